@@ -1,0 +1,8 @@
+mod tables;
+
+use std::path::PathBuf;
+
+fn main() {
+    let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    tables::compile(&out);
+}

@@ -1,0 +1,237 @@
+//! One JSON line for each event. It holds no command, prompt, input or output.
+
+use crate::claude::{Decision, Ending, Finished, Hook, Verdict};
+use crate::hosts::{Arrival, Reply};
+use crate::json::Span;
+use crate::places::{self, Scope};
+use crate::tables::HostTable;
+use crate::{limits, platform};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    #[default]
+    Allowed,
+    Blocked,
+    Asked,
+    Rewritten,
+    /// It gave the model context.
+    Informed,
+    /// It ended the turn.
+    Halted,
+    Failed,
+    TimedOut,
+    /// It runs in the background.
+    Started,
+}
+
+impl Effect {
+    pub fn of(verdict: &Verdict) -> Self {
+        match verdict.decision {
+            Decision::Block(_) => Self::Blocked,
+            Decision::Ask(_) => Self::Asked,
+            _ if verdict.halt.is_some() => Self::Halted,
+            _ if verdict.updated_input.is_some() || verdict.updated_output.is_some() => Self::Rewritten,
+            _ if verdict.has_failed => Self::Failed,
+            _ if !verdict.context.is_empty() => Self::Informed,
+            Decision::Pass => Self::Allowed,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        ["allowed", "blocked", "asked", "rewritten", "informed", "halted", "failed", "timed out", "started"]
+            [self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HookEntry {
+    pub id: String,
+    pub file: PathBuf,
+    pub line: usize,
+    pub script: String,
+    pub exit_code: Option<i32>,
+    pub duration_ms: u64,
+    pub verdict: Effect,
+}
+
+impl HookEntry {
+    pub fn of(hook: &Hook, finished: &Finished, verdict: &Verdict) -> Self {
+        Self {
+            id: run_id(&hook.event_name, &hook.identity),
+            ..Self::at(&hook.span, hook.label.clone(), finished, verdict)
+        }
+    }
+
+    pub fn at(span: &Span, script: String, finished: &Finished, verdict: &Verdict) -> Self {
+        let effect = match (&finished.ending, Effect::of(verdict)) {
+            (Ending::Backgrounded, _) => Effect::Started,
+            (Ending::TimedOut, Effect::Failed) => Effect::TimedOut,
+            (Ending::Failed(_), Effect::Allowed) => Effect::Failed,
+            (_, effect) => effect,
+        };
+        Self {
+            id: String::new(),
+            file: span.file.clone(),
+            line: span.line,
+            script,
+            exit_code: if let Ending::Exited(code) = finished.ending { Some(code) } else { None },
+            duration_ms: finished.took.as_millis() as u64,
+            verdict: effect,
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Entry {
+    version: u32,
+    pub time: jiff::Timestamp,
+    pub host: String,
+    pub scope: Scope,
+    pub session: String,
+    pub event: String,
+    pub tool: Option<String>,
+    pub verdict: Effect,
+    /// Empty if none matched.
+    pub hooks: Vec<HookEntry>,
+}
+
+impl Entry {
+    pub(super) fn new(
+        host: &HostTable,
+        scope: Scope,
+        session: &str,
+        event: &str,
+        tool: &str,
+        hooks: Vec<HookEntry>,
+    ) -> Self {
+        let bounded = |text: &str| text.chars().take(128).collect::<String>();
+        Self {
+            version: VERSION,
+            time: jiff::Timestamp::now(),
+            host: host.id.to_owned(),
+            scope,
+            session: bounded(session),
+            event: bounded(event),
+            tool: (!tool.is_empty()).then(|| bounded(tool)),
+            verdict: Effect::Allowed,
+            hooks,
+        }
+    }
+
+    pub(super) fn decided(self, reply: &Reply) -> Self {
+        let verdict = match reply.decision {
+            Decision::Block(_) => Effect::Blocked,
+            Decision::Ask(_) => Effect::Asked,
+            Decision::Pass if self.hooks.iter().any(|hook| hook.verdict == Effect::Rewritten) => Effect::Rewritten,
+            Decision::Pass => Effect::Allowed,
+        };
+        Self { verdict, ..self }
+    }
+
+    /// A log that cannot be written never changes a verdict.
+    pub(super) fn append_to(&self, name: &str) {
+        Log::named(&places::state_folder(), name).append(self).ok();
+    }
+}
+
+/// Records that the bridge could not read the hooks.
+pub(super) fn failure(host: &HostTable, scope: Scope, arrival: &Arrival) {
+    let entry = Entry::new(host, scope, &arrival.session_id, &arrival.event, "", Vec::new());
+    Entry { verdict: Effect::Failed, ..entry }.append_to(&name_for(&arrival.project));
+}
+
+/// Copies of a handler under one event run as one, so they share this.
+pub fn run_id(event: &str, identity: &str) -> String {
+    places::digest([event, identity].concat())
+}
+
+pub fn name_for(project: &Path) -> String {
+    places::digest_path(&places::real(project))
+}
+
+/// A project's log: the current file, the one before it, and the hooks that ran in files before that.
+pub struct Log {
+    pub current: PathBuf,
+}
+
+impl Log {
+    pub fn named(state_folder: &Path, name: &str) -> Self {
+        Self { current: state_folder.join("logs").join(name).with_extension("jsonl") }
+    }
+
+    fn previous(&self) -> PathBuf {
+        self.current.with_extension("1.jsonl")
+    }
+
+    fn veterans(&self) -> PathBuf {
+        self.current.with_extension("ran")
+    }
+
+    /// One write to a file opened for appending keeps lines whole when calls run at once.
+    fn append(&self, entry: &Entry) -> io::Result<()> {
+        let mut line = serde_json::to_vec(entry)?;
+        line.push(b'\n');
+        let mut file = platform::open_private(&self.current, File::options().append(true))?;
+        file.write_all(&line)?;
+        let is_full = |about: fs::Metadata| about.len() > limits::LOG_BYTES as u64;
+        if is_full(file.metadata()?) && file.try_lock().is_ok() && is_full(fs::metadata(&self.current)?) {
+            let ran: Vec<_> =
+                self.hooks_that_ran(&parse(&fs::read(self.previous()).unwrap_or_default())).into_iter().collect();
+            platform::write_private(&self.veterans(), ran.join("\n").as_bytes())?;
+            fs::rename(&self.current, self.previous())?;
+        }
+        Ok(())
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { log: self, file: File::open(self.previous()).ok(), first_line: None, unfinished: Vec::new() }
+    }
+
+    /// As `HOST:ID`.
+    pub fn hooks_that_ran(&self, entries: &[Entry]) -> BTreeSet<String> {
+        let recent =
+            entries.iter().flat_map(|entry| entry.hooks.iter().map(|hook| format!("{}:{}", entry.host, hook.id)));
+        fs::read_to_string(self.veterans()).unwrap_or_default().lines().map(str::to_owned).chain(recent).collect()
+    }
+}
+
+/// Reads a log from its oldest line on, and across rotations.
+pub struct Reader<'a> {
+    log: &'a Log,
+    file: Option<File>,
+    /// Tells the current file from its successor.
+    first_line: Option<Vec<u8>>,
+    unfinished: Vec<u8>,
+}
+
+impl Reader<'_> {
+    /// What has been logged since the last call.
+    pub fn read_on(&mut self) -> Vec<Entry> {
+        let mut current = File::open(&self.log.current).ok();
+        let first_line = current.as_mut().and_then(|file| {
+            let mut line = Vec::new();
+            BufReader::new(&*file).read_until(b'\n', &mut line).and_then(|_| file.rewind()).ok()?;
+            line.ends_with(b"\n").then_some(line)
+        });
+        self.file.as_mut().map(|file| file.read_to_end(&mut self.unfinished));
+        if first_line.is_some() && first_line != self.first_line {
+            (self.file, self.first_line) = (current, first_line);
+            self.file.as_mut().map(|file| file.read_to_end(&mut self.unfinished));
+        }
+        let whole = memchr::memrchr(b'\n', &self.unfinished).map_or(0, |at| at + 1);
+        parse(self.unfinished.drain(..whole).as_slice())
+    }
+}
+
+/// A line that a full disk cut short is passed over.
+fn parse(lines: &[u8]) -> Vec<Entry> {
+    lines.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+}

@@ -1,0 +1,113 @@
+//! What the bridge remembers between the events of one session.
+
+use crate::claude::{Agent, Moment, ToolCall};
+use crate::tables::Event;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Context that no event picks up must not pile up.
+const MAX_WAITING: usize = 200;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    /// The host process that this is the memory of.
+    pub process: u32,
+    pub has_ended: bool,
+    /// Why the turn must end at the next event that can end it.
+    pub halt: Option<String>,
+    pub agents: Vec<RunningAgent>,
+    pub compaction: Compaction,
+    /// Kept only for `PermissionRequest` hooks, since a prompt does not say what it is about.
+    pub last_call: Vec<ToolCall>,
+    gates: BTreeMap<String, Gate>,
+    waiting: Vec<Waiting>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Gate {
+    pub is_active: bool,
+    pub blocks: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RunningAgent {
+    pub agent: Agent,
+    /// The end of its prompt.
+    pub task: String,
+    pub has_stopped: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Compaction {
+    /// Set between the start of a compaction and the first request after it.
+    pub trigger: Option<String>,
+    /// The message whose token count last announced one.
+    pub counted_at: String,
+    pub has_seen_request: bool,
+    /// A digest of the current summary.
+    pub summary: String,
+    pub message_count: usize,
+    /// What hooks had to add to the current summary.
+    pub context: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Waiting {
+    agent_id: Option<String>,
+    text: String,
+    /// The turn should not end before the model has read it.
+    is_due: bool,
+}
+
+impl Memory {
+    pub fn of_process(process: u32) -> Self {
+        Self { process, ..Self::default() }
+    }
+
+    pub fn gate(&mut self, agent: Option<&Agent>) -> &mut Gate {
+        self.gates.entry(agent.map(|agent| agent.id.clone()).unwrap_or_default()).or_default()
+    }
+
+    pub fn open_gate(&mut self, agent: Option<&Agent>) {
+        self.gates.remove(agent.map_or("", |agent| &agent.id));
+    }
+
+    /// A tool call starts the count of blocked stops anew.
+    pub fn note_work(&mut self, agent: Option<&Agent>) {
+        self.gates.get_mut(agent.map_or("", |agent| &agent.id)).into_iter().for_each(|gate| gate.blocks = 0);
+    }
+
+    pub fn tell(&mut self, agent_id: Option<&str>, text: String) {
+        self.hold(agent_id, text, true);
+    }
+
+    pub fn hold(&mut self, agent_id: Option<&str>, text: String, is_due: bool) {
+        self.waiting.push(Waiting { agent_id: agent_id.map(str::to_owned), text, is_due });
+        self.waiting.drain(..self.waiting.len().saturating_sub(MAX_WAITING));
+    }
+
+    pub fn has_due_context(&self, agent_id: Option<&str>) -> bool {
+        self.waiting.iter().any(|waiting| waiting.is_due && waiting.agent_id.as_deref() == agent_id)
+    }
+
+    /// What waits for this agent, oldest first, as far as it fits. The rest keeps waiting.
+    pub fn take_context(&mut self, agent_id: Option<&str>, max_chars: usize) -> Option<String> {
+        let mut length = 0;
+        let fits = |waiting: &mut Waiting| {
+            let is_first = length == 0;
+            waiting.agent_id.as_deref() == agent_id && {
+                length += waiting.text.chars().count() + 2;
+                is_first || length <= max_chars
+            }
+        };
+        let texts: Vec<_> = self.waiting.extract_if(.., fits).map(|waiting| waiting.text).collect();
+        (!texts.is_empty()).then(|| texts.join("\n\n"))
+    }
+
+    pub fn on_notification(&mut self, kind: &str, message: &str) -> Vec<Moment> {
+        let asked = (kind == "permission_prompt" && !self.last_call.is_empty())
+            .then(|| Moment::of_tool(Event::PermissionRequest, std::mem::take(&mut self.last_call)));
+        asked.into_iter().chain([Moment::notification(kind, message)]).collect()
+    }
+}

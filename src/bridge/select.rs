@@ -1,0 +1,30 @@
+//! Picks the hooks for a moment by Claude Code's matcher and `if` rules.
+
+use crate::claude::{Condition, Hook, Matcher, Moment};
+use std::collections::HashSet;
+use std::path::Path;
+
+#[derive(Debug)]
+pub struct Chosen {
+    pub hook: Hook,
+    /// Which of the moment's views of a tool call it sees.
+    pub view: usize,
+}
+
+/// An identical handler runs once. `taken` holds the identities of those that run already.
+pub fn choose(mut hooks: Vec<Hook>, moment: &Moment, project: &Path, taken: &mut HashSet<String>) -> Vec<Chosen> {
+    // Of two copies, the one that can block wins.
+    hooks.sort_by_key(|hook| hook.handler.is_async);
+    let view_for = |hook: &Hook| {
+        let matcher = Matcher::parse(&hook.matcher);
+        if moment.views.is_empty() {
+            return moment.subject().is_none_or(|subject| matcher.matches(subject)).then_some(0);
+        }
+        let condition = hook.handler.condition.as_deref().and_then(Condition::parse).filter(|_| moment.flaw.is_none());
+        moment.views.iter().position(|call| {
+            matcher.matches(&call.name) && condition.as_ref().is_none_or(|rule| rule.holds(call, project))
+        })
+    };
+    let matching = hooks.into_iter().filter_map(|hook| Some(Chosen { view: view_for(&hook)?, hook }));
+    matching.filter(|chosen| taken.insert(chosen.hook.identity.clone())).collect()
+}

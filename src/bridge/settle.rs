@@ -1,0 +1,106 @@
+//! What a verdict means at each kind of moment, in Claude Code's terms.
+
+use super::Memory;
+use crate::claude::{Decision, Moment, Verdict};
+use crate::hosts::Reply;
+use crate::tables::{CLAUDE, Event};
+use crate::{places, platform};
+use std::path::Path;
+
+const LATE_CONTEXT: &str =
+    "Hooks gave this context earlier in the turn. If it changes your answer, act on it; if not, just end.";
+
+/// Brings the memory up to date before hooks run. Returns a decision that makes running them pointless.
+pub fn prepare(moment: &mut Moment, memory: &mut Memory, keeps_calls: bool) -> Option<Decision> {
+    let agent = moment.agent.clone();
+    let agent_id = agent.as_ref().map(|agent| agent.id.as_str());
+    match moment.event {
+        Event::UserPromptSubmit => {
+            memory.halt = None;
+            memory.open_gate(None);
+        }
+        Event::PreToolUse if memory.halt.is_some() => return memory.halt.clone().map(Decision::Block),
+        Event::PreToolUse => {
+            memory.note_work(agent.as_ref());
+            if keeps_calls {
+                memory.last_call = moment.views.iter().map(|call| call.copy()).collect();
+            }
+        }
+        Event::PostToolUse | Event::PostToolUseFailure => memory.last_call.clear(),
+        Event::Stop if memory.halt.is_some() => return Some(Decision::Pass),
+        Event::Stop | Event::SubagentStop if !moment.is_past && memory.has_due_context(agent_id) => {
+            let context = memory.take_context(agent_id, CLAUDE.max_context_chars - LATE_CONTEXT.len() - 2);
+            return context.map(|context| Decision::Block(format!("{LATE_CONTEXT}\n\n{context}")));
+        }
+        Event::Stop | Event::SubagentStop => {
+            let is_active = memory.gate(agent.as_ref()).is_active;
+            moment.set("stop_hook_active", is_active);
+        }
+        _ => {}
+    }
+    None
+}
+
+/// `can_count` is false when nothing can be remembered, and a gate could then block for ever.
+pub fn settle(
+    moment: &Moment,
+    mut verdict: Verdict,
+    memory: &mut Memory,
+    can_count: bool,
+    folder: &Path,
+    reply: &mut Reply,
+) {
+    let facts = moment.event.facts();
+    let agent_id = moment.agent.as_ref().map(|agent| agent.id.as_str());
+    reply.messages.append(&mut verdict.messages);
+
+    let decision = match (verdict.decision, verdict.halt) {
+        (_, Some(reason)) if moment.event == Event::UserPromptSubmit => Decision::Block(reason),
+        (decision, Some(reason)) if facts.gates || facts.complains || moment.event == Event::PreToolUse => {
+            memory.halt = Some(reason).filter(|_| moment.event != Event::SubagentStop);
+            if facts.gates { Decision::Pass } else { decision }
+        }
+        (decision, None) if facts.gates => {
+            let feedback = std::mem::take(&mut verdict.context);
+            let blocked = if let Decision::Block(reason) = decision { Some(reason) } else { None };
+            let reasons: Vec<_> = blocked.into_iter().chain(feedback).collect();
+            let gate = memory.gate(moment.agent.as_ref());
+            let may_block = !moment.is_past && gate.blocks < CLAUDE.max_stop_blocks && (can_count || !gate.is_active);
+            (gate.is_active, gate.blocks) = (true, gate.blocks + 1);
+            if reasons.is_empty() || !may_block { Decision::Pass } else { Decision::Block(reasons.join("\n")) }
+        }
+        (decision, _) => decision,
+    };
+    if facts.gates && decision == Decision::Pass {
+        memory.open_gate(moment.agent.as_ref());
+        return;
+    }
+
+    match decision {
+        Decision::Block(reason) if facts.blocks => reply.decision = Decision::Block(shortened(reason, folder)),
+        Decision::Block(reason) if facts.complains => {
+            verdict.context.insert(0, format!("A {} hook objects:\n{reason}", moment.event.name()))
+        }
+        Decision::Block(reason) => reply.messages.push(shortened(reason, folder)),
+        Decision::Ask(reason) if moment.event == Event::PreToolUse => {
+            reply.decision = Decision::Ask(shortened(reason, folder))
+        }
+        _ => {}
+    }
+    let is_dropped_prompt = moment.event == Event::UserPromptSubmit && reply.decision != Decision::Pass;
+    for context in verdict.context.into_iter().filter(|_| !is_dropped_prompt) {
+        memory.hold(agent_id, shortened(context, folder), moment.event != Event::PreCompact);
+    }
+}
+
+/// Like Claude Code, gives the model the start of a very long text and a file with all of it.
+pub fn shortened(text: String, folder: &Path) -> String {
+    if text.chars().nth(CLAUDE.max_context_chars).is_none() {
+        return text;
+    }
+    let file = folder.join(format!("output-{}.txt", places::digest(&text)));
+    let whereabouts =
+        platform::write_private(&file, text.as_bytes()).map(|()| format!(" All of it is in {}.", file.display()));
+    let start: String = text.chars().take(CLAUDE.max_context_chars * 4 / 5).collect();
+    format!("{start}\n[The hook's output is too long to show.{}]", whereabouts.unwrap_or_default())
+}

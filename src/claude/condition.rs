@@ -1,0 +1,92 @@
+//! A handler's `if`: one permission rule, such as `Bash(git push *)` or `Edit(src/**)`.
+
+use super::ToolCall;
+use crate::json::Fields;
+use crate::places;
+use crate::shell::{self, Script, Word};
+use crate::tables::{CLAUDE, forward};
+use ignore::gitignore::GitignoreBuilder;
+use std::path::Path;
+use wildmatch::WildMatchPattern;
+
+/// Only `*` is special in a rule.
+type Wildcards = WildMatchPattern<'*', '\0'>;
+
+/// A wrapper's own options end well before this word.
+const MAX_WRAPPER_WORDS: usize = 32;
+
+pub struct Condition<'a> {
+    pub tool: &'a str,
+    pattern: Option<&'a str>,
+}
+
+impl<'a> Condition<'a> {
+    pub fn parse(rule: &'a str) -> Option<Self> {
+        let (tool, pattern) = match rule.trim().split_once('(') {
+            Some((tool, rest)) => (tool, Some(rest.strip_suffix(')')?)),
+            None => (rule.trim(), None),
+        };
+        let joins_rules =
+            pattern.is_some_and(|pattern| pattern.find(')').is_some_and(|close| !pattern[..close].contains('(')));
+        let is_name = !tool.is_empty() && !tool.contains([' ', '|', ',', ')']);
+        let tool = forward(CLAUDE.old_tool_names, tool).unwrap_or(tool);
+        (is_name && !joins_rules)
+            .then_some(Self { tool, pattern: pattern.filter(|pattern| !["", "*"].contains(pattern)) })
+    }
+
+    pub fn holds(&self, call: &ToolCall, project: &Path) -> bool {
+        let tool = CLAUDE.tool(&call.name);
+        let value = call.input.text(tool.if_field);
+        match self.pattern {
+            _ if self.tool != call.name => false,
+            None => true,
+            Some(_) if tool.if_field.is_empty() => false,
+            Some(pattern) if tool.runs_commands => runs(pattern, call.script()),
+            Some(pattern) if CLAUDE.path_fields.contains(&tool.if_field) => covers(pattern, Path::new(value), project),
+            Some(pattern) => Wildcards::new(pattern).matches(value),
+        }
+    }
+}
+
+/// Whether any command in the script fits the pattern. When that cannot be told, the hook runs.
+fn runs(pattern: &str, script: &Script) -> bool {
+    let pattern = pattern.strip_suffix(":*").map_or_else(|| pattern.to_owned(), |prefix| format!("{prefix} *"));
+    let (wildcards, bare) = (Wildcards::new(&pattern), pattern.strip_suffix(" *").map(Wildcards::new));
+    let fixed = pattern.split('*').next().unwrap_or_default();
+    let fits = |words: &[Word]| {
+        let line = shell::joined(words);
+        let known = words.iter().position(|word| word.is_dynamic).map(|count| shell::joined(&words[..count]));
+        wildcards.matches(&line)
+            || bare.as_ref().is_some_and(|bare| bare.matches(&line))
+            || known.is_some_and(|known| fixed.starts_with(&known) || pattern.contains('*') && known.starts_with(fixed))
+            || fixed.trim().contains(' ') && words.iter().any(|word| word.is_split)
+    };
+    !script.is_understood
+        || script.commands.iter().any(|command| {
+            let is_wrapper = CLAUDE.command_wrappers.contains(&command.program());
+            let starts = if is_wrapper { command.words.len().min(MAX_WRAPPER_WORDS) } else { 1 };
+            (0..starts).any(|start| fits(&command.words[start..]))
+        })
+}
+
+/// Paths follow the rules of `.gitignore`, without case. `//` is the root, `~/` the home, `/` the project.
+fn covers(pattern: &str, path: &Path, project: &Path) -> bool {
+    let home = places::home();
+    let (base, pattern) = match pattern {
+        _ if pattern.starts_with("//") => (Path::new("/"), &pattern[1..]),
+        _ if pattern.starts_with("~/") => (home.as_path(), &pattern[1..]),
+        _ if pattern.starts_with("./") => (project, &pattern[1..]),
+        _ => (project, pattern),
+    };
+    let floats = !pattern.trim_end_matches('/').contains('/') || pattern.starts_with("**/");
+    let Ok(relative) =
+        path.strip_prefix(base).or_else(|outside| if floats { path.strip_prefix("/") } else { Err(outside) })
+    else {
+        return false;
+    };
+    let mut builder = GitignoreBuilder::new("");
+    let rule = pattern.to_lowercase().replace('{', "[{]").replace('}', "[}]");
+    let rules = builder.add_line(None, &rule).and_then(|builder| builder.build());
+    let relative = relative.to_string_lossy().to_lowercase();
+    rules.map_or(true, |rules| rules.matched_path_or_any_parents(relative, false).is_ignore())
+}

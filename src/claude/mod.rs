@@ -1,0 +1,25 @@
+//! Claude Code's settings and hook protocol. Nothing here knows another host.
+
+mod answer;
+mod condition;
+mod faults;
+mod hook;
+mod matcher;
+mod moment;
+mod plugins;
+mod response;
+mod scripts;
+mod settings;
+mod transcript;
+
+pub use answer::{Decision, Dialect, Ending, Finished, Verdict};
+pub use condition::Condition;
+pub use faults::nothing_named;
+pub use hook::{Action, Command, Hook, Origin, Plugin, Webhook, label};
+pub use matcher::{JsRegex, Matcher};
+pub use moment::{Agent, Moment, Surroundings, ToolCall};
+pub use plugins::install_path;
+pub use response::{Outcome, ToolResult, output_text};
+pub use scripts::Program;
+pub use settings::{Layer, Settings, Source};
+pub use transcript::{Block, Message, Usage};

@@ -1,0 +1,157 @@
+//! The script files that a command names, read as text.
+
+use super::hook::has_script_ending;
+use super::{Command, Hook};
+use crate::shell::Script;
+use crate::tables::CLAUDE;
+use crate::{limits, places};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug)]
+pub struct ScriptFile {
+    /// The word of the command that names it.
+    pub written: String,
+    pub path: PathBuf,
+    /// Started as a program, not handed to an interpreter.
+    pub is_started: bool,
+    /// The script is the command's purpose, with nothing before it that might skip it or move elsewhere.
+    pub is_certain: bool,
+    /// `None` if it is not a file that can be read.
+    pub text: Option<String>,
+}
+
+/// A command and its scripts.
+#[derive(Debug, Default)]
+pub struct Program {
+    pub line: String,
+    pub syntax: Script,
+    pub files: Vec<ScriptFile>,
+}
+
+const INTERPRETERS: &[&str] = &[
+    "sh", "bash", "zsh", "python", "python3", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "uv", "source", ".",
+];
+
+impl Program {
+    pub fn of_hook(hook: &Hook, project: &Path) -> Self {
+        let root = hook.plugin.as_ref().map(|plugin| (CLAUDE.variables.plugin_root, plugin.root.as_path()));
+        let folders: Vec<_> = [(CLAUDE.variables.project, project)].into_iter().chain(root).collect();
+        hook.command().map(|command| Self::of(command, project, &folders)).unwrap_or_default()
+    }
+
+    /// `folders` are the variables that hold a known folder.
+    pub fn of(command: &Command, base: &Path, folders: &[(&str, &Path)]) -> Self {
+        let syntax = if command.args.is_some() || command.in_powershell {
+            Script::default()
+        } else {
+            Script::parse(&command.line)
+        };
+        let direct = command.args.iter().map(|args| [&command.line].into_iter().chain(args).collect::<Vec<_>>());
+        let parsed = syntax.commands.iter().map(|simple| simple.words.iter().map(|word| &word.text).collect());
+        let commands: Vec<Vec<&String>> = direct.chain(parsed).collect();
+
+        let mut files: Vec<ScriptFile> = Vec::new();
+        let mut is_straight = !command.line.contains("||");
+        for words in &commands {
+            let program = words.first().map_or("", |word| word.rsplit('/').next().unwrap_or_default());
+            let first_operand = words.iter().skip(1).position(|word| *word != "run").map(|index| index + 1);
+            for (index, word) in words.iter().enumerate() {
+                let is_started = index == 0 && word.contains('/');
+                let Some(path) = (is_started || index > 0 && has_script_ending(word))
+                    .then(|| resolve(word, base, folders))
+                    .flatten()
+                else {
+                    continue;
+                };
+                let is_certain =
+                    is_straight && (is_started || INTERPRETERS.contains(&program) && first_operand == Some(index));
+                if !files.iter().any(|file| file.path == path) {
+                    files.push(ScriptFile {
+                        written: word.to_string(),
+                        text: read(&path),
+                        path,
+                        is_started,
+                        is_certain,
+                    });
+                }
+            }
+            is_straight &= !["cd", "[", "[[", "test", "command", "which"].contains(&program);
+        }
+        Self { line: command.written(), syntax, files }
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        [self.line.as_str()].into_iter().chain(self.files.iter().filter_map(|file| file.text.as_deref()))
+    }
+
+    /// The upper-case variables that the command and its shell scripts expect to be given.
+    pub fn environment(&self) -> Vec<String> {
+        const OF_THE_SHELL: &[&str] = &[
+            "PWD",
+            "OLDPWD",
+            "PPID",
+            "RANDOM",
+            "SECONDS",
+            "LINENO",
+            "UID",
+            "EUID",
+            "OSTYPE",
+            "IFS",
+            "REPLY",
+            "PIPESTATUS",
+            "FUNCNAME",
+            "HOSTNAME",
+            "OPTARG",
+            "OPTIND",
+        ];
+        let scripts: Vec<_> = self
+            .files
+            .iter()
+            .filter(|file| file.is_shell())
+            .filter_map(|file| file.text.as_deref())
+            .map(Script::parse)
+            .collect();
+        let names = scripts.iter().chain([&self.syntax]).flat_map(Script::inherited).map(|variable| &variable.name);
+        let is_given = |name: &&String| {
+            name.len() > 1
+                && !name.contains(char::is_lowercase)
+                && !name.starts_with("BASH")
+                && !OF_THE_SHELL.contains(&name.as_str())
+        };
+        names.filter(is_given).cloned().collect()
+    }
+
+    pub fn mentions(&self, word: &str) -> bool {
+        self.texts().any(|text| text.contains(word))
+    }
+}
+
+impl ScriptFile {
+    pub fn is_shell(&self) -> bool {
+        let first_line = self.text.as_deref().and_then(|text| text.lines().next()).unwrap_or_default();
+        self.written.ends_with("sh") && has_script_ending(&self.written)
+            || first_line.starts_with("#!") && first_line.trim_end().ends_with("sh")
+    }
+}
+
+fn resolve(word: &str, base: &Path, folders: &[(&str, &Path)]) -> Option<PathBuf> {
+    let home = places::home();
+    let (head, rest) = word.split_once('/').unwrap_or((".", word));
+    let name =
+        head.strip_prefix('$').map(|name| name.trim_start_matches('{').split([':', '}']).next().unwrap_or_default());
+    let folder = match name {
+        _ if head == "~" || name == Some("HOME") => &home,
+        Some(name) => folders.iter().find(|folder| folder.0 == name)?.1,
+        None => return (!word.contains(['$', '*', ':', '=', ' ', '\n'])).then(|| places::absolute(base, word)),
+    };
+    (!rest.contains(['$', '*'])).then(|| places::absolute(folder, rest))
+}
+
+fn read(path: &Path) -> Option<String> {
+    let mut bytes = Vec::new();
+    let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
+    file.take(limits::SCRIPT_BYTES as u64).read_to_end(&mut bytes).ok()?;
+    // A compiled program has no text to judge.
+    Some(if bytes.contains(&0) { String::new() } else { String::from_utf8_lossy(&bytes).into_owned() })
+}

@@ -1,0 +1,92 @@
+//! Arguments that several commands share.
+
+use crate::hosts::{self, Host};
+use crate::places::{self, Scope};
+use crate::tables::CLAUDE;
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use std::path::{Path, PathBuf};
+
+pub type HostArg = &'static dyn Host;
+
+pub fn host_parser() -> impl TypedValueParser<Value = HostArg> {
+    let names = hosts::ALL.iter().map(|host| PossibleValue::new(host.table().id).help(host.table().title));
+    PossibleValuesParser::new(names).map(|id| hosts::named(&id).expect("only known ids pass"))
+}
+
+/// In the usual order and once each. None means all.
+pub fn hosts_among(named: &[HostArg]) -> Vec<HostArg> {
+    hosts::ALL
+        .iter()
+        .copied()
+        .filter(|host| named.is_empty() || named.iter().any(|other| other.table().id == host.table().id))
+        .collect()
+}
+
+pub fn working_folder() -> Result<PathBuf> {
+    Ok(places::real(&std::env::current_dir().context("cannot find the working directory")?))
+}
+
+/// The folder that was named, or else the project around the working directory.
+pub fn project(named: Option<&Path>) -> Result<PathBuf> {
+    let Some(path) = named else { return Ok(places::project_around(&working_folder()?)) };
+    let whole = std::path::absolute(path)?;
+    // Naming the settings file or its folder is an easy slip.
+    let inside = whole
+        .ancestors()
+        .take(2)
+        .find(|part| part.ends_with(CLAUDE.files.folder) && (**part == whole || whole.is_file()));
+    let folder = inside.and_then(Path::parent).unwrap_or(&whole);
+    let folder = folder.canonicalize().with_context(|| format!("cannot open {}", path.display()))?;
+    ensure!(
+        folder.is_dir(),
+        "{} is not a folder; name the project that holds {}/",
+        path.display(),
+        CLAUDE.files.folder
+    );
+    Ok(folder)
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    /// All diffs as one patch for `git apply`
+    Patch,
+}
+
+/// Which projects to change, and how sure to be.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Project folders [default: the project around the working directory]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Whose hooks
+    #[arg(long, value_enum, default_value_t)]
+    pub scope: Scope,
+    /// Take every project under each PATH
+    #[arg(long, short)]
+    pub recursive: bool,
+    /// Show the diff and write nothing
+    #[arg(long, short = 'n')]
+    pub dry_run: bool,
+    /// Write without asking
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Show the diffs of a batch too
+    #[arg(long)]
+    pub diff: bool,
+    /// Agree to write this real path, to which a symlink in the project leads
+    #[arg(long, value_name = "REAL_PATH")]
+    pub allow_outside: Vec<PathBuf>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+}
+
+impl Selection {
+    pub fn is_batch(&self) -> bool {
+        self.recursive || self.paths.len() > 1
+    }
+}

@@ -1,0 +1,60 @@
+//! `hookmigrate doctor`.
+
+use super::{Exit, args, console};
+use crate::doctor::{self, Exam};
+use crate::git;
+use crate::outcome::ProjectConfig;
+use crate::report::findings;
+use crate::report::sarif::{self, Level};
+use anyhow::{Result, bail};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The project's folder [default: the project around the working directory]
+    path: Option<PathBuf>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Leave out RULE, RULE@FILE or RULE@FILE:LINE; "silence" in .claude/hookmigrate.json does it for good
+    #[arg(long, value_name = "FINDING")]
+    silence: Vec<String>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let project = args::project(args.path.as_deref())?;
+    let silence = [args.silence, ProjectConfig::read(&ProjectConfig::shared_path(&project))?.silence].concat();
+    if let Some(unknown) =
+        silence.iter().find(|entry| !doctor::rule_ids().any(|id| entry.split('@').next() == Some(id)))
+    {
+        bail!("cannot silence `{unknown}`: the rules are {}", doctor::rule_ids().collect::<Vec<_>>().join(", "));
+    }
+    let exam = Exam::of(&project);
+    let is_silenced = |finding: &doctor::Finding| silence.iter().any(|entry| finding.is_silenced_by(entry, &project));
+    let (silenced, found): (Vec<_>, Vec<_>) = doctor::examine(&exam).into_iter().partition(is_silenced);
+    let is_healthy = found.iter().all(|finding| finding.level == Level::Note);
+
+    match args.format {
+        Format::Json => console::json(&findings::json(&found, &project)),
+        Format::Sarif => {
+            console::json(&sarif::document(&findings::alerts(&found), git::root_of(&project).unwrap_or(&project)))
+        }
+        Format::Text => {
+            let mut page = findings::text(&found, &project);
+            if is_healthy {
+                findings::live(&mut page, &exam.live(), &project);
+            }
+            page.gap();
+            page.raw(findings::summary(&found, silenced.len()));
+            console::print(&page);
+        }
+    }
+    Ok(if is_healthy { Exit::Done } else { Exit::Unmet })
+}

@@ -1,0 +1,72 @@
+//! `hookmigrate --to HOST`: the migration itself.
+
+use super::apply::{Run, Task};
+use super::args::{HostArg, Selection, host_parser, hosts_among};
+use super::{Exit, console, review};
+use crate::hosts::entries::{self, Mode};
+use crate::migrate::{Plan, Request};
+use crate::platform;
+use crate::report::text::count;
+use anyhow::{Result, bail, ensure};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The tool whose hooks to migrate
+    #[arg(long, value_name = "TOOL", default_value = "claude", value_parser = ["claude"])]
+    from: String,
+    /// The hosts to migrate to, separated by commas
+    #[arg(long, required = true, value_name = "HOST", value_delimiter = ',', value_parser = host_parser())]
+    to: Vec<HostArg>,
+    #[command(flatten)]
+    selection: Selection,
+    /// Write one ordinary entry for each hook, for scripts that speak the host's protocol
+    #[arg(long, conflicts_with = "bridge")]
+    native: bool,
+    /// Write entries that run the scripts unchanged (the default, unless native entries are there)
+    #[arg(long)]
+    bridge: bool,
+    /// Take or skip each hook, one by one
+    #[arg(long, conflicts_with_all = ["yes", "check", "dry_run", "format"])]
+    review: bool,
+    /// Write nothing, and exit 1 if the entries are out of date
+    #[arg(long)]
+    check: bool,
+    /// Write nothing, and exit 1, if any hook differs or is unsupported
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let mode = args.native.then_some(Mode::Native).or(args.bridge.then_some(Mode::Bridge));
+    let request = Request { hosts: hosts_among(&args.to), scope: args.selection.scope, mode, as_team: args.check };
+    if let Some(host) =
+        request.hosts.iter().map(|host| host.table()).find(|host| args.native && !host.no_native.is_empty())
+    {
+        bail!("`--native` does not apply to {}: {}", host.title, host.no_native);
+    }
+    ensure!(!args.review || console::can_ask(), "`--review` needs a terminal");
+    ensure!(!cfg!(windows) || args.check || args.selection.dry_run, platform::NEEDS_WSL);
+
+    let task = if args.check { Task::Check } else { Task::Migrate };
+    let mut run = Run::plan(&args.selection, task, &|project| Plan::of(project, &request, None))?;
+    run.show();
+    if args.review && !review::walk(&mut run, &request) {
+        return Ok(run.finish(Exit::Unmet));
+    }
+
+    let gaps = run.plans().flat_map(|plan| &plan.hooks).filter(|planned| planned.outcome.is_gap()).count();
+    let exit = if args.strict && gaps > 0 {
+        run.say(&format!(
+            "Nothing was written: `--strict`, and {} would differ or be unsupported.",
+            count(gaps, "hook")
+        ));
+        Exit::Unmet
+    } else {
+        if !args.check && run.plans().flat_map(|plan| &plan.modes).any(|(_, mode)| *mode == Mode::Bridge) {
+            entries::missing_program().inspect(|problem| console::warn(problem));
+        }
+        run.settle(Some(&request))
+    };
+    Ok(run.finish(exit))
+}

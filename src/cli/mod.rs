@@ -1,0 +1,102 @@
+//! The command line: arguments in, exit code out.
+
+mod apply;
+mod args;
+mod console;
+mod doctor;
+mod log;
+mod migrate;
+mod review;
+mod run;
+mod test;
+mod undo;
+
+use crate::bridge::background;
+use crate::places::PROGRAM;
+use crate::report::support;
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::process::ExitCode;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Done,
+    /// Changes were not applied, or a check did not pass.
+    Unmet,
+    Error,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  hookmigrate --to gemini                       Migrate this project, after a report and a diff
+  hookmigrate --to gemini,grok --scope user     Migrate your own hooks
+  hookmigrate --to grok --recursive ~/src       Migrate every project under a folder
+  hookmigrate --to gemini,grok --check          Fail if the entries are out of date
+  hookmigrate test Bash command='rm -rf /'      See what each host's hooks make of a call
+  hookmigrate doctor                            Find out why a hook does not fire
+
+Exit codes: 0 done, 1 changes not applied or a check failed, 2 an error.";
+
+/// Makes Claude Code hooks work, unchanged, in Gemini CLI and Grok
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+#[command(subcommand_negates_reqs = true, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    migrate: migrate::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find out why a hook does not fire, without running any
+    Doctor(doctor::Args),
+    /// Make up a call and send it through each host's hooks; the tool itself never runs
+    Test(test::Args),
+    /// Show this project's recent calls, and the hooks that have never run
+    Log(log::Args),
+    /// Remove what migrations added
+    Undo(undo::Args),
+    /// Serve one hook event from standard input (the written entries start this)
+    Run(run::Args),
+    #[command(name = background::SUBCOMMAND, hide = true)]
+    RunAsync,
+    /// Print which events and tools each host supports, as Markdown
+    Support,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, as roff
+    Man,
+}
+
+pub fn main() -> ExitCode {
+    let exit = match run::Args::of_an_entry() {
+        Some(args) => run::run(args),
+        None => dispatch(Cli::parse()).unwrap_or_else(|error| {
+            console::error(&format!("{error:#}"));
+            Exit::Error
+        }),
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(cli: Cli) -> Result<Exit> {
+    let mut document = Vec::new();
+    match cli.command {
+        None => return migrate::run(cli.migrate),
+        Some(Command::Doctor(args)) => return doctor::run(args),
+        Some(Command::Test(args)) => return test::run(args),
+        Some(Command::Log(args)) => return log::run(args),
+        Some(Command::Undo(args)) => return undo::run(args),
+        Some(Command::Run(args)) => return Ok(run::run(args)),
+        Some(Command::RunAsync) => background::supervise()?,
+        Some(Command::Support) => document = support::markdown().into_bytes(),
+        Some(Command::Completions { shell }) => {
+            clap_complete::generate(shell, &mut Cli::command(), PROGRAM, &mut document)
+        }
+        Some(Command::Man) => clap_mangen::Man::new(Cli::command()).render(&mut document)?,
+    }
+    console::raw(&document);
+    Ok(Exit::Done)
+}

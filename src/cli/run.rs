@@ -1,0 +1,34 @@
+//! `hookmigrate run HOST`.
+
+use super::Exit;
+use super::args::{HostArg, host_parser};
+use crate::bridge;
+use crate::places::Scope;
+use clap::{Args as _, FromArgMatches};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(value_parser = host_parser())]
+    host: HostArg,
+    /// Whose hooks
+    #[arg(long, value_enum, default_value_t)]
+    scope: Scope,
+    /// The host's tools to refuse if the hooks cannot be run, as a regex [default: all]
+    #[arg(long, value_name = "TOOLS")]
+    guards: Option<String>,
+}
+
+impl Args {
+    /// Parses a call from a host without building the other commands, which every tool call would pay for.
+    pub fn of_an_entry() -> Option<Self> {
+        let mut words = std::env::args_os().skip(1).peekable();
+        words.peek().filter(|word| *word == "run")?;
+        let command = Self::augment_args(clap::Command::new("run").disable_help_flag(true));
+        Self::from_arg_matches(&command.try_get_matches_from(words).ok()?).ok()
+    }
+}
+
+pub fn run(args: Args) -> Exit {
+    bridge::run(args.host, args.scope, args.guards);
+    Exit::Done
+}

@@ -1,0 +1,75 @@
+//! `hookmigrate test`.
+
+use super::args::{self, HostArg, host_parser, hosts_among};
+use super::{Exit, console};
+use crate::bridge::log::Effect;
+use crate::tables::Event;
+use crate::{platform, rehearsal, report};
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Expectation {
+    Blocked,
+    /// As it is, or rewritten
+    Allowed,
+    Asked,
+    Rewritten,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hookmigrate test Bash command='git push --force' --expect blocked
+  hookmigrate test Write file_path=.env content=KEY=1
+  hookmigrate test mcp__github__merge number:=12
+  hookmigrate test --event UserPromptSubmit prompt='my password is hunter2'")]
+pub struct Args {
+    /// A Claude Code tool, then its input as FIELD=TEXT or FIELD:=JSON
+    #[arg(value_name = "TOOL|FIELD=VALUE")]
+    words: Vec<String>,
+    /// The Claude Code event to make up
+    #[arg(long, default_value = "PreToolUse", hide_possible_values = true, value_parser = event_parser())]
+    event: Event,
+    /// Exit 1 unless every host agrees with this
+    #[arg(long, value_enum)]
+    expect: Option<Expectation>,
+    /// The hosts to try beside Claude Code [default: those that the project or you have set up]
+    #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = host_parser())]
+    on: Vec<HostArg>,
+    /// The project's folder [default: the project around the working directory]
+    #[arg(long, value_name = "PATH")]
+    project: Option<PathBuf>,
+}
+
+fn event_parser() -> impl TypedValueParser<Value = Event> {
+    PossibleValuesParser::new(Event::all().map(Event::name))
+        .map(|name| Event::named(&name).expect("only known names pass"))
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    ensure!(!cfg!(windows), platform::NEEDS_WSL);
+    let project = args::project(args.project.as_deref())?;
+    let cwd = if args.project.is_some() { project.clone() } else { args::working_folder()? };
+    let moment = rehearsal::moment(args.event, &args.words, &cwd)?;
+    let mut hosts = hosts_among(&args.on);
+    hosts.retain(|host| !args.on.is_empty() || host.table().is_set_up(&project));
+    let hearings = rehearsal::rehearse(&moment, &project, &hosts)?;
+    console::print(&report::rehearsal::rows(&hearings, &project));
+
+    let is_met = |effect: Effect| match args.expect {
+        None => true,
+        Some(Expectation::Blocked) => effect == Effect::Blocked,
+        Some(Expectation::Allowed) => matches!(effect, Effect::Allowed | Effect::Rewritten),
+        Some(Expectation::Asked) => effect == Effect::Asked,
+        Some(Expectation::Rewritten) => effect == Effect::Rewritten,
+    };
+    let dissenters: Vec<_> =
+        hearings.iter().filter(|hearing| !hearing.effect.is_none_or(is_met)).map(|hearing| hearing.host).collect();
+    if dissenters.is_empty() {
+        return Ok(Exit::Done);
+    }
+    console::aside(&format!("Not as expected: {}.", dissenters.join(", ")));
+    Ok(Exit::Unmet)
+}

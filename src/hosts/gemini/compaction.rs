@@ -1,0 +1,68 @@
+//! Tells real compaction from the `PreCompress` that precedes every model request.
+
+use super::{TABLE, loader, transcript};
+use crate::bridge::Memory;
+use crate::claude::Moment;
+use crate::hosts::Arrival;
+use crate::json::{Fields, Object};
+use crate::places;
+use crate::tables::Event;
+use serde_json::Value;
+
+pub fn before(arrival: &Arrival, memory: &mut Memory) -> Option<Moment> {
+    let latest = transcript::last_usage(&arrival.transcript);
+    let compaction = &mut memory.compaction;
+    if arrival.subject != "manual" {
+        let (id, tokens) = latest.as_ref()?;
+        let threshold = loader::setting(&arrival.project, TABLE.compaction.threshold_setting).as_f64();
+        let is_full =
+            *tokens as f64 >= threshold.unwrap_or(TABLE.compaction.threshold) * TABLE.compaction.window_tokens;
+        // A count says nothing more once it has led to a compaction.
+        if !is_full || *id == compaction.counted_at {
+            return None;
+        }
+    }
+    compaction.counted_at = latest.unwrap_or_default().0;
+    compaction.trigger = Some(arrival.subject.clone());
+    Some(Moment::about(Event::PreCompact, &arrival.subject))
+}
+
+pub fn after(payload: &Object, memory: &mut Memory) -> Vec<Moment> {
+    let messages = payload.field("llm_request").items("messages");
+    let summary = summary_index(messages).map(|index| messages[index].text("content"));
+    let compaction = &mut memory.compaction;
+    let is_first_request = !std::mem::replace(&mut compaction.has_seen_request, true);
+    let trigger = compaction.trigger.take();
+    let Some(summary) = summary else { return Vec::new() };
+
+    // Two summaries can be equal, and one in the first request may be from before a resume.
+    let is_changed = std::mem::replace(&mut compaction.summary, places::digest(summary)) != compaction.summary;
+    let is_shorter = messages.len() <= std::mem::replace(&mut compaction.message_count, messages.len());
+    if !(is_changed && !is_first_request || trigger.is_some() && (is_changed || is_shorter)) {
+        return Vec::new();
+    }
+    compaction.context = None;
+    Moment::after_compaction(trigger.as_deref().unwrap_or("auto"), summary).into()
+}
+
+/// The summary comes first, or after the opening context.
+fn summary_index(messages: &[Value]) -> Option<usize> {
+    let is_acknowledgement =
+        |message: &Value| message["role"] == "model" && message["content"] == TABLE.compaction.acknowledgement;
+    messages.iter().take(4).position(is_acknowledgement)?.checked_sub(1)
+}
+
+/// A change lasts for one request, so the context joins the summary in each. Later messages stay as they are.
+pub fn with_context(payload: &Object, memory: &mut Memory) -> Option<Value> {
+    let messages = payload.field("llm_request").items("messages");
+    let index = summary_index(messages)?;
+    if memory.compaction.context.is_none() {
+        memory.compaction.context = Some(memory.take_context(None, usize::MAX).unwrap_or_default());
+    }
+    let context = memory.compaction.context.as_ref().filter(|context| !context.is_empty())?;
+    let mut opening = messages[..=index].to_vec();
+    opening[index]
+        .as_object_mut()?
+        .insert("content".into(), format!("{}\n\n{context}", messages[index].text("content")).into());
+    Some(serde_json::json!({ "messages": opening }))
+}

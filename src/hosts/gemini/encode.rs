@@ -1,0 +1,99 @@
+//! Puts the bridge's reply in Gemini CLI's words.
+
+use super::{TABLE, compaction, decode};
+use crate::bridge::Memory;
+use crate::claude::Decision;
+use crate::hosts::{Arrival, Reply, Role, entries};
+use crate::json::{Fields, Object, object};
+use crate::platform;
+use serde_json::{Value, json};
+
+const UNATTENDED_FLAGS: &[&str] = &["-p", "--prompt", "--acp", "--experimental-acp"];
+
+pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mut Memory) -> Value {
+    let agent = reply.agent_id.take();
+    let context = |memory: &mut Memory| memory.take_context(agent.as_deref(), usize::MAX);
+    let refusal = |reason: &str| entries::refusal(&TABLE, reason);
+    let with_context = |context: Option<String>| specific(arrival, "additionalContext", context.map(Value::from));
+    if arrival.event == "BeforeTool" {
+        settle_subagents(payload, &mut reply, agent.as_deref(), memory);
+    }
+
+    let mut ends_turn = false;
+    let mut answer = match (arrival.event.as_str(), reply.decision) {
+        ("BeforeTool", Decision::Block(reason)) => {
+            ends_turn = true;
+            refusal(&joined([Some(reason), context(memory)]))
+        }
+        ("BeforeTool", decision) => {
+            let mut answer = specific(arrival, "tool_input", reply.input.map(Value::from));
+            if let Decision::Ask(reason) = decision {
+                (answer["decision"], answer["reason"]) = ("ask".into(), reason.as_str().into());
+                reply.messages.push(reason);
+            }
+            answer
+        }
+        ("AfterTool", _) => {
+            ends_turn = true;
+            match reply.output {
+                // Hiding the result is the only way to replace it.
+                Some(output) => {
+                    refusal(&joined([Some(format!("a hook replaced it with:\n{output}")), context(memory)]))
+                }
+                None => with_context(context(memory)),
+            }
+        }
+        ("BeforeAgent", Decision::Block(reason)) => refusal(&reason),
+        ("AfterAgent", Decision::Block(reason)) => refusal(&(decode::retry_heading(arrival) + &reason)),
+        ("AfterAgent", _) => {
+            ends_turn = true;
+            json!({})
+        }
+        ("BeforeAgent", _) => with_context(context(memory)),
+        ("SessionStart", _) if arrival.role == Role::Starts => with_context(context(memory)),
+        ("BeforeModel", _) => specific(arrival, "llm_request", compaction::with_context(payload, memory)),
+        _ => json!({}),
+    };
+    if let Some(reason) = memory.halt.take_if(|_| ends_turn) {
+        (answer["continue"], answer["stopReason"]) = (false.into(), reason.into());
+    }
+    if !reply.messages.is_empty() {
+        answer["systemMessage"] = reply.messages.join("\n").into();
+    }
+    answer
+}
+
+/// Refuses a question that nobody can answer, then notes what the decision means for a subagent.
+fn settle_subagents(payload: &Object, reply: &mut Reply, agent_id: Option<&str>, memory: &mut Memory) {
+    let is_in_ci =
+        ["CI", "GITHUB_ACTIONS"].iter().any(|name| std::env::var_os(name).is_some_and(|value| value == "true"));
+    reply.refuse_unless_asked(|| !is_in_ci && platform::parent_is_attended(UNATTENDED_FLAGS));
+    let (name, is_refused) = (payload.text("tool_name"), matches!(reply.decision, Decision::Block(_)));
+    if name == TABLE.subagents.stop_tool {
+        let stopping = memory.agents.iter_mut().find(|running| Some(running.agent.id.as_str()) == agent_id);
+        stopping.into_iter().for_each(|running| running.has_stopped = !is_refused);
+    } else if name == TABLE.subagents.start_tool {
+        let prompt = payload.field("tool_input").text("prompt");
+        let Some(index) = memory.agents.iter().rposition(|running| prompt.ends_with(&running.task)) else { return };
+        let id = memory.agents[index].agent.id.clone();
+        if is_refused {
+            memory.agents.remove(index);
+        } else if let Some(context) = memory.take_context(Some(&id), usize::MAX) {
+            let input = reply.input.get_or_insert_with(|| object(payload.field("tool_input").clone()));
+            input.insert("prompt".into(), format!("{context}\n\n{}", input.text("prompt")).into());
+        }
+    }
+}
+
+fn specific(arrival: &Arrival, key: &str, value: Option<Value>) -> Value {
+    let mut answer = json!({});
+    if let Some(value) = value {
+        answer["hookSpecificOutput"] = json!({ "hookEventName": arrival.event });
+        answer["hookSpecificOutput"][key] = value;
+    }
+    answer
+}
+
+fn joined(texts: [Option<String>; 2]) -> String {
+    texts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+}

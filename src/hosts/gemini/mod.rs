@@ -1,0 +1,73 @@
+//! Gemini CLI.
+
+mod calls;
+mod compaction;
+mod decode;
+mod encode;
+mod loader;
+mod native;
+mod paths;
+mod subagents;
+mod transcript;
+
+use super::{Arrival, Host, Loader, Payload, Protocol, Reply};
+use crate::bridge::Memory;
+use crate::claude::{Message, Moment, Program, Source, ToolCall};
+use crate::json::{Group, Object};
+use crate::outcome::Assessment;
+use crate::places::{self, PROGRAM};
+use crate::tables::gemini::{HOOKS_OFF, TABLE};
+use crate::tables::{HostTable, Reason};
+use anyhow::Result;
+use serde_json::Value;
+use std::path::Path;
+
+pub struct Gemini;
+
+impl Host for Gemini {
+    fn table(&self) -> &'static HostTable {
+        &TABLE
+    }
+
+    fn native_entries(&self, source: &Source, program: &Program, assessment: &mut Assessment) -> Vec<Group> {
+        native::entries(source, program, assessment)
+    }
+
+    fn obstacles(&self, project: &Path) -> Vec<Reason> {
+        let setup = self.setup(project);
+        let all = setup.all_off.iter().map(|span| (span, "hooksConfig.enabled"));
+        let ours =
+            setup.disabled.iter().filter(|(name, _)| name == PROGRAM).map(|(_, span)| (span, "hooksConfig.disabled"));
+        all.chain(ours)
+            .map(|(span, key)| HOOKS_OFF.reason(&[("file", &places::shown(&span.file, project)), ("key", key)]))
+            .collect()
+    }
+}
+
+impl Protocol for Gemini {
+    fn arrival(&self, payload: &Payload) -> Result<Arrival> {
+        decode::arrival(&payload.0)
+    }
+
+    fn decode(&self, payload: &Payload, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>> {
+        decode::moments(&payload.0, arrival, memory)
+    }
+
+    fn rewrite(
+        &self,
+        payload: &Payload,
+        earlier: Option<Object>,
+        shown: &ToolCall,
+        updated: &Object,
+    ) -> Result<Object> {
+        calls::rewrite(&payload.0, earlier, shown, updated)
+    }
+
+    fn encode(&self, payload: &Payload, arrival: &Arrival, reply: Reply, memory: &mut Memory) -> Value {
+        encode::answer(&payload.0, arrival, reply, memory)
+    }
+
+    fn messages(&self, line: &[u8], cwd: &Path) -> Vec<Message> {
+        transcript::messages(line, cwd)
+    }
+}

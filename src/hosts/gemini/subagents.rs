@@ -1,0 +1,94 @@
+//! Recognises subagents, whose calls Gemini CLI does not mark.
+
+use super::TABLE;
+use super::transcript::{self, Call};
+use crate::bridge::{Memory, RunningAgent};
+use crate::claude::{Agent, Moment};
+use crate::hosts::{Arrival, tools};
+use crate::json::{Fields, Object};
+use crate::places;
+use crate::tables::Event;
+use serde_json::Value;
+use std::path::PathBuf;
+
+pub fn before(payload: &Object, arrival: &Arrival, memory: &mut Memory, calls: Vec<Moment>) -> Vec<Moment> {
+    let (name, input) = (payload.text("tool_name"), payload.field("tool_input"));
+    let caller = caller(name, input, arrival, memory);
+    if name == TABLE.subagents.stop_tool {
+        let result = &input["result"];
+        let message = result.as_str().or(result["response"].as_str()).map_or_else(|| result.to_string(), str::to_owned);
+        return caller.map(|index| stop(&memory.agents[index], &message, arrival)).into_iter().collect();
+    }
+    let agent = caller.map(|index| memory.agents[index].agent.clone());
+    let mut moments: Vec<_> = calls.into_iter().map(|moment| moment.by(agent.clone())).collect();
+    if name == TABLE.subagents.start_tool {
+        let id = format!("a{}", places::digest(format!("{}{input}{}", payload.text("timestamp"), memory.agents.len())));
+        let agent = Agent { id, kind: tools::agent_type(&TABLE, input.text("agent_name")).to_owned() };
+        moments.push(Moment::new(Event::SubagentStart).by(Some(agent.clone())));
+        memory.agents.push(RunningAgent { agent, task: ending_of(input.text("prompt")), has_stopped: false });
+    }
+    moments
+}
+
+pub fn after(payload: &Object, arrival: &Arrival, memory: &mut Memory, calls: Vec<Moment>) -> Vec<Moment> {
+    let (name, input) = (payload.text("tool_name"), payload.field("tool_input"));
+    if name == TABLE.subagents.stop_tool {
+        return Vec::new();
+    }
+    if name != TABLE.subagents.start_tool {
+        let agent = caller(name, input, arrival, memory).map(|index| memory.agents[index].agent.clone());
+        return calls.into_iter().map(|moment| moment.by(agent.clone())).collect();
+    }
+    let index = memory.agents.iter().position(|running| input.text("prompt").ends_with(&running.task));
+    let ended = index.or(memory.agents.len().checked_sub(1)).map(|index| memory.agents.remove(index));
+    // One that ran out of time or turns never said that it was done.
+    let unannounced =
+        ended.filter(|ended| !ended.has_stopped).map(|ended| stop(&ended, "", arrival).without_recourse());
+    unannounced.into_iter().chain(calls).collect()
+}
+
+fn stop(running: &RunningAgent, message: &str, arrival: &Arrival) -> Moment {
+    let mut moment = Moment::stop(Some(running.agent.clone()), message);
+    moment.agent_transcript = transcript_of(running, arrival);
+    moment
+}
+
+/// The start of a prompt may gain a hook's context, so an agent is known by the end.
+fn ending_of(prompt: &str) -> String {
+    prompt[prompt.floor_char_boundary(prompt.len().saturating_sub(200))..].to_owned()
+}
+
+/// Which running subagent made the call, checked against the transcripts where there is doubt.
+fn caller(name: &str, input: &Value, arrival: &Arrival, memory: &mut Memory) -> Option<usize> {
+    let latest = memory.agents.iter().rposition(|running| !running.has_stopped)?;
+    let is_this = |call: &Call| call.name == name && call.args == *input;
+    if let Some(batch) = transcript::last_calls(&arrival.transcript) {
+        let is_open = |call: &Call| !["success", "error", "cancelled"].contains(&call.status.as_str());
+        if !batch.iter().any(|call| call.name == TABLE.subagents.start_tool && is_open(call)) {
+            // The user declined or cancelled it, and no event said so.
+            memory.agents.clear();
+            return None;
+        }
+        if batch.iter().any(is_this) {
+            return None;
+        }
+    }
+    let made_it = |running: &RunningAgent| {
+        transcript_of(running, arrival)
+            .and_then(|path| transcript::last_calls(&path))
+            .is_some_and(|batch| batch.iter().any(is_this))
+    };
+    let among_several =
+        (latest > 0).then(|| memory.agents.iter().position(|running| !running.has_stopped && made_it(running)));
+    among_several.flatten().or(Some(latest)).filter(|_| name != TABLE.subagents.start_tool)
+}
+
+fn transcript_of(running: &RunningAgent, arrival: &Arrival) -> Option<PathBuf> {
+    let folder = arrival.transcript.parent()?.join(std::path::Path::new(&arrival.session_id).file_name()?);
+    let entries = folder.read_dir().ok()?.flatten();
+    let mut files: Vec<_> =
+        entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    files.sort();
+    let mut newest_first = files.into_iter().rev().map(|(_, path)| path);
+    newest_first.find(|path| transcript::first_prompt(path).is_some_and(|prompt| prompt.contains(&running.task)))
+}

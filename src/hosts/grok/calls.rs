@@ -1,0 +1,204 @@
+//! Grok's tool calls and results, where a row of the table is not enough.
+
+use super::{TABLE, transcript};
+use crate::claude::{Moment, Outcome, ToolCall, ToolResult};
+use crate::hosts::tools;
+use crate::json::{Fields, Object, object, parse_wire};
+use crate::tables::{Blank, HostTool};
+use crate::{limits, places};
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use std::borrow::Cow;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+pub fn moment(payload: &Object, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Moment) -> Result<Moment> {
+    let name = payload.field("toolName").as_str().context("it has no `toolName`")?;
+    let input = whole_input(payload);
+    let mut moment = make(views(name, input.as_deref().unwrap_or(&Object::new()), cwd));
+    moment.set("tool_use_id", payload.text("toolUseId"));
+    if let Some(milliseconds) = payload.get("durationMs") {
+        moment.set("duration_ms", milliseconds.clone());
+    }
+    moment.flaw = input.err().map(|cause| cause.to_string());
+    Ok(moment)
+}
+
+/// A long input is cut off in the payload, but whole in the conversation's history.
+fn whole_input(payload: &Object) -> Result<Cow<'_, Object>> {
+    if !payload.is_true("toolInputTruncated") {
+        return payload.field("toolInput").as_object().map(Cow::Borrowed).context("its input is not an object");
+    }
+    let input = transcript::arguments_of(&transcript::path_in(payload), payload.text("toolUseId"));
+    let input = input.and_then(|input| from_files(input, payload.text("toolName"), Path::new(payload.text("cwd"))));
+    input.map(Cow::Owned).context("Grok cut its input off, and the whole of it is not in the session's history")
+}
+
+/// `use_tool` can take the call, or its input, from a file.
+fn from_files(input: Object, name: &str, cwd: &Path) -> Option<Object> {
+    let read = |key| parse_wire::<Object>(read_text(&locate(cwd, input.text(key)))?.as_bytes()).ok();
+    match (input.contains_key("tool_input_file"), input.contains_key("file") && input.len() == 1) {
+        _ if !name.contains(TABLE.mcp_separator) => Some(input),
+        (true, _) => Some(object(json!({ "tool_name": name, "tool_input": read("tool_input_file")? }))),
+        (_, true) => read("file"),
+        _ => Some(input),
+    }
+}
+
+fn read_text(path: &Path) -> Option<String> {
+    let mut text = String::new();
+    let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
+    file.take(limits::PAYLOAD_BYTES as u64).read_to_string(&mut text).ok().map(|_| text)
+}
+
+/// The arguments inside a `use_tool` call. A model can also call an MCP tool directly.
+fn wrapped<'a>(name: &str, input: &'a Object) -> Option<&'a Value> {
+    let is_wrapper = input.field("tool_name") == name
+        && input.iter().all(|(key, value)| key == "tool_name" || key == "tool_input" || value.is_null());
+    is_wrapper.then(|| input.field("tool_input"))
+}
+
+pub fn views(name: &str, input: &Object, cwd: &Path) -> Vec<ToolCall> {
+    let Some((server, tool)) = name.split_once(TABLE.mcp_separator) else {
+        return tools::views(&TABLE, name, input, |typed| locate(cwd, typed));
+    };
+    let arguments = match wrapped(name, input) {
+        Some(Value::String(encoded)) => parse_wire(encoded.as_bytes()).unwrap_or_default(),
+        Some(arguments) => object(arguments.clone()),
+        None => input.clone(),
+    };
+    vec![ToolCall::of_mcp(server, tool, arguments)]
+}
+
+/// Grok forgives spaces and quotes around a path, `~`, and one kind of space for another.
+fn locate(cwd: &Path, typed: &str) -> PathBuf {
+    let typed = typed.trim().trim_matches(['"', '\'']);
+    let path = match typed.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+        Some(rest) => places::absolute(&places::home(), rest.trim_start_matches('/')),
+        None => places::absolute(cwd, typed),
+    };
+    let plain = |path: &Path| path.to_string_lossy().replace(char::is_whitespace, " ");
+    let twin = || {
+        let mut siblings = path.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
+        siblings.find(|sibling| plain(sibling) == plain(&path))
+    };
+    (typed.contains(char::is_whitespace) && !path.exists()).then(twin).flatten().unwrap_or(path)
+}
+
+pub fn rewrite(payload: &Object, shown: &ToolCall, updated: &Object) -> Result<Object> {
+    let (name, input) = (payload.text("toolName"), whole_input(payload)?.into_owned());
+    match shown.mcp_server.as_ref().and(wrapped(name, &input)) {
+        Some(_) => Ok(object(json!({ "tool_name": name, "tool_input": updated }))),
+        None => tools::rewrite(&TABLE, name, input, shown, updated),
+    }
+}
+
+fn row(payload: &Object) -> &'static HostTool {
+    TABLE.tools.iter().find(|row| row.host == payload.text("toolName")).unwrap_or(&HostTool::BLANK)
+}
+
+fn text_of(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(bytes) if bytes.iter().all(Value::is_u64) => {
+            String::from_utf8_lossy(&bytes.iter().filter_map(|byte| Some(byte.as_u64()? as u8)).collect::<Vec<_>>())
+                .into_owned()
+        }
+        other => other.to_string(),
+    }
+}
+
+pub fn outcome(payload: &Object, call: &ToolCall) -> Outcome {
+    let result = payload.field("toolResult");
+    if let Some(error) = payload.field("error").as_str() {
+        return Err(error.to_owned());
+    }
+    if let Some(cut) = result.as_str().filter(|_| payload.is_true("toolResultTruncated")) {
+        return cut_off_outcome(payload, call, cut);
+    }
+    let succeeded = row(payload).output.first().and_then(|pointer| result.pointer(pointer));
+    let text = || text_of(succeeded.or(result.pointer("/output/OkayOutput")).unwrap_or(result));
+    let error = || {
+        result
+            .as_object()?
+            .iter()
+            .find(|(key, _)| *key != "type")
+            .map(|(_, error)| text_of(error.get("message").unwrap_or(error)))
+    };
+    match result.text("type") {
+        "Bash" => {
+            let text = text();
+            let output =
+                text.split_once('\n').filter(|(first, _)| first.starts_with("exit: ")).map_or(&*text, |(_, rest)| rest);
+            ToolResult::of_command(call, output, result["exit_code"].as_i64().unwrap_or(1))
+        }
+        "GrepSearch" if result["exit_code"].as_i64() > Some(1) => Err(text()),
+        "ReadFile"
+            if result.as_object().is_some_and(|fields| fields.values().any(Value::is_object))
+                && succeeded.is_none() =>
+        {
+            Ok(ToolResult::default())
+        }
+        "ReadFile" | "SearchReplace" | "ListDir" if succeeded.is_none() => Err(error().unwrap_or_default()),
+        _ => {
+            let text = text();
+            let matches = result.items("file_matches").iter().map(|found| found.text("path"));
+            let listed = text
+                .lines()
+                .skip(1)
+                .filter(|_| call.name == "Glob")
+                .map(|line| line.trim_start().trim_start_matches("- "));
+            let files = matches.chain(listed).map(str::to_owned).collect();
+            Ok(ToolResult { is_new_file: text.ends_with("has been created."), files, ..ToolResult::of(text) })
+        }
+    }
+}
+
+/// A redacting hook must see all that the model will, so a cut-off result is read from its source where there is one.
+fn cut_off_outcome(payload: &Object, call: &ToolCall, cut: &str) -> Outcome {
+    let history = transcript::path_in(payload);
+    let terminal_log = Path::new(payload.text("toolUseId"))
+        .file_name()
+        .map(|id| history.with_file_name("terminal").join(id).with_added_extension("log"));
+    let whole = match call.name.as_str() {
+        "Bash" => terminal_log.and_then(|log| read_text(&log)),
+        "Read" => read_text(Path::new(call.input.text("file_path"))).map(|text| {
+            let count = |key, default| call.input.field(key).as_u64().map_or(default, |count| count as usize);
+            text.split_inclusive('\n')
+                .skip(count("offset", 1).saturating_sub(1))
+                .take(count("limit", usize::MAX))
+                .collect()
+        }),
+        _ => None,
+    };
+    Ok(ToolResult::of(whole.unwrap_or_else(|| cut.to_owned())))
+}
+
+/// The tool's own result with `text` in place of what the model would read. `None` if its shape is unknown.
+pub fn with_output(payload: &Object, text: &str) -> Option<Value> {
+    if payload.text("toolName").contains(TABLE.mcp_separator) {
+        return Some(text.into());
+    }
+    let (row, result) = (row(payload), payload.field("toolResult"));
+    let first = row.output.first()?;
+    let mut result =
+        if result.pointer(first).is_some() { result.clone() } else { serde_json::from_str(row.blank_result).ok()? };
+    for pointer in row.output {
+        if let Some(place) = result.pointer_mut(pointer) {
+            *place = if place.is_array() { text.as_bytes().into() } else { text.into() };
+        }
+    }
+    if let Some(matches) = result.get_mut("file_matches") {
+        *matches = json!([]);
+    }
+    Some(result)
+}
+
+/// Grok's name and input for a Claude call.
+pub fn staged(call: &ToolCall) -> Option<(String, Value)> {
+    let Some((server, tool)) = tools::mcp_parts(&call.name) else {
+        return tools::staged(&TABLE, call).map(|(name, input)| (name.to_owned(), input.into()));
+    };
+    let name = format!("{server}{}{tool}", TABLE.mcp_separator);
+    Some((name.clone(), json!({ "tool_name": name, "tool_input": call.input })))
+}

@@ -1,0 +1,97 @@
+//! Turns Grok's events into Claude Code's.
+
+use super::{TABLE, calls, transcript};
+use crate::bridge::Memory;
+use crate::claude::{Agent, Moment};
+use crate::hosts::{Arrival, Role, tools};
+use crate::json::{Fields, Object};
+use crate::places;
+use crate::tables::Event;
+use anyhow::{Result, bail, ensure};
+use std::path::PathBuf;
+
+pub fn arrival(payload: &Object) -> Result<Arrival> {
+    let (event, cwd) = (payload.text("hook_event_name"), PathBuf::from(payload.text("cwd")));
+    ensure!(cwd.is_absolute(), "it has no `cwd`");
+    let subject = match event {
+        "SubagentStart" | "SubagentStop" => payload.text("subagentType"),
+        "StopFailure" => payload.text("error"),
+        "Stop" | "UserPromptSubmit" => "",
+        _ => ["toolName", "notificationType", "source", "reason"]
+            .iter()
+            .find_map(|key| payload.field(key).as_str())
+            .unwrap_or_default(),
+    };
+    let role = match event {
+        "SessionStart" => Role::Starts,
+        "SubagentStart" => Role::Spawns,
+        _ if payload.field("subagentType").is_string() => Role::Subagent,
+        "PreToolUse" if subject == TABLE.subagents.start_tool => Role::Spawns,
+        _ => Role::Ordinary,
+    };
+    Ok(Arrival {
+        session_id: payload.text("sessionId").to_owned(),
+        project: places::absolute(&cwd, payload.text("workspaceRoot")),
+        transcript: transcript::path_in(payload),
+        cwd,
+        permission_mode: payload.field("permissionMode").as_str().unwrap_or("default").to_owned(),
+        event: event.to_owned(),
+        subject: subject.to_owned(),
+        role,
+        is_cut_off: payload.is_true("toolInputTruncated"),
+    })
+}
+
+pub fn moments(payload: &Object, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>> {
+    let agent = payload.field("subagentType").as_str().map(|kind| Agent {
+        id: payload.field("subagentId").as_str().unwrap_or(&arrival.session_id).to_owned(),
+        kind: tools::agent_type(&TABLE, kind).to_owned(),
+    });
+    let subject = arrival.subject.as_str();
+    let lifecycle = |event, default| Moment::about(event, TABLE.claude_value(event, subject).unwrap_or(default));
+    let last_message = payload.text("lastAssistantMessage");
+    let in_subagent = arrival.role == Role::Subagent;
+
+    let moment = match arrival.event.as_str() {
+        "PreToolUse" => calls::moment(payload, &arrival.cwd, Moment::before_tool)?,
+        "PostToolUse" | "PostToolUseFailure" => calls::moment(payload, &arrival.cwd, |views| {
+            let outcome = calls::outcome(payload, &views[0]);
+            Moment::after_tool(views, outcome)
+        })?,
+        "PermissionDenied" => calls::moment(payload, &arrival.cwd, |views| {
+            Moment::of_tool(Event::PermissionDenied, views).with("reason", "Denied by a permission rule")
+        })?,
+        "SubagentStart" => Moment::new(Event::SubagentStart),
+        "SubagentStop" => {
+            let mut moment = Moment::stop(agent.clone(), last_message);
+            moment.agent_transcript = Some(arrival.transcript.clone());
+            moment
+        }
+        "Notification" => return Ok(memory.on_notification(subject, payload.text("message"))),
+        other if !TABLE.own_events.contains(&other) => bail!("`{other}` is not an event of {}", TABLE.title),
+        _ if in_subagent => return Ok(Vec::new()),
+        "UserPromptSubmit" if !payload.text("promptId").starts_with("task-completed-") => {
+            Moment::prompt(transcript::typed_part(payload.text("prompt")).unwrap_or(payload.text("prompt")))
+        }
+        "Stop" if payload.field("reason") == "end_turn" => Moment::stop(None, last_message),
+        "StopFailure" => Moment::about(Event::StopFailure, subject)
+            .with("error_details", payload.text("errorDetails"))
+            .with("last_assistant_message", last_message),
+        "StopCancelled" if payload.field("cancelledBy") == "user" => {
+            let reason = if subject.starts_with("permission") { "permission_denied" } else { "stop" };
+            Moment::new(Event::Interrupt).with("source", "user").with("reason", reason)
+        }
+        "SessionStart" => lifecycle(Event::SessionStart, "startup"),
+        "SessionEnd" => lifecycle(Event::SessionEnd, "other"),
+        "PreCompact" => Moment::about(Event::PreCompact, subject),
+        "PostCompact" => {
+            return Ok(Moment::after_compaction(
+                subject,
+                &transcript::last_summary(&arrival.transcript).unwrap_or_default(),
+            )
+            .into());
+        }
+        _ => return Ok(Vec::new()),
+    };
+    Ok(vec![moment.by(agent)])
+}

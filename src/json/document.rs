@@ -1,0 +1,244 @@
+//! Reads a settings file as people save it, and notes what a strict host would reject.
+
+use super::listing::{self, Listed};
+use crate::limits;
+use jsonc_parser::common::Ranged;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ast};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::io::{ErrorKind, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+pub(super) const SYNTAX: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Span {
+    pub file: PathBuf,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Span {
+    pub fn at(file: &Path, line: usize) -> Self {
+        Self { file: file.to_owned(), line, column: 1 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Unreadable {
+    pub span: Span,
+    pub cause: String,
+}
+
+impl Unreadable {
+    pub fn new(file: &Path, line: usize, cause: impl fmt::Display) -> Self {
+        Self { span: Span::at(file, line), cause: cause.to_string() }
+    }
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}:{}:{}: {}", self.span.file.display(), self.span.line, self.span.column, self.cause)
+    }
+}
+
+impl std::error::Error for Unreadable {}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FlawKind {
+    ByteOrderMark,
+    Utf16,
+    Empty,
+    Comment,
+    TrailingComma,
+}
+
+impl fmt::Display for FlawKind {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::ByteOrderMark => "a byte order mark",
+            Self::Utf16 => "UTF-16 encoding",
+            Self::Empty => "having no JSON in it",
+            Self::Comment => "a comment",
+            Self::TrailingComma => "a trailing comma",
+        })
+    }
+}
+
+/// A departure from strict JSON whose meaning is still plain.
+#[derive(Clone, Debug)]
+pub struct Flaw {
+    pub kind: FlawKind,
+    pub line: usize,
+    pub(super) range: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+    pub root: Value,
+    pub hooks: Vec<Listed>,
+    pub flaws: Vec<Flaw>,
+    pub(super) text: String,
+}
+
+/// `None` if there is no such file.
+pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Unreadable> {
+    let fail = |cause: &dyn fmt::Display| Unreadable::new(path, 1, cause);
+    let size = match fs::metadata(path) {
+        Ok(about) if about.is_file() => about.len() as usize,
+        Ok(_) => return Err(fail(&"not a regular file")),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) => return Err(fail(&error)),
+    };
+    if size > limits::SETTINGS_BYTES {
+        return Err(fail(&format!("larger than the limit of {}", limits::describe(limits::SETTINGS_BYTES))));
+    }
+    let mut bytes = Vec::with_capacity(size + 1);
+    let read = fs::File::open(path).and_then(|file| file.take(limits::SETTINGS_BYTES as u64).read_to_end(&mut bytes));
+    read.map_err(|error| fail(&error))?;
+    Ok(Some(bytes))
+}
+
+impl Document {
+    /// `None` if there is no such file.
+    pub fn read(path: &Path) -> Result<Option<Self>, Unreadable> {
+        read_bytes(path)?.map(|bytes| Self::parse(path, bytes)).transpose()
+    }
+
+    /// For a file whose damage is not ours to report.
+    pub fn value_of(path: &Path) -> Value {
+        Self::read(path).ok().flatten().map(|document| document.root).unwrap_or_default()
+    }
+
+    pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Self, Unreadable> {
+        let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        let text = text.into_owned();
+        let lines = Lines::of(path, &text);
+        let fail = |offset: usize, cause: String| Unreadable { span: lines.span(offset), cause };
+        if let Some(offset) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
+            return Err(fail(offset, "not valid UTF-8; save the file as UTF-8".into()));
+        }
+
+        let parsed = jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &SYNTAX)
+            .map_err(|error| fail(error.range().start, syntax_cause(&text, &error)))?;
+        let mut flaws = departures(&text, &lines, parsed.value.is_some())?;
+        let whole_file = |kind| Flaw { kind, line: 1, range: 0..0 };
+        if encoding != encoding_rs::UTF_8 {
+            flaws.insert(0, whole_file(FlawKind::Utf16));
+        } else if text.len() < bytes.len() {
+            flaws.insert(0, whole_file(FlawKind::ByteOrderMark));
+        }
+
+        let (hooks, root) = match parsed.value {
+            Some(ast::Value::Object(root)) => (listing::list(&root, &lines)?, ast::Value::Object(root).into()),
+            Some(other) => return Err(fail(other.start(), "expected an object, `{ … }`, at the top".into())),
+            None => {
+                flaws.push(whole_file(FlawKind::Empty));
+                (Vec::new(), Value::Null)
+            }
+        };
+        Ok(Self { path: path.to_owned(), bytes, root, hooks, flaws, text })
+    }
+
+    /// Where the file first spells this key or string.
+    pub fn span_of(&self, word: &str) -> Span {
+        self.span_after(word, word)
+    }
+
+    pub fn span_after(&self, section: &str, word: &str) -> Span {
+        let find =
+            |word: &str, from: usize| self.text[from..].find(&format!("\"{word}\"")).map_or(from, |at| from + at);
+        Lines::of(&self.path, &self.text).span(find(word, find(section, 0)))
+    }
+
+    pub fn flaw_besides(&self, accepted: &[FlawKind]) -> Option<&Flaw> {
+        self.flaws.iter().find(|flaw| !accepted.contains(&flaw.kind))
+    }
+}
+
+fn syntax_cause(text: &str, error: &jsonc_parser::errors::ParseError) -> String {
+    let rest = text.get(error.range().start..).unwrap_or_default();
+    match rest.chars().next() {
+        _ if rest.starts_with("<<<<<<<") => "an unresolved merge conflict".into(),
+        Some('“' | '”') => "a curly quote, where JSON needs a straight one".into(),
+        _ if text.contains('\0') => "NUL bytes, as in UTF-16 without a byte order mark; save the file as UTF-8".into(),
+        _ => error.kind().to_string().to_lowercase(),
+    }
+}
+
+/// Finds comments and trailing commas, and checks that the rest is strict JSON.
+fn departures(text: &str, lines: &Lines, has_value: bool) -> Result<Vec<Flaw>, Unreadable> {
+    if serde_json::from_str::<IgnoredAny>(text).is_ok() {
+        return Ok(Vec::new());
+    }
+    let mut flaws = Vec::new();
+    let mut scanner = Scanner::new(text, &Default::default());
+    let mut comma = None;
+    while let Ok(Some(token)) = scanner.scan() {
+        let range = scanner.token_start()..scanner.token_end();
+        let found = match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => Some((FlawKind::Comment, range)),
+            Token::CloseBrace | Token::CloseBracket => comma.take().map(|comma| (FlawKind::TrailingComma, comma)),
+            other => {
+                comma = (other == Token::Comma).then_some(range);
+                None
+            }
+        };
+        flaws.extend(found.map(|(kind, range)| Flaw { kind, line: lines.line(range.start), range }));
+    }
+    flaws.sort_by_key(|flaw| flaw.range.start);
+
+    let mut strict = text.as_bytes().to_vec();
+    for flaw in &flaws {
+        strict[flaw.range.clone()].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+    match serde_json::from_slice::<IgnoredAny>(&strict) {
+        Err(error) if has_value => {
+            let message = error.to_string();
+            let cause = message.split(" at line ").next().unwrap_or_default().to_owned();
+            let span = Span { file: lines.path.to_owned(), line: error.line(), column: error.column().max(1) };
+            Err(Unreadable { span, cause })
+        }
+        _ => Ok(flaws),
+    }
+}
+
+pub(super) struct Lines<'a> {
+    path: &'a Path,
+    text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> Lines<'a> {
+    fn of(path: &'a Path, text: &'a str) -> Self {
+        let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
+        Self { path, text, starts }
+    }
+
+    pub(super) fn line(&self, offset: usize) -> usize {
+        self.starts.partition_point(|start| *start <= offset)
+    }
+
+    pub(super) fn span(&self, offset: usize) -> Span {
+        let line = self.line(offset);
+        let column = self.text.get(self.starts[line - 1]..offset).map_or(0, |before| before.chars().count()) + 1;
+        Span { file: self.path.to_owned(), line, column }
+    }
+}

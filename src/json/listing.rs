@@ -1,0 +1,133 @@
+//! Flattens `hooks → event → group → handler`, the layout that all three hosts share.
+
+use super::document::{Lines, Span, Unreadable};
+use super::{Fields, Object};
+use crate::limits;
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+use serde_json::Value;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Sound,
+    Malformed(&'static str),
+    /// Under a key that a later key of the same name replaces.
+    Shadowed(String),
+}
+
+/// One handler, or the thing that stands where handlers should be.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub event: String,
+    /// The keys beside `hooks` in the handler's group.
+    pub group: Arc<Object>,
+    pub handler: Value,
+    pub shape: Shape,
+    /// The line of the handler's command.
+    pub span: Span,
+    pub event_line: usize,
+    pub matcher_line: usize,
+    pub timeout_line: usize,
+}
+
+impl Listed {
+    pub fn matcher(&self) -> &str {
+        self.group.text("matcher")
+    }
+
+    pub fn command(&self) -> &str {
+        self.handler.text("command")
+    }
+}
+
+pub(super) fn list(root: &ast::Object, lines: &Lines) -> Result<Vec<Listed>, Unreadable> {
+    let mut lister = Lister { lines, found: Vec::new() };
+    for (section, shape) in with_shapes(root, &Shape::Sound).filter(|(prop, _)| prop.name.as_str() == "hooks") {
+        match &section.value {
+            ast::Value::Object(events) => {
+                with_shapes(events, &shape).try_for_each(|(event, shape)| lister.event(event, shape))?;
+            }
+            ast::Value::NullKeyword(_) => {}
+            ast::Value::Array(items) if items.elements.is_empty() => {}
+            other => lister.push(section, None, other, Shape::Malformed("`hooks` is not an object of events"))?,
+        }
+    }
+    Ok(lister.found)
+}
+
+fn with_shapes<'a>(object: &'a ast::Object, outer: &Shape) -> impl Iterator<Item = (&'a ast::ObjectProp<'a>, Shape)> {
+    let props = object.properties.iter().enumerate();
+    let last: HashMap<_, _> = props.clone().map(|(index, prop)| (prop.name.as_str(), index)).collect();
+    props.map(move |(index, prop)| match prop.name.as_str() {
+        key if last[key] != index => (prop, Shape::Shadowed(key.to_owned())),
+        _ => (prop, outer.clone()),
+    })
+}
+
+struct Lister<'a> {
+    lines: &'a Lines<'a>,
+    found: Vec<Listed>,
+}
+
+type GroupKeys = (Arc<Object>, usize);
+
+impl Lister<'_> {
+    fn event(&mut self, event: &ast::ObjectProp, shape: Shape) -> Result<(), Unreadable> {
+        let ast::Value::Array(groups) = &event.value else {
+            return self.push(event, None, &event.value, Shape::Malformed("the event does not hold a list"));
+        };
+        for group in &groups.elements {
+            let Some(fields) = group.as_object() else {
+                self.push(event, None, group, Shape::Malformed("the entry is not an object"))?;
+                continue;
+            };
+            let beside = fields.properties.iter().filter(|prop| prop.name.as_str() != "hooks");
+            let keys = beside.map(|prop| (prop.name.as_str().to_owned(), prop.value.clone().into())).collect();
+            let keys = (Arc::new(keys), self.lines.line(offset_of(group, &["matcher"])));
+            let mut has_list = false;
+            for (list, shape) in with_shapes(fields, &shape).filter(|(prop, _)| prop.name.as_str() == "hooks") {
+                has_list = list.value.as_array().is_some();
+                for handler in list.value.as_array().into_iter().flat_map(|list| &list.elements) {
+                    self.push(event, Some(&keys), handler, shape.clone())?;
+                }
+            }
+            if !has_list {
+                self.push(event, Some(&keys), group, Shape::Malformed("it has no `hooks` list"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn push(
+        &mut self,
+        event: &ast::ObjectProp,
+        group: Option<&GroupKeys>,
+        handler: &ast::Value,
+        shape: Shape,
+    ) -> Result<(), Unreadable> {
+        let span = self.lines.span(offset_of(handler, &["command", "url", "prompt"]));
+        if self.found.len() == limits::HOOKS_PER_FILE {
+            return Err(Unreadable { span, cause: format!("more than the limit of {} hooks", limits::HOOKS_PER_FILE) });
+        }
+        let (group, matcher_line) = group.cloned().unwrap_or((Arc::default(), span.line));
+        self.found.push(Listed {
+            event: event.name.as_str().to_owned(),
+            group,
+            handler: handler.clone().into(),
+            shape,
+            span,
+            event_line: self.lines.line(event.start()),
+            matcher_line,
+            timeout_line: self.lines.line(offset_of(handler, &["timeout"])),
+        });
+        Ok(())
+    }
+}
+
+/// Where the first of these keys stands, or else the value itself.
+fn offset_of(value: &ast::Value, keys: &[&str]) -> usize {
+    let key = value.as_object().and_then(|object| keys.iter().find_map(|key| object.get(key)));
+    key.map_or(value.start(), Ranged::start)
+}

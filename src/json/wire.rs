@@ -1,0 +1,74 @@
+//! JSON that programs send each other: payloads, answers and transcript lines.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub type Object = serde_json::Map<String, Value>;
+
+/// Parses JSON as JavaScript writes it, where a string cut in half may hold half a character.
+pub fn parse_wire<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    serde_json::from_slice(bytes).or_else(|_| serde_json::from_slice(&without_lone_surrogates(bytes)))
+}
+
+fn without_lone_surrogates(bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    let unit_at = |bytes: &[u8], at: usize| {
+        let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += offset;
+        match (unit_at(&bytes, at), unit_at(&bytes, at + 6)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at += 6,
+            (Some(0xD800..=0xDFFF), _) => bytes[at + 2..at + 6].copy_from_slice(b"FFFD"),
+            _ => {}
+        }
+        at += 2;
+    }
+    bytes
+}
+
+pub fn object(value: Value) -> Object {
+    match value {
+        Value::Object(fields) => fields,
+        _ => Object::new(),
+    }
+}
+
+/// Reads fields that may be absent or of another type.
+pub trait Fields {
+    fn field(&self, key: &str) -> &Value;
+
+    fn text(&self, key: &str) -> &str {
+        self.field(key).as_str().unwrap_or_default()
+    }
+
+    fn is_true(&self, key: &str) -> bool {
+        self.field(key) == true
+    }
+
+    fn items(&self, key: &str) -> &[Value] {
+        self.field(key).as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn texts(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.items(key).iter().filter_map(Value::as_str)
+    }
+
+    fn entries(&self, key: &str) -> impl Iterator<Item = (&String, &Value)> {
+        self.field(key).as_object().into_iter().flatten()
+    }
+}
+
+impl Fields for Object {
+    fn field(&self, key: &str) -> &Value {
+        self.get(key).unwrap_or(&Value::Null)
+    }
+}
+
+impl Fields for Value {
+    fn field(&self, key: &str) -> &Value {
+        &self[key]
+    }
+}

@@ -1,0 +1,21 @@
+//! Sizes past which input is refused. `docs/bridge.md` lists them for users.
+
+const MIB: usize = 1024 * 1024;
+
+pub const SETTINGS_BYTES: usize = 4 * MIB;
+pub const HOOKS_PER_FILE: usize = 5000;
+pub const REGEX_BYTES: usize = 4096;
+pub const PAYLOAD_BYTES: usize = 64 * MIB;
+/// Of standard output and of standard error, each, on top of twice the hook's input.
+pub const HOOK_OUTPUT_BYTES: usize = 8 * MIB;
+/// Files or URLs in one tool call. Guards run once for each.
+pub const TARGETS_PER_CALL: usize = 1000;
+/// A longer script is read only this far.
+pub const SCRIPT_BYTES: usize = MIB;
+pub const LOG_BYTES: usize = MIB;
+/// The longest timeout that Node's timers can hold, with room for our margin.
+pub const TIMEOUT_S: u64 = 2_000_000;
+
+pub fn describe(bytes: usize) -> String {
+    format!("{} MiB", bytes / MIB)
+}

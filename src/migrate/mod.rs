@@ -1,0 +1,18 @@
+//! Plans a migration or its undoing as a list of edits, and applies them. Only `write` changes a file.
+
+mod copies;
+mod discover;
+mod edits;
+mod markers;
+mod notes;
+mod plan;
+mod record;
+mod target;
+mod undo;
+mod write;
+
+pub use discover::projects_under;
+pub use edits::{Edit, Step};
+pub use plan::{Plan, Planned, Request};
+pub use undo::plan_undo;
+pub use write::{Changed, apply};

@@ -1,0 +1,112 @@
+//! What `undo` cannot work out from the files alone. It lives in the user's data folder, never in git.
+
+use crate::json::{Document, Editor, Group, Unreadable};
+use crate::outcome::Needs;
+use crate::places::{self, Scope};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    version: u32,
+    /// Only files that removing our entries would not restore to the byte.
+    files: BTreeMap<String, Replaced>,
+    /// Empty folders that were there before us.
+    pub folders: BTreeSet<String>,
+    /// By host, what this user's personal hooks added to the entries.
+    pub personal: BTreeMap<String, Needs>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Replaced {
+    /// A digest of the file as we left it.
+    written: String,
+    /// In Base64, the file as it was without us.
+    original: Option<String>,
+    /// Other entries that we removed.
+    groups: Vec<Group>,
+}
+
+fn key(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+impl Record {
+    pub fn path(project: &Path, scope: Scope) -> PathBuf {
+        let name = if scope == Scope::User { "user".into() } else { places::digest_path(project) };
+        places::data_folder().join("undo").join(name + ".json")
+    }
+
+    pub fn read(project: &Path, scope: Scope) -> Result<Self, Unreadable> {
+        let path = Self::path(project, scope);
+        let Ok(bytes) = std::fs::read(&path) else { return Ok(Self::default()) };
+        let record: Self =
+            serde_json::from_slice(&bytes).map_err(|error| Unreadable::new(&path, error.line(), error))?;
+        if record.version > VERSION {
+            Err(Unreadable::new(&path, 1, "written by a later hookmigrate; upgrade it"))
+        } else {
+            Ok(record)
+        }
+    }
+
+    /// `None` when there is nothing to remember.
+    pub fn bytes(mut self) -> Option<Vec<u8>> {
+        self.version = VERSION;
+        self.personal.retain(|_, needs| !needs.is_empty());
+        let is_empty = self.files.is_empty() && self.folders.is_empty() && self.personal.is_empty();
+        (!is_empty).then(|| serde_json::to_vec(&self).expect("a record is plain data"))
+    }
+
+    /// The file without our entries and with what they replaced. `None` if there was no file.
+    pub fn restored(&self, document: &Document, ours: &dyn Fn(&Group) -> bool) -> Result<Option<Vec<u8>>, Unreadable> {
+        let known = self.files.get(&key(&document.path));
+        let original = known.and_then(|known| BASE64_STANDARD.decode(known.original.as_ref()?).ok());
+        if known.is_some_and(|known| known.written == places::digest(&document.bytes)) {
+            return Ok(original);
+        }
+        if !document.hooks.iter().any(|listed| ours(&listed.into())) {
+            return Ok(Some(document.bytes.clone()));
+        }
+        let editor = Editor::faithful(document);
+        editor.set(known.map_or(&[], |known| &known.groups), ours)?;
+        Ok(editor.finish().or(original.map(|_| b"{}\n".to_vec())))
+    }
+
+    pub fn has_replaced_groups(&self, path: &Path) -> bool {
+        self.files.get(&key(path)).is_some_and(|known| !known.groups.is_empty())
+    }
+
+    /// Notes that `before` becomes `after`, which drops the `removed` entries of others.
+    pub fn note(
+        &mut self,
+        before: Option<&Document>,
+        after: &Document,
+        removed: Vec<Group>,
+        ours: &dyn Fn(&Group) -> bool,
+    ) -> Result<(), Unreadable> {
+        let Some(before) = before else {
+            self.forget(&after.path);
+            let nearest = after.path.ancestors().find(|folder| folder.is_dir());
+            let is_empty = |folder: &&Path| folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+            self.folders.extend(nearest.filter(is_empty).map(key));
+            return Ok(());
+        };
+        let original = self.restored(before, ours)?;
+        let mut groups = self.files.remove(&key(&after.path)).unwrap_or_default().groups;
+        groups.extend(removed.into_iter().filter(|group| !groups.contains(group)).collect::<Vec<_>>());
+        if !groups.is_empty() || self.restored(after, ours)? != original {
+            let original = original.map(|bytes| BASE64_STANDARD.encode(bytes));
+            self.files.insert(key(&after.path), Replaced { written: places::digest(&after.bytes), original, groups });
+        }
+        Ok(())
+    }
+
+    pub fn forget(&mut self, path: &Path) {
+        self.files.remove(&key(path));
+    }
+}

@@ -1,0 +1,105 @@
+//! What hooks need from a host's entries.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+pub const ANY_TOOL: &str = ".*";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct Need {
+    /// The host's event.
+    pub event: String,
+    /// A host tool or a pattern from the tables. Empty if any entry for the event will do.
+    pub tool: String,
+    /// The call must be refused when the bridge cannot run.
+    pub is_guard: bool,
+}
+
+const WHOLE_ENTRY: &str = "this entry";
+const GUARD_ON: &str = "a guard on ";
+
+impl Need {
+    pub fn new(event: &str, tool: &str) -> Self {
+        Self { event: event.to_owned(), tool: tool.to_owned(), is_guard: false }
+    }
+
+    pub fn guard(event: &str, tool: &str) -> Self {
+        Self { is_guard: true, ..Self::new(event, tool) }
+    }
+
+    /// The inverse of `Display`. The text ends up in a command again, so only a tool's name passes.
+    pub fn parse(event: &str, text: &str) -> Option<Self> {
+        let need = match text.strip_prefix(GUARD_ON) {
+            Some(tool) => Self::guard(event, tool),
+            None => Self::new(event, if text == WHOLE_ENTRY { "" } else { text }),
+        };
+        need.tool
+            .replace(ANY_TOOL, "")
+            .chars()
+            .all(|letter| letter.is_ascii_lowercase() || letter == '_')
+            .then_some(need)
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        let has_tool = other.tool.is_empty() || self.tool == other.tool || self.tool == ANY_TOOL;
+        self.event == other.event && has_tool && self.is_guard >= other.is_guard
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let prefix = if self.is_guard { GUARD_ON } else { "" };
+        write!(out, "{prefix}{}", if self.tool.is_empty() { WHOLE_ENTRY } else { &self.tool })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Needs(BTreeSet<Need>);
+
+impl Needs {
+    pub fn iter(&self) -> impl Iterator<Item = &Need> {
+        self.0.iter()
+    }
+
+    pub fn on<'a>(&'a self, event: &'a str) -> impl Iterator<Item = &'a Need> {
+        self.iter().filter(move |need| need.event == event)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn covers(&self, need: &Need) -> bool {
+        self.iter().any(|own| own.covers(need))
+    }
+
+    pub fn beyond(&self, others: &Self) -> Self {
+        self.iter().filter(|need| !others.covers(need)).cloned().collect()
+    }
+
+    /// Only what it takes to be called, without what it takes to fail closed.
+    pub fn to_run(&self) -> Self {
+        self.iter().map(|need| Need::new(&need.event, &need.tool)).collect()
+    }
+
+    pub fn and(&self, others: &Self) -> Self {
+        self.iter().chain(others.iter()).cloned().collect()
+    }
+
+    /// Without needs that another one covers.
+    pub fn reduced(&self) -> Self {
+        self.iter().filter(|need| !self.iter().any(|other| other != *need && other.covers(need))).cloned().collect()
+    }
+}
+
+impl FromIterator<Need> for Needs {
+    fn from_iter<I: IntoIterator<Item = Need>>(needs: I) -> Self {
+        Self(needs.into_iter().collect())
+    }
+}
+
+impl Extend<Need> for Needs {
+    fn extend<I: IntoIterator<Item = Need>>(&mut self, needs: I) {
+        self.0.extend(needs);
+    }
+}

@@ -1,0 +1,130 @@
+//! Where things are: the user's folders, the project, and paths as people read them.
+
+use crate::tables::CLAUDE;
+use serde::{Deserialize, Serialize};
+use std::env;
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+
+pub const PROGRAM: &str = env!("CARGO_PKG_NAME");
+/// Set by `test` to a folder that takes the bridge's state and log, so that the real ones are left alone.
+pub const STATE_VARIABLE: &str = "HOOKMIGRATE_REHEARSAL";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    /// The project's shared and local settings
+    #[default]
+    Project,
+    /// Your own settings, for every project
+    User,
+}
+
+impl Scope {
+    /// What a command line needs for this scope, with a space in front.
+    pub fn flag(self) -> &'static str {
+        if self == Self::User { " --scope user" } else { "" }
+    }
+}
+
+pub fn from_variable(name: &str) -> Option<PathBuf> {
+    (!name.is_empty()).then(|| env::var_os(name))?.filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub fn is_rehearsal() -> bool {
+    from_variable(STATE_VARIABLE).is_some()
+}
+
+pub fn home() -> PathBuf {
+    // With no home at all, a path that cannot exist is safer than a relative one.
+    env::home_dir().filter(|home| home.is_absolute()).unwrap_or_else(|| "/dev/null".into())
+}
+
+pub fn is_home(folder: &Path) -> bool {
+    static REAL_HOME: LazyLock<PathBuf> = LazyLock::new(|| real(&home()));
+    folder == home() || folder == *REAL_HOME
+}
+
+pub fn claude_home() -> PathBuf {
+    from_variable(CLAUDE.files.home_variable).unwrap_or_else(|| home().join(CLAUDE.files.folder))
+}
+
+fn own_folder(variable: &str, default: &str) -> PathBuf {
+    from_variable(variable).filter(|path| path.is_absolute()).unwrap_or_else(|| home().join(default)).join(PROGRAM)
+}
+
+/// What may expire: sessions and logs.
+pub fn state_folder() -> PathBuf {
+    from_variable(STATE_VARIABLE).unwrap_or_else(|| own_folder("XDG_STATE_HOME", ".local/state"))
+}
+
+/// What must last: undo records and personal skips.
+pub fn data_folder() -> PathBuf {
+    own_folder("XDG_DATA_HOME", ".local/share")
+}
+
+/// A stable name for some bytes. It is part of the stored formats.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes.as_ref()))
+}
+
+pub fn digest_path(path: &Path) -> String {
+    digest(path.as_os_str().as_encoded_bytes())
+}
+
+/// Joins and removes `.` and `..` without asking the file system, as the hosts do.
+pub fn absolute(base: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut whole = PathBuf::new();
+    for part in base.join(path).components() {
+        match part {
+            Component::ParentDir => drop(whole.pop()),
+            Component::CurDir => {}
+            _ => whole.push(part),
+        }
+    }
+    whole
+}
+
+/// Follows symlinks, also on the way to a file that does not exist yet.
+pub fn real(path: &Path) -> PathBuf {
+    fn follow(path: &Path, hops: usize) -> PathBuf {
+        if let Ok(real) = path.canonicalize() {
+            return real;
+        }
+        let (Some(parent), Some(name)) = (path.parent(), path.components().next_back()) else { return path.to_owned() };
+        let parent = follow(parent, hops);
+        let path = absolute(&parent, name);
+        match path.read_link() {
+            Ok(target) if hops > 0 => follow(&parent.join(target), hops - 1),
+            _ => path,
+        }
+    }
+    follow(path, 8)
+}
+
+/// The nearest folder with Claude settings, within the repository. Else the repository, else `start`.
+pub fn project_around(start: &Path) -> PathBuf {
+    let below_home = start.ancestors().take_while(|folder| !is_home(folder));
+    let mut candidates = below_home.filter(|folder| has_claude_settings(folder) || folder.join(".git").exists());
+    candidates.next().unwrap_or(start).to_owned()
+}
+
+pub fn has_claude_settings(folder: &Path) -> bool {
+    let files = &CLAUDE.files;
+    [files.shared, files.local].iter().any(|name| folder.join(files.folder).join(name).symlink_metadata().is_ok())
+}
+
+/// A path relative to the project, or to `~`.
+pub fn shown(path: &Path, project: &Path) -> String {
+    match (path.strip_prefix(project), path.strip_prefix(home())) {
+        (Ok(inside), _) if !is_home(project) => {
+            if inside.as_os_str().is_empty() {
+                ".".into()
+            } else {
+                inside.display().to_string()
+            }
+        }
+        (_, Ok(inside)) => Path::new("~").join(inside).display().to_string(),
+        _ => path.display().to_string(),
+    }
+}

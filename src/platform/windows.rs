@@ -1,0 +1,53 @@
+//! Enough to read, report and undo. Nothing runs hooks here.
+
+use super::{Job, NEEDS_WSL};
+use crate::claude::{Ending, Finished};
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command};
+use std::time::Duration;
+
+pub fn parent_id() -> u32 {
+    0
+}
+
+pub(super) fn owner_only(options: &mut OpenOptions) -> &mut OpenOptions {
+    options
+}
+
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file()
+}
+
+pub fn create_like(path: &Path, _original: Option<&Metadata>) -> io::Result<File> {
+    File::create_new(path)
+}
+
+pub fn lock_folder(_path: &Path) -> Option<File> {
+    None
+}
+
+pub fn spawn_apart(_command: &mut Command) -> io::Result<Child> {
+    Err(io::Error::other(NEEDS_WSL))
+}
+
+pub fn parent_is_attended(_unattended_flags: &[&str]) -> bool {
+    false
+}
+
+pub fn run_all(jobs: Vec<Job>) -> Vec<Finished> {
+    jobs.into_iter().map(|Job { command: _, input: _, timeout: _ }| unavailable()).collect()
+}
+
+pub fn post(_url: &str, _headers: &[(&str, String)], _body: &[u8], _timeout: Duration) -> Finished {
+    unavailable()
+}
+
+fn unavailable() -> Finished {
+    Finished::without_output(Ending::Failed(NEEDS_WSL.into()), Duration::ZERO)
+}

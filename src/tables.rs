@@ -1,0 +1,428 @@
+//! The shape of the tables in `mappings/`. `build/tables.rs` compiles them into these types.
+
+use serde::Serialize;
+
+pub type Text = &'static str;
+pub type List = &'static [Text];
+pub type Pairs = &'static [(Text, Text)];
+
+/// The value of a key that a table leaves out.
+pub trait Blank {
+    const BLANK: Self;
+}
+
+macro_rules! blanks {
+    ($($kind:ty = $value:expr),*) => { $(impl Blank for $kind { const BLANK: Self = $value; })* };
+}
+blanks!(Text = "", bool = false, u64 = 0, usize = 0, f64 = 0.0, Event = Event::PreToolUse);
+
+impl<T> Blank for &'static [T] {
+    const BLANK: Self = &[];
+}
+
+macro_rules! tables {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $kind:ty,)* })*) => { $(
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub struct $name { $($(#[$about])* pub $field: $kind,)* }
+
+        impl Blank for $name {
+            const BLANK: Self = Self { $($field: Blank::BLANK,)* };
+        }
+    )* };
+}
+
+tables! {
+    ClaudeTable {
+        title: Text,
+        version: Text,
+        shell: Text,
+        default_timeout_s: f64,
+        max_stop_blocks: u64,
+        max_context_chars: usize,
+        mcp_prefix: Text,
+        stop_feedback: Text,
+        /// Old names that still match, with today's.
+        old_tool_names: Pairs,
+        /// Names that no longer match, with their successors.
+        removed_tools: Pairs,
+        other_tools: List,
+        path_fields: List,
+        non_text_fields: List,
+        /// Input fields whose rewrite may be lost without changing what a call does.
+        cosmetic_fields: List,
+        exit_1_is_no_failure: List,
+        command_wrappers: List,
+        model_handlers: List,
+        group_keys: List,
+        handler_keys: List,
+        files: ClaudeFiles,
+        variables: ClaudeVariables,
+        tools: &'static [ClaudeTool],
+        moments: &'static [ClaudeMoment],
+        gaps: &'static [&'static Gap],
+    }
+    ClaudeFiles {
+        folder: Text,
+        shared: Text,
+        local: Text,
+        home_variable: Text,
+        managed: List,
+        front_matter: List,
+        installed_plugins: Text,
+        marketplaces: Text,
+        plugin_data: Text,
+        plugin_hooks: Text,
+        plugin_manifest: Text,
+        marketplace_manifest: Text,
+    }
+    ClaudeVariables {
+        project: Text,
+        session: Text,
+        env_file: Text,
+        plugin_root: Text,
+        plugin_data: Text,
+        plugin_option: Text,
+        fixed: Pairs,
+        /// Prefixes of variables that people expect and Claude Code does not set.
+        never_set: List,
+    }
+    ClaudeTool {
+        name: Text,
+        /// The input field that an `if` rule tests.
+        if_field: Text,
+        /// Other input fields that every call has.
+        required: List,
+        runs_commands: bool,
+        /// Where the tool's response holds what the model reads.
+        output: Text,
+    }
+    ClaudeMoment {
+        event: Event,
+        /// The payload field that a matcher tests. Without one, matchers are ignored.
+        subject: Text,
+        /// Every value of the subject, where the set is closed.
+        values: List,
+        timeout_s: f64,
+        /// Exit 2 stops the action.
+        blocks: bool,
+        /// Exit 2 only tells the model.
+        complains: bool,
+        /// Its hooks protect something, so losing one is said loudly.
+        guards: bool,
+        /// A block sends the agent back to work.
+        gates: bool,
+        text_is_context: bool,
+        malformed_voids_file: bool,
+        /// What to do on a host without this moment.
+        instead: Text,
+    }
+
+    HostTable {
+        id: Text,
+        title: Text,
+        version: Text,
+        shell: Text,
+        trust_step: Text,
+        restart_step: Text,
+        /// Why `--native` makes no sense for this host.
+        no_native: Text,
+        timeout_units_per_s: u64,
+        default_timeout_s: u64,
+        event_timeouts_s: &'static [(Text, f64)],
+        deny_decision: Text,
+        max_reason_chars: usize,
+        max_context_chars: usize,
+        max_answer_bytes: usize,
+        max_output_chars: usize,
+        enforces_deny_rules: bool,
+        /// The first prompt can arrive before `SessionStart` has.
+        starts_without_waiting: bool,
+        own_events: List,
+        event_aliases: Pairs,
+        /// Events that get an entry as soon as there is any hook.
+        always: List,
+        narrows_by_matcher: bool,
+        /// Events whose matcher must be one exact value.
+        exact_matchers: List,
+        mcp_pattern: Text,
+        mcp_prefix: Text,
+        mcp_separator: Text,
+        /// Tools with no Claude counterpart. Hooks see them under these names.
+        other_tools: List,
+        private_fields: List,
+        /// Payload keys that are repeated under a second name.
+        twin_fields: Pairs,
+        matcher_aliases: Pairs,
+        /// Claude's payload fields that the host omits, or fills with something else.
+        misread_fields: List,
+        /// Claude's handler keys that the host passes over.
+        ignored_keys: List,
+        agent_types: Pairs,
+        files: HostFiles,
+        variables: HostVariables,
+        subagents: HostSubagents,
+        compaction: HostCompaction,
+        importer: HostImporter,
+        marker: HostMarker,
+        background: HostBackground,
+        moments: &'static [HostMoment],
+        tools: &'static [HostTool],
+        gaps: &'static [&'static Gap],
+    }
+    HostFiles {
+        /// Where a project's entries go.
+        entries: Text,
+        home: Text,
+        /// Replaces the host's home folder.
+        home_variable: Text,
+        /// Replaces the folder that holds the host's home folder.
+        home_parent_variable: Text,
+        user_entries: Text,
+        trust: Text,
+        trust_variable: Text,
+        config: Text,
+        history: Text,
+        system: List,
+        system_variable: Text,
+        allows_comments: bool,
+        git_root_only: bool,
+    }
+    HostVariables {
+        project: Text,
+        plans: Text,
+        trusted: Text,
+        claude_hooks: Text,
+        set_for_hooks: List,
+        /// If not empty, the host hides all other variables in GitHub Actions.
+        kept_in_actions: List,
+    }
+    HostSubagents {
+        start_tool: Text,
+        stop_tool: Text,
+    }
+    HostCompaction {
+        window_tokens: f64,
+        threshold: f64,
+        threshold_setting: Text,
+        acknowledgement: Text,
+    }
+    /// The host's own migration command.
+    HostImporter {
+        command: Text,
+        event_names: Pairs,
+        tool_names: Pairs,
+    }
+    /// A Claude entry that stops the host from loading that file's hooks itself.
+    HostMarker {
+        event: Event,
+        matcher: Text,
+        timeout: f64,
+        command: Text,
+    }
+    HostBackground {
+        /// Entries that carry the late answer of an `async` hook.
+        needs: List,
+    }
+    HostMoment {
+        event: Event,
+        /// The host event in which the bridge recognises the moment.
+        host: Text,
+        /// The host's values of the subject, with Claude's.
+        values: Pairs,
+        /// Entries that a hook needs, as `EVENT` or `EVENT TOOL`. `{tools}` stands for those it matches.
+        needs: List,
+        /// The host event means the same without the bridge.
+        native: bool,
+    }
+    HostTool {
+        host: Text,
+        old_name: Text,
+        claude: Text,
+        /// The row applies only to calls in which this host field is empty.
+        when_empty: Text,
+        /// The host's input fields, with Claude's.
+        fields: Pairs,
+        /// Renames inside the items of a list.
+        item_fields: Pairs,
+        /// Claude fields that the host lacks or may omit, with a JSON value.
+        defaults: Pairs,
+        /// Host fields that Claude lacks or may omit, with a JSON value.
+        required: Pairs,
+        /// Where the host's result holds text. The first is read, and all are replaced.
+        output: List,
+        /// A result to fill in when the real one was cut off.
+        blank_result: Text,
+    }
+
+    /// Something that differs, with what to do about it. `{name}` marks a blank to fill.
+    /// A gap with conditions applies by itself to each running hook that meets all of them.
+    Gap {
+        id: Text,
+        why: Text,
+        fix: Text,
+        events: &'static [Event],
+        /// The command or its scripts contain each of these. `|` separates alternatives.
+        when_text: List,
+        /// The handler sets this key.
+        when_key: Text,
+        /// The matcher includes this value.
+        when_value: Text,
+        /// The matcher spells out this value.
+        when_named: Text,
+        when_narrowed: bool,
+        when_native: bool,
+    }
+}
+
+#[allow(clippy::needless_update)]
+mod compiled {
+    use super::*;
+    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+
+    impl Event {
+        pub fn name(self) -> Text {
+            EVENT_NAMES[self as usize]
+        }
+    }
+}
+pub use compiled::*;
+
+pub static CLAUDE: &ClaudeTable = &claude::TABLE;
+
+impl Event {
+    pub fn all() -> impl Iterator<Item = Self> {
+        CLAUDE.moments.iter().map(|row| row.event)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|event| event.name() == name)
+    }
+
+    pub fn facts(self) -> &'static ClaudeMoment {
+        &CLAUDE.moments[self as usize]
+    }
+
+    pub fn is_about_a_tool(self) -> bool {
+        self.facts().subject == "tool_name"
+    }
+}
+
+impl ClaudeTable {
+    pub fn tool(&self, name: &str) -> &'static ClaudeTool {
+        self.tools.iter().find(|tool| tool.name == name).unwrap_or(&ClaudeTool::BLANK)
+    }
+
+    pub fn tool_names(&self) -> impl Iterator<Item = Text> + Clone {
+        self.tools.iter().map(|tool| tool.name).chain(self.other_tools.iter().copied())
+    }
+}
+
+impl HostTable {
+    pub fn moments_of(&self, event: Event) -> impl Iterator<Item = &'static HostMoment> + use<> {
+        self.moments.iter().filter(move |row| row.event == event)
+    }
+
+    /// The host event in which `event` is mainly recognised.
+    pub fn host_event(&self, event: Event) -> Option<Text> {
+        self.moments_of(event).next().map(|row| row.host)
+    }
+
+    pub fn is_tool_event(&self, host_event: &str) -> bool {
+        self.first_event_in(host_event).is_some_and(Event::is_about_a_tool) && self.values_in(host_event).count() == 0
+    }
+
+    /// The Claude event that a host event mainly stands for.
+    pub fn first_event_in(&self, host_event: &str) -> Option<Event> {
+        let rows = || self.moments.iter().filter(|row| row.host == host_event);
+        rows().find(|row| row.event.name() == host_event).or_else(|| rows().next()).map(|row| row.event)
+    }
+
+    /// The host's own values of a host event's subject.
+    pub fn values_in(&self, host_event: &str) -> impl Iterator<Item = Text> {
+        let rows = self.moments.iter().filter(move |row| row.host == host_event);
+        rows.flat_map(|row| row.values).map(|pair| pair.0)
+    }
+
+    /// The values that the host compares a matcher with, on an event where it wants exactly one.
+    pub fn matched_values(&self, host_event: &str) -> Vec<Text> {
+        let of_claude = self
+            .first_event_in(host_event)
+            .filter(|_| self.exact_matchers.contains(&host_event))
+            .map(|event| event.facts().values);
+        let own: Vec<_> = self.values_in(host_event).collect();
+        of_claude.map(|values| if own.is_empty() { values.to_vec() } else { own }).unwrap_or_default()
+    }
+
+    pub fn claude_value(&self, event: Event, host_value: &str) -> Option<Text> {
+        self.moments_of(event).find_map(|row| forward(row.values, host_value))
+    }
+
+    /// The event that the host runs a hook on when a settings file files it under `name`.
+    pub fn own_event(&self, name: &str) -> Option<Text> {
+        self.own_events.iter().copied().find(|own| *own == name).or_else(|| forward(self.event_aliases, name))
+    }
+
+    pub fn tool_names(&self) -> impl Iterator<Item = Text> {
+        self.tools.iter().flat_map(HostTool::names).chain(self.other_tools.iter().copied())
+    }
+
+    /// A gap that the core raises for any host with a certain trait, in that host's words.
+    pub fn gap(&self, id: &str) -> &'static Gap {
+        self.gaps.iter().find(|gap| gap.id == id).expect("a host's table words the gaps of its traits")
+    }
+
+    /// Whether the host runs the hooks of Claude's files itself, unless they carry a marker.
+    pub fn loads_claude_files(&self) -> bool {
+        !self.marker.matcher.is_empty()
+    }
+}
+
+impl HostTool {
+    pub fn names(&self) -> impl Iterator<Item = Text> + use<> {
+        [self.host, self.old_name].into_iter().filter(|name| !name.is_empty())
+    }
+}
+
+pub fn forward(pairs: Pairs, key: &str) -> Option<Text> {
+    pairs.iter().find(|pair| pair.0 == key).map(|pair| pair.1)
+}
+
+pub fn backward(pairs: Pairs, value: &str) -> Option<Text> {
+    pairs.iter().find(|pair| pair.1 == value).map(|pair| pair.0)
+}
+
+/// A gap with its blanks filled.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Reason {
+    pub id: Text,
+    pub why: String,
+    pub fix: String,
+}
+
+impl Gap {
+    pub fn reason(&self, blanks: &[(&str, &str)]) -> Reason {
+        Reason { id: self.id, why: fill(self.why, blanks), fix: fill(self.fix, blanks) }
+    }
+
+    pub fn is_conditional(&self) -> bool {
+        !(self.events.is_empty() && self.when_text.is_empty() && self.when_key.is_empty())
+    }
+}
+
+impl Reason {
+    pub fn is(&self, gap: &Gap) -> bool {
+        self.id == gap.id
+    }
+}
+
+/// Replaces each `{name}` in one pass, so a value that looks like a blank stays text.
+pub fn fill(template: &str, blanks: &[(&str, &str)]) -> String {
+    let mut pieces = template.split('{');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let blank = piece.split_once('}').and_then(|(name, rest)| Some((blanks.iter().find(|b| b.0 == name)?.1, rest)));
+        text.extend(blank.map_or(["{", piece], |(value, rest)| [value, rest]));
+    }
+    text
+}
