@@ -1,3 +1,4 @@
+mod static_link;
 mod tables;
 
 use std::path::PathBuf;
@@ -5,4 +6,5 @@ use std::path::PathBuf;
 fn main() {
     let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     tables::compile(&out);
+    static_link::request(&out);
 }

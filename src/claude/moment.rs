@@ -169,7 +169,8 @@ impl Moment {
     }
 
     pub fn payload(&self, around: &Surroundings, view: Option<&ToolCall>) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(1024);
+        let texts = view.iter().flat_map(|call| call.input.values()).filter_map(Value::as_str);
+        let mut bytes = Vec::with_capacity(4096 + texts.map(str::len).sum::<usize>() / 4 * 5);
         self.write(&mut serde_json::Serializer::new(&mut bytes), around, view).expect("JSON can be written to memory");
         bytes.push(b'\n');
         bytes

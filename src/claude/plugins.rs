@@ -21,12 +21,12 @@ pub(super) fn enabled(settings: &Settings, scope: Scope) -> (Vec<(Plugin, Vec<Do
         wanted.extend(on.map(|(id, _)| (id, &layer.document.path)));
     }
 
-    let (mut plugins, mut problems) = (Vec::new(), Vec::new());
+    let (mut plugins, mut unusable) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for (id, enabled_in) in wanted {
-        let root = install_path(&id, &settings.project).ok_or("is not installed".to_owned());
+        let root = install_path(&id, &settings.project).ok_or("not installed".to_owned());
         let found = root.and_then(|root| match documents(&id, &root) {
             Ok(documents) => Ok((root, documents)),
-            Err(error) => Err(format!("cannot be read ({error})")),
+            Err(error) => Err(format!("unreadable ({error})")),
         });
         match found {
             Ok((root, documents)) => {
@@ -36,13 +36,17 @@ pub(super) fn enabled(settings: &Settings, scope: Scope) -> (Vec<(Plugin, Vec<Do
                     trusted.flat_map(|layer| variables(&layer.document.root["pluginConfigs"][&id]["options"]));
                 plugins.push((Plugin { options: options.collect(), id, root }, documents));
             }
-            Err(cause) => {
-                let file = places::shown(enabled_in, &settings.project);
-                problems.push(gaps::PLUGIN_MISSING.reason(&[("name", &id), ("file", &file), ("cause", &cause)]));
-            }
+            Err(cause) => unusable.entry((enabled_in, cause)).or_default().push(id),
         }
     }
-    (plugins, problems)
+    let problem = |((file, cause), ids): ((&PathBuf, String), Vec<String>)| {
+        gaps::PLUGIN_MISSING.reason(&[
+            ("names", &ids.join(", ")),
+            ("file", &places::shown(file, &settings.project)),
+            ("cause", &cause),
+        ])
+    };
+    (plugins, unusable.into_iter().map(problem).collect())
 }
 
 /// The folder of the plugin's current version, preferring an installation made for this project.

@@ -6,24 +6,30 @@ use std::path::Path;
 
 /// Real searches end within a few lines. One that does not must not read a whole long conversation.
 const FARTHEST_BYTES: u64 = crate::limits::PAYLOAD_BYTES as u64;
+const CHUNK_BYTES: u64 = 64 * 1024;
 
 /// What `pick` makes of the last line that it accepts.
 pub fn find_last<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option<T>) -> Option<T> {
     let mut file = path.is_file().then(|| File::open(path))?.ok()?;
     let size = file.metadata().ok()?.len();
-    let (mut end, mut window) = (size, 32 * 1024);
-    while end > 0 && size - end < FARTHEST_BYTES && window <= 2 * FARTHEST_BYTES {
-        let start = end.saturating_sub(window);
-        let mut bytes = vec![0; (end - start) as usize];
-        file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
-        let first_whole = if start == 0 { Some(0) } else { memchr::memchr(b'\n', &bytes) };
-        if let Some(first) = first_whole {
-            if let Some(found) = bytes[first..].rsplit(|byte| *byte == b'\n').find_map(&mut pick) {
+    let mut read = |start: u64, end: u64, bytes: &mut Vec<u8>| {
+        bytes.clear();
+        bytes.reserve((end - start) as usize);
+        file.seek(SeekFrom::Start(start)).and_then(|_| (&file).take(end - start).read_to_end(bytes)).ok()
+    };
+    let (mut chunk, mut line) = (Vec::new(), Vec::new());
+    let (mut chunk_end, mut line_end) = (size, size);
+    while chunk_end > 0 && size - chunk_end < FARTHEST_BYTES {
+        let chunk_start = chunk_end.saturating_sub(CHUNK_BYTES);
+        read(chunk_start, chunk_end, &mut chunk)?;
+        let starts = memchr::memrchr_iter(b'\n', &chunk).map(|at| chunk_start + at as u64 + 1);
+        for start in starts.chain((chunk_start == 0).then_some(0)) {
+            read(start, std::mem::replace(&mut line_end, start), &mut line)?;
+            if let Some(found) = pick(&line) {
                 return Some(found);
             }
-            end = start + first as u64;
         }
-        window *= 2;
+        chunk_end = chunk_start;
     }
     None
 }

@@ -94,7 +94,7 @@ impl Lister<'_> {
                 }
             }
             if !has_list {
-                self.push(event, Some(&keys), group, Shape::Malformed("it has no `hooks` list"))?;
+                self.push(event, Some(&keys), group, Shape::Malformed("its command must stand inside a `hooks` list"))?;
             }
         }
         Ok(())

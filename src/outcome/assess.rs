@@ -121,8 +121,8 @@ impl Assessment {
         } else if !self.outcome.runs() {
             let is_alias =
                 |word: &str| is_about_a_tool && (is_known(&word) || forward(host.matcher_aliases, word).is_some());
-            let stops =
-                words.into_iter().find(|word| is_alias(word) || host.values_in(own_event).any(|value| value == *word));
+            let is_named = |word: &&str| is_alias(word) || host.values_in(own_event).any(|value| value == *word);
+            let stops = words.into_iter().filter(|word| matcher.matches(word)).find(is_named);
             self.reasons.extend(stops.map(|name| host.gap("own-hook-stops").reason(&[("name", name)])));
         }
     }

@@ -6,8 +6,22 @@ use std::io::Read;
 use std::time::{Duration, Instant};
 use ureq::tls::{RootCerts, TlsConfig};
 
+/// A static program must not load the system's resolver modules, which may be from another glibc.
+#[cfg(static_glibc)]
+fn use_built_in_resolvers() {
+    use std::ffi::{c_char, c_int};
+    unsafe extern "C" {
+        fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+    }
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    // SAFETY: both are static C strings, and `ONCE` holds back every lookup until this is done.
+    ONCE.call_once(|| _ = unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) });
+}
+
 pub fn post(url: &str, headers: &[(&str, String)], body: &[u8], timeout: Duration) -> Finished {
     let started = Instant::now();
+    #[cfg(static_glibc)]
+    use_built_in_resolvers();
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
     // A redirect would take the headers' secrets to an address that nobody chose.
     let config = ureq::Agent::config_builder().timeout_global(Some(timeout)).max_redirects(0).tls_config(tls);
