@@ -1,0 +1,331 @@
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_hookmigrate");
+pub const SHARED: &str = ".claude/settings.json";
+pub const LOCAL: &str = ".claude/settings.local.json";
+pub const GEMINI: &str = ".gemini/settings.json";
+pub const GROK: &str = ".grok/hooks/hookmigrate.json";
+pub const DENY: &str = "echo refused >&2; exit 2";
+pub const RECORD: &str = "cat >> seen";
+
+pub fn repository_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// Compares with a file of the repository. `UPDATE_GOLDEN=1` rewrites the file.
+pub fn assert_matches_file(name: &str, actual: &str) {
+    if std::env::var_os("UPDATE_GOLDEN").is_some() {
+        fs::write(repository_file(name), actual).unwrap();
+    }
+    pretty_assertions::assert_eq!(
+        fs::read_to_string(repository_file(name)).unwrap(),
+        actual,
+        "{name} is stale; UPDATE_GOLDEN=1 rewrites it"
+    );
+}
+
+pub fn hook(command: &str) -> Value {
+    json!({ "type": "command", "command": command })
+}
+
+pub fn hook_with(command: &str, extra: Value) -> Value {
+    merged(hook(command), extra)
+}
+
+pub fn merged(mut base: Value, extra: Value) -> Value {
+    base.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    base
+}
+
+/// Settings with one group for each event, matcher and handler.
+pub fn settings(hooks: &[(&str, &str, Value)]) -> Value {
+    let mut events = json!({});
+    for (event, matcher, handler) in hooks {
+        let groups = events.as_object_mut().unwrap().entry(*event).or_insert(json!([]));
+        groups.as_array_mut().unwrap().push(json!({ "matcher": matcher, "hooks": [handler] }));
+    }
+    json!({ "hooks": events })
+}
+
+pub fn says(answer: Value) -> Value {
+    hook(&format!("printf %s '{answer}'"))
+}
+
+pub fn specific(event: &str, fields: Value) -> Value {
+    json!({ "hookSpecificOutput": merged(json!({ "hookEventName": event }), fields) })
+}
+
+pub fn eventually(what: &str, is_so: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(20), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Output {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}{}", self.out, self.err);
+        self
+    }
+
+    /// Line breaks and padding do not count.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        let all = format!("{} {}", self.out, self.err).split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(all.contains(text), "no `{text}` in:\n{}{}", self.out, self.err);
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {}{}", self.out, self.err))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Host {
+    Gemini,
+    Grok,
+}
+
+pub const HOSTS: [Host; 2] = [Host::Gemini, Host::Grok];
+
+pub struct Sandbox {
+    _folder: tempfile::TempDir,
+    pub root: PathBuf,
+    pub project: PathBuf,
+    pub is_installed: bool,
+    pub env: Vec<(&'static str, String)>,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let sandbox =
+            Self { project: root.join("project"), root, _folder: folder, is_installed: true, env: Vec::new() };
+        [sandbox.path("~/"), sandbox.path(".git")].iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+        sandbox
+    }
+
+    pub fn with(hooks: &[(&str, &str, Value)]) -> Self {
+        let sandbox = Self::new();
+        sandbox.write_json(SHARED, &settings(hooks));
+        sandbox
+    }
+
+    pub fn migrated(hooks: &[(&str, &str, Value)]) -> Self {
+        let sandbox = Self::with(hooks);
+        sandbox.migrate();
+        sandbox
+    }
+
+    pub fn migrate(&self) -> Output {
+        self.run("--to gemini,grok --yes").exits(0)
+    }
+
+    /// Within the project, or within the home after `~/`.
+    pub fn path(&self, name: &str) -> PathBuf {
+        name.strip_prefix("~/").map_or_else(|| self.project.join(name), |name| self.root.join("home").join(name))
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, &content).unwrap();
+        if content.as_ref().starts_with(b"#!") {
+            self.chmod(name, 0o755);
+        }
+    }
+
+    pub fn chmod(&self, name: &str, mode: u32) {
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    }
+
+    pub fn write_json(&self, name: &str, value: &Value) {
+        self.write(name, format!("{value:#}\n"));
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    pub fn exists(&self, name: &str) -> bool {
+        self.path(name).exists()
+    }
+
+    /// The payloads that `RECORD` hooks have had since the last look.
+    pub fn seen(&self) -> Vec<Value> {
+        let text = self.read("seen");
+        fs::remove_file(self.path("seen")).ok();
+        serde_json::Deserializer::from_str(&text).into_iter().map(Result::unwrap).collect()
+    }
+
+    /// Every file and folder below a folder, with the files' bytes.
+    pub fn tree(&self, name: &str) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+        let entries = ignore::WalkBuilder::new(self.path(name)).standard_filters(false).build().flatten();
+        entries.map(|entry| (entry.path().to_owned(), fs::read(entry.path()).ok())).collect()
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let own =
+            Path::new(PROGRAM).parent().filter(|_| self.is_installed).map(|folder| format!("{}:", folder.display()));
+        let mut command = Command::new(program);
+        command.current_dir(&self.project).env_clear().env("HOME", self.path("~/")).env("TZ", "UTC");
+        command.env("PATH", own.unwrap_or_default() + "/usr/bin:/bin").envs(self.env.clone());
+        command
+    }
+
+    pub fn start(&self, command: &mut Command, input: &[u8]) -> Child {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input).ok();
+        child
+    }
+
+    pub fn finish(&self, child: Child) -> Output {
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Output { code: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    pub fn run(&self, line: &str) -> Output {
+        self.finish(self.start(self.command(PROGRAM).args(shlex::split(line).unwrap()), b""))
+    }
+
+    pub fn shell(&self, script: &str) -> Output {
+        self.finish(self.start(self.command("sh").args(["-c", script]), b""))
+    }
+
+    pub fn plan(&self, hosts: &str) -> Value {
+        self.run(&format!("--to {hosts} --dry-run --format json")).exits(0).json()["projects"][0].clone()
+    }
+
+    /// The command of our entry for an event, if its matcher takes the tool.
+    pub fn entry(&self, file: &str, event: &str, tool: &str) -> Option<String> {
+        let settings: Value = serde_json::from_str(&self.read(file)).ok()?;
+        let takes = |group: &&Value| {
+            regress::Regex::new(group["matcher"].as_str().unwrap_or_default()).unwrap().find(tool).is_some()
+        };
+        let handlers = settings["hooks"][event].as_array()?.iter().filter(takes).map(|group| &group["hooks"][0]);
+        handlers
+            .filter(|handler| handler["name"] == "hookmigrate")
+            .find_map(|handler| Some(handler["command"].as_str()?.to_owned()))
+    }
+
+    pub fn payload(&self, host: Host, event: &str, fields: Value) -> Value {
+        let common = match host {
+            Host::Gemini => json!({ "session_id": "one", "transcript_path": self.path("~/chats/main.jsonl") }),
+            Host::Grok => json!({
+                "sessionId": "one", "workspaceRoot": self.project.join(""), "transcriptPath": self.path("~/grok/updates.jsonl"),
+                "permissionMode": "default", "tool_name": fields["toolName"],
+            }),
+        };
+        merged(merged(common, json!({ "cwd": self.project, "hook_event_name": event })), fields)
+    }
+
+    /// Starts the entry in `file` as the host would. `None` if there is none for the event.
+    pub fn start_entry(&self, file: &str, payload: &Value) -> Option<Child> {
+        let tool = payload["tool_name"].as_str().unwrap_or_default();
+        let command = self.entry(file, payload["hook_event_name"].as_str()?, tool)?;
+        Some(self.start(self.command("sh").args(["-c", &command]), payload.to_string().as_bytes()))
+    }
+
+    /// The answer, or null if no entry takes the event.
+    pub fn send_to(&self, file: &str, payload: &Value) -> Value {
+        self.start_entry(file, payload).map_or(Value::Null, |child| self.finish(child).exits(0).json())
+    }
+
+    pub fn send(&self, host: Host, event: &str, fields: Value) -> Value {
+        self.send_to([GEMINI, GROK][host as usize], &self.payload(host, event, fields))
+    }
+
+    pub fn before(&self, host: Host, tool: &str, input: Value) -> Value {
+        match host {
+            Host::Gemini => self.send(host, "BeforeTool", json!({ "tool_name": tool, "tool_input": input })),
+            Host::Grok => {
+                self.send(host, "PreToolUse", json!({ "toolName": tool, "toolUseId": "call_1", "toolInput": input }))
+            }
+        }
+    }
+
+    pub fn before_shell(&self, host: Host, command: &str) -> Value {
+        self.before(
+            host,
+            ["run_shell_command", "run_terminal_command"][host as usize],
+            json!({ "command": command, "description": "run" }),
+        )
+    }
+
+    pub fn after_shell(&self, host: Host, command: &str, output: &str, status: i32) -> Value {
+        let input = json!({ "command": command });
+        if host == Host::Grok {
+            let result = json!({ "type": "Bash", "output": output.as_bytes(), "output_for_prompt": format!("exit: {status}\n{output}\n"), "exit_code": status });
+            return self.send(
+                host,
+                "PostToolUse",
+                json!({ "toolName": "run_terminal_command", "toolInput": input, "toolResult": result }),
+            );
+        }
+        let status = if status == 0 { String::new() } else { format!("\nExit Code: {status}") };
+        let content =
+            format!("<untrusted_context>\nOutput: {output}{status}\nProcess Group PGID: 7\n</untrusted_context>");
+        let response = json!({ "llmContent": content, "returnDisplay": output });
+        self.send(
+            host,
+            "AfterTool",
+            json!({ "tool_name": "run_shell_command", "tool_input": input, "tool_response": response }),
+        )
+    }
+
+    pub fn begin(&self, host: Host) -> Value {
+        self.send(host, "SessionStart", json!({ "source": (["startup", "new"][host as usize]) }))
+    }
+
+    pub fn prompt(&self, host: Host, text: &str) -> Value {
+        self.send(host, ["BeforeAgent", "UserPromptSubmit"][host as usize], json!({ "prompt": text }))
+    }
+
+    pub fn stop(&self, host: Host, is_retry: bool) -> Value {
+        match host {
+            Host::Gemini => {
+                self.send(host, "AfterAgent", json!({ "prompt_response": "Done.", "stop_hook_active": is_retry }))
+            }
+            Host::Grok => self.send(
+                host,
+                "Stop",
+                json!({ "reason": "end_turn", "lastAssistantMessage": "Done.", "stopHookActive": is_retry }),
+            ),
+        }
+    }
+
+    pub fn blocks(&self, host: Host, command: &str) -> bool {
+        is_refusal(&self.before_shell(host, command))
+    }
+}
+
+pub fn is_refusal(answer: &Value) -> bool {
+    answer["decision"] == "deny" || answer["decision"] == "block"
+}
+
+pub fn context(answer: &Value) -> &str {
+    answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("not text: {value}"))
+}
