@@ -1,0 +1,47 @@
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// Milliseconds from start to exit, and what it printed.
+pub fn time(command: &mut Command, input: &[u8]) -> (f64, String) {
+    let started = Instant::now();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("it starts");
+    child.stdin.take().unwrap().write_all(input).ok();
+    let output = child.wait_with_output().unwrap();
+    (started.elapsed().as_secs_f64() * 1000.0, String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Takes turns, so that a busy moment on the machine falls on all alike.
+pub fn medians<const N: usize>(rounds: usize, contenders: [&dyn Fn() -> f64; N]) -> [f64; N] {
+    let mut samples = [(); N].map(|()| Vec::new());
+    for _ in 0..rounds {
+        samples.iter_mut().zip(contenders).for_each(|(samples, run)| samples.push(run()));
+    }
+    samples.map(|mut samples| {
+        samples.sort_by(f64::total_cmp);
+        samples[samples.len() / 2]
+    })
+}
+
+/// The peak in a `/proc/PID/status`, in MB.
+pub fn peak_in(status: &str) -> Option<f64> {
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(kilobytes.trim().trim_end_matches(" kB").parse::<f64>().ok()? / 1024.0)
+}
+
+pub fn peak_memory(command: &mut Command) -> f64 {
+    let (mut child, mut peak) = (command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(), 0.0);
+    while child.try_wait().unwrap().is_none() {
+        peak = std::fs::read_to_string(format!("/proc/{}/status", child.id()))
+            .ok()
+            .and_then(|status| peak_in(&status))
+            .unwrap_or(peak);
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    peak
+}
+
+pub fn head(columns: &[&str]) {
+    println!("\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
+}
