@@ -73,7 +73,7 @@ fn describe(on_each_host: &[&Planned], file: &str, position: &str) -> Page {
             planned.host.title,
             planned.change
         ));
-        planned.reasons.iter().for_each(|why| reason(&mut page, why, true));
+        planned.reasons.iter().for_each(|why| reason(&mut page, why));
     }
     page
 }

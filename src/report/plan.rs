@@ -8,7 +8,7 @@ use crate::outcome::Outcome;
 use crate::places::{PROGRAM, Scope};
 use crate::tables::{CLAUDE, HostTable, Reason, claude::GUARD_LOST};
 use anstyle::Style;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub fn hooks(page: &mut Page, plan: &Plan) {
     for of_host in plan.hooks.chunk_by(|a, b| a.host.id == b.host.id) {
@@ -28,7 +28,7 @@ pub fn hooks(page: &mut Page, plan: &Plan) {
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
         groups.sort_by_key(|((outcome, _), members)| (*outcome, members[0]));
-        let mut told = Vec::new();
+        let mut told = BTreeSet::new();
         for ((outcome, reasons), members) in groups {
             page.gap();
             for index in members {
@@ -36,8 +36,11 @@ pub fn hooks(page: &mut Page, plan: &Plan) {
                 page.raw(format!("  {}", columns.row(&rows[index], [style_of(outcome), plain, plain, plain, DIM])));
             }
             for why in reasons {
-                reason(page, why, !told.contains(&why));
-                told.push(why);
+                if told.insert(why) || why.is(&GUARD_LOST) {
+                    reason(page, why);
+                } else {
+                    page.paragraph("    why: ", DIM, &format!("{} (see above)", clipped(&why.why, 76)));
+                }
             }
             if outcome == Outcome::Skipped {
                 page.paragraph("    fix: ", CYAN, "You chose to leave it out. Choose again with `--review`.");
@@ -58,12 +61,12 @@ pub fn cells(plan: &Plan, planned: &Planned) -> [String; 5] {
     ]
 }
 
-pub fn reason(page: &mut Page, reason: &Reason, with_fix: bool) {
+pub fn reason(page: &mut Page, reason: &Reason) {
     if reason.is(&GUARD_LOST) {
         return page.line(RED.bold(), format!("    {}", reason.why));
     }
     page.paragraph("    why: ", DIM, &reason.why);
-    if with_fix && !reason.fix.is_empty() {
+    if !reason.fix.is_empty() {
         page.paragraph("    fix: ", CYAN, &reason.fix);
     }
 }
