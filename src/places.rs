@@ -9,6 +9,8 @@ use std::sync::LazyLock;
 pub const PROGRAM: &str = env!("CARGO_PKG_NAME");
 /// Set by `test` to a folder that takes the bridge's state and log, so that the real ones are left alone.
 pub const STATE_VARIABLE: &str = "HOOKMIGRATE_REHEARSAL";
+/// Carries Claude Code's home variable past a host that hides variables from hooks.
+pub const CARRIED_CLAUDE_HOME: &str = "HOOKMIGRATE_CLAUDE_HOME";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,7 +48,8 @@ pub fn is_home(folder: &Path) -> bool {
 }
 
 pub fn claude_home() -> PathBuf {
-    from_variable(CLAUDE.files.home_variable).unwrap_or_else(|| home().join(CLAUDE.files.folder))
+    let carried = || from_variable(CARRIED_CLAUDE_HOME).filter(|path| path.is_absolute());
+    from_variable(CLAUDE.files.home_variable).or_else(carried).unwrap_or_else(|| home().join(CLAUDE.files.folder))
 }
 
 fn own_folder(variable: &str, default: &str) -> PathBuf {

@@ -135,6 +135,8 @@ tables! {
         max_context_chars: usize,
         max_answer_bytes: usize,
         max_output_chars: usize,
+        /// Ends a field that the host has cut off.
+        cut_mark: Text,
         enforces_deny_rules: bool,
         /// The first prompt can arrive before `SessionStart` has.
         starts_without_waiting: bool,
@@ -232,6 +234,9 @@ tables! {
         values: Pairs,
         /// Entries that a hook needs, as `EVENT` or `EVENT TOOL`. `{tools}` stands for those it matches.
         needs: List,
+        /// Its context travels as a rewrite, of which the host keeps one. The user's entry then yields to the
+        /// project's, and sends its own later through these entries.
+        late_needs: List,
         /// The host event means the same without the bridge.
         native: bool,
     }

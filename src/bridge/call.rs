@@ -4,7 +4,7 @@ use super::log::{self, HookEntry};
 use super::roster::{Part, Roster};
 use super::session::{self, Session};
 use super::{Chosen, Heard, Memory, Run, background, choose, settle, shell_env, transcript};
-use crate::claude::{self, Decision, Dialect, Hook, Matcher, Moment, Surroundings, Verdict};
+use crate::claude::{self, Decision, Dialect, Hook, Matcher, Moment, Program, Surroundings, Verdict};
 use crate::hosts::{Arrival, Host, Payload, Reply, Role};
 use crate::json::Object;
 use crate::places::{self, PROGRAM, Scope};
@@ -41,6 +41,7 @@ pub fn serve(host: &'static dyn Host, scope: Scope, payload: Payload, arrival: &
 
     let keeps_calls = call.roster.has(Part::Hooks(Event::PermissionRequest));
     let moments = call.session.update(|memory| {
+        memory.contested.clone_from(&call.roster.header.contested);
         let moments = host.decode(&payload, arrival, memory)?;
         let prepared = |mut moment| (settle::prepare(&mut moment, memory, keeps_calls), moment);
         anyhow::Ok(moments.into_iter().map(prepared).collect::<Vec<_>>())
@@ -127,6 +128,7 @@ impl Call<'_> {
             shell_env::gather(&self.session.folder);
         }
         self.carry_over(moment, view, &mut verdict);
+        self.withhold_unseen(moment, &chosen);
         self.settle(moment, verdict);
         self.log(moment.event.name(), &tool, entries);
         Ok(())
@@ -199,6 +201,18 @@ impl Call<'_> {
                     "A hook rewrote this call in a way that {host} cannot carry out: {cause}."
                 ));
             }
+        }
+    }
+
+    /// Where a hook may redact, the model gets no more of a result than the hook could be shown.
+    fn withhold_unseen(&mut self, moment: &Moment, chosen: &[Chosen]) {
+        let project = &self.roster.header.launcher.project;
+        let may_redact = |chosen: &Chosen| Program::of_hook(&chosen.hook, project).mentions("ToolOutput");
+        if let Some(result) = moment.result.as_ref().filter(|result| result.is_partial && chosen.iter().any(may_redact))
+        {
+            let shown = self.reply.output.as_ref().unwrap_or(&result.text);
+            self.reply.output =
+                Some(format!("{shown}\n[The rest is left out: it is too long for a hook to check. Ask for less.]"));
         }
     }
 

@@ -14,8 +14,8 @@ pub struct Memory {
     /// The host process that this is the memory of.
     pub process: u32,
     pub has_ended: bool,
-    /// Why the turn must end at the next event that can end it.
-    pub halt: Option<String>,
+    /// Host events on which the other scope's entry may have the one rewrite that the host keeps.
+    pub contested: Vec<String>,
     pub agents: Vec<RunningAgent>,
     pub compaction: Compaction,
     /// Kept only for `PermissionRequest` hooks, since a prompt does not say what it is about.
@@ -28,6 +28,10 @@ pub struct Memory {
 pub struct Gate {
     pub is_active: bool,
     pub blocks: u64,
+    /// The last stop was held only to deliver context, which is no block.
+    pub was_held: bool,
+    /// Why the agent must stop at the next event that can stop it.
+    pub halt: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -71,6 +75,19 @@ impl Memory {
 
     pub fn open_gate(&mut self, agent: Option<&Agent>) {
         self.gates.remove(agent.map_or("", |agent| &agent.id));
+    }
+
+    pub fn halt(&self, agent_id: Option<&str>) -> Option<&String> {
+        self.gates.get(agent_id.unwrap_or_default())?.halt.as_ref()
+    }
+
+    /// For a host that cannot stop the agent itself.
+    pub fn halt_notice(&self, agent_id: Option<&str>) -> Option<String> {
+        self.halt(agent_id).map(|reason| format!("A hook ended this turn, so make no more tool calls: {reason}"))
+    }
+
+    pub fn take_main_halt(&mut self) -> Option<String> {
+        self.gates.get_mut("")?.halt.take()
     }
 
     /// A tool call starts the count of blocked stops anew.

@@ -15,7 +15,7 @@ use crate::platform;
 use crate::tables::{CLAUDE, Event, HostTable};
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -47,6 +47,7 @@ pub struct Header {
     pub notices: Vec<String>,
     /// The user's entry already puts the variables of `CLAUDE_ENV_FILE` before shell commands.
     pub user_entry_sees_shell: bool,
+    pub contested: Vec<String>,
     failure: Option<String>,
 }
 
@@ -114,10 +115,15 @@ impl Roster {
         let of_user =
             if scope == Scope::Project { installed(table, project, Scope::User).needs } else { Needs::default() };
         if !of_user.is_empty() {
-            let ours: HashSet<_> = running.iter().map(|(source, _)| &source.hook.identity).collect();
+            let ours: HashMap<_, _> = running
+                .iter()
+                .map(|(Source { hook, .. }, _)| ((&hook.event_name, &hook.identity), &hook.handler))
+                .collect();
             for (Source { hook, .. }, assessment) in running_hooks(&settings, table, Scope::User).unwrap_or_default().0
             {
-                let is_served = ours.contains(&hook.identity) && assessment.needs.to_run().beyond(&of_user).is_empty();
+                // A copy with another timeout, or one that blocks where the user's does not, must still run here.
+                let is_served = ours.get(&(&hook.event_name, &hook.identity)) == Some(&&hook.handler)
+                    && assessment.needs.to_run().beyond(&of_user).is_empty();
                 assessment
                     .moments
                     .first()
@@ -134,6 +140,7 @@ impl Roster {
             log_name: super::log::name_for(project),
             notices,
             user_entry_sees_shell: shell.is_some_and(|need| of_user.covers(&need)),
+            contested: if scope == Scope::User { contested(&settings, table) } else { Vec::new() },
             failure: None,
         };
         Ok(Self::of(header, &lines))
@@ -196,6 +203,17 @@ fn running_hooks(
     });
     let notices = problems.into_iter().map(|problem| format!("{PROGRAM}: {}", problem.why)).collect();
     Ok((assessed.filter(|(_, assessment)| assessment.outcome.runs()).collect(), notices))
+}
+
+/// The host events on which the project's entry sends context as a rewrite.
+fn contested(settings: &Settings, host: &'static HostTable) -> Vec<String> {
+    let is_migrated =
+        !settings.of_project.is_empty() && !installed(host, &settings.project, Scope::Project).needs.is_empty();
+    let running =
+        is_migrated.then(|| running_hooks(settings, host, Scope::Project).ok()).flatten().unwrap_or_default().0;
+    let rows =
+        running.into_iter().flat_map(|(_, assessment)| assessment.moments).filter(|row| !row.late_needs.is_empty());
+    rows.map(|row| row.host.to_owned()).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 fn installed(host: &HostTable, project: &Path, scope: Scope) -> Installed {

@@ -11,10 +11,8 @@ pub struct Chosen {
     pub view: usize,
 }
 
-/// An identical handler runs once. `taken` holds the identities of those that run already.
-pub fn choose(mut hooks: Vec<Hook>, moment: &Moment, project: &Path, taken: &mut HashSet<String>) -> Vec<Chosen> {
-    // Of two copies, the one that can block wins.
-    hooks.sort_by_key(|hook| hook.handler.is_async);
+/// A handler runs once, with the options of its last copy. `taken` holds the identities of those that run already.
+pub fn choose(hooks: Vec<Hook>, moment: &Moment, project: &Path, taken: &mut HashSet<String>) -> Vec<Chosen> {
     let view_for = |hook: &Hook| {
         let matcher = Matcher::parse(&hook.matcher);
         if moment.views.is_empty() {
@@ -25,6 +23,8 @@ pub fn choose(mut hooks: Vec<Hook>, moment: &Moment, project: &Path, taken: &mut
             matcher.matches(&call.name) && condition.as_ref().is_none_or(|rule| rule.holds(call, project))
         })
     };
-    let matching = hooks.into_iter().filter_map(|hook| Some(Chosen { view: view_for(&hook)?, hook }));
-    matching.filter(|chosen| taken.insert(chosen.hook.identity.clone())).collect()
+    let matching = hooks.into_iter().rev().filter_map(|hook| Some(Chosen { view: view_for(&hook)?, hook }));
+    let mut chosen: Vec<_> = matching.filter(|chosen| taken.insert(chosen.hook.identity.clone())).collect();
+    chosen.reverse();
+    chosen
 }

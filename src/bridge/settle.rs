@@ -15,11 +15,10 @@ pub fn prepare(moment: &mut Moment, memory: &mut Memory, keeps_calls: bool) -> O
     let agent = moment.agent.clone();
     let agent_id = agent.as_ref().map(|agent| agent.id.as_str());
     match moment.event {
-        Event::UserPromptSubmit => {
-            memory.halt = None;
-            memory.open_gate(None);
+        Event::UserPromptSubmit => memory.open_gate(None),
+        Event::PreToolUse if memory.halt(agent_id).is_some() => {
+            return memory.halt(agent_id).cloned().map(Decision::Block);
         }
-        Event::PreToolUse if memory.halt.is_some() => return memory.halt.clone().map(Decision::Block),
         Event::PreToolUse => {
             memory.note_work(agent.as_ref());
             if keeps_calls {
@@ -27,14 +26,18 @@ pub fn prepare(moment: &mut Moment, memory: &mut Memory, keeps_calls: bool) -> O
             }
         }
         Event::PostToolUse | Event::PostToolUseFailure => memory.last_call.clear(),
-        Event::Stop if memory.halt.is_some() => return Some(Decision::Pass),
+        Event::Stop | Event::SubagentStop if memory.halt(agent_id).is_some() => return Some(Decision::Pass),
         Event::Stop | Event::SubagentStop if !moment.is_past && memory.has_due_context(agent_id) => {
+            memory.gate(agent.as_ref()).was_held = true;
             let context = memory.take_context(agent_id, CLAUDE.max_context_chars - LATE_CONTEXT.len() - 2);
             return context.map(|context| Decision::Block(format!("{LATE_CONTEXT}\n\n{context}")));
         }
         Event::Stop | Event::SubagentStop => {
-            let is_active = memory.gate(agent.as_ref()).is_active;
-            moment.set("stop_hook_active", is_active);
+            let gate = memory.gate(agent.as_ref());
+            if std::mem::take(&mut gate.was_held) {
+                gate.is_active = gate.blocks > 0;
+            }
+            moment.set("stop_hook_active", gate.is_active);
         }
         _ => {}
     }
@@ -56,9 +59,15 @@ pub fn settle(
 
     let decision = match (verdict.decision, verdict.halt) {
         (_, Some(reason)) if moment.event == Event::UserPromptSubmit => Decision::Block(reason),
-        (decision, Some(reason)) if facts.gates || facts.complains || moment.event == Event::PreToolUse => {
-            memory.halt = Some(reason).filter(|_| moment.event != Event::SubagentStop);
-            if facts.gates { Decision::Pass } else { decision }
+        (_, Some(reason)) if facts.gates => {
+            // It must outrank the other scope's block too, which only the host can see to.
+            memory.open_gate(moment.agent.as_ref());
+            memory.gate(moment.agent.as_ref()).halt = Some(reason);
+            return;
+        }
+        (decision, Some(reason)) if facts.complains || moment.event == Event::PreToolUse => {
+            memory.gate(moment.agent.as_ref()).halt = Some(reason);
+            decision
         }
         (decision, None) if facts.gates => {
             let feedback = std::mem::take(&mut verdict.context);

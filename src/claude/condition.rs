@@ -41,31 +41,36 @@ impl<'a> Condition<'a> {
             _ if self.tool != call.name => false,
             None => true,
             Some(_) if tool.if_field.is_empty() => false,
-            Some(pattern) if tool.runs_commands => runs(pattern, call.script()),
-            Some(pattern) if CLAUDE.path_fields.contains(&tool.if_field) => covers(pattern, Path::new(value), project),
+            Some(pattern) if tool.runs_commands => runs(pattern, value, call.script()),
+            Some(pattern) if CLAUDE.path_fields.contains(&tool.if_field) => {
+                let path = Path::new(value);
+                covers(pattern, path, project) || covers(pattern, &places::real(path), &places::real(project))
+            }
             Some(pattern) => Wildcards::new(pattern).matches(value),
         }
     }
 }
 
 /// Whether any command in the script fits the pattern. When that cannot be told, the hook runs.
-fn runs(pattern: &str, script: &Script) -> bool {
+fn runs(pattern: &str, source: &str, script: &Script) -> bool {
     let pattern = pattern.strip_suffix(":*").map_or_else(|| pattern.to_owned(), |prefix| format!("{prefix} *"));
     let (wildcards, bare) = (Wildcards::new(&pattern), pattern.strip_suffix(" *").map(Wildcards::new));
     let fixed = pattern.split('*').next().unwrap_or_default();
+    let matches = |line: &str| wildcards.matches(line) || bare.as_ref().is_some_and(|bare| bare.matches(line));
+    let has_unknowns = script.inherited().next().is_some() || script.commands.iter().any(|command| command.is_nested);
     let fits = |words: &[Word]| {
-        let line = shell::joined(words);
         let known = words.iter().position(|word| word.is_dynamic).map(|count| shell::joined(&words[..count]));
-        wildcards.matches(&line)
-            || bare.as_ref().is_some_and(|bare| bare.matches(&line))
+        matches(&shell::joined(words))
             || known.is_some_and(|known| fixed.starts_with(&known) || pattern.contains('*') && known.starts_with(fixed))
-            || fixed.trim().contains(' ') && words.iter().any(|word| word.is_split)
+            || has_unknowns && fixed.trim().contains(' ') && words.iter().any(|word| word.is_split)
     };
     !script.is_understood
+        || script.has_open_document
         || script.commands.iter().any(|command| {
             let is_wrapper = CLAUDE.command_wrappers.contains(&command.program());
             let starts = if is_wrapper { command.words.len().min(MAX_WRAPPER_WORDS) } else { 1 };
-            (0..starts).any(|start| fits(&command.words[start..]))
+            let as_written = Some(&source[command.range.clone()]).filter(|_| !command.is_nested);
+            as_written.is_some_and(matches) || (0..starts).any(|start| fits(&command.words[start..]))
         })
 }
 
@@ -75,8 +80,7 @@ fn covers(pattern: &str, path: &Path, project: &Path) -> bool {
     let (base, pattern) = match pattern {
         _ if pattern.starts_with("//") => (Path::new("/"), &pattern[1..]),
         _ if pattern.starts_with("~/") => (home.as_path(), &pattern[1..]),
-        _ if pattern.starts_with("./") => (project, &pattern[1..]),
-        _ => (project, pattern),
+        _ => (project, pattern.trim_start_matches("./")),
     };
     let floats = !pattern.trim_end_matches('/').contains('/') || pattern.starts_with("**/");
     let Ok(relative) =

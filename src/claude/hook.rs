@@ -51,7 +51,7 @@ pub enum Action {
     Malformed,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Handler {
     pub action: Action,
     pub condition: Option<String>,

@@ -15,6 +15,8 @@ pub struct ToolResult {
     /// What a written file held before. `None` for a new file.
     pub original: Option<String>,
     pub is_new_file: bool,
+    /// The host told only the start of what the model will read.
+    pub is_partial: bool,
     pub files: Vec<String>,
 }
 

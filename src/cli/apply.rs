@@ -197,6 +197,7 @@ impl<'a> Run<'a> {
         match self.task {
             _ if self.plans().next().is_none() && !self.projects.is_empty() => String::new(),
             Task::Undo => "Nothing to undo.".into(),
+            Task::Check => "Up to date.".into(),
             _ if self.plans().all(|plan| plan.hooks.is_empty()) => format!("No hooks to migrate in {place}."),
             _ if self.plans().all(|plan| plan.modes.is_empty()) => "Nothing to write.".into(),
             _ => "Up to date.".into(),

@@ -15,8 +15,8 @@ pub struct Args {
     /// The tool whose hooks to migrate
     #[arg(long, value_name = "TOOL", default_value = "claude", value_parser = ["claude"])]
     from: String,
-    /// The hosts to migrate to, separated by commas
-    #[arg(long, required = true, value_name = "HOST", value_delimiter = ',', value_parser = host_parser())]
+    /// The hosts to migrate to, separated by commas [default with --check: those already migrated]
+    #[arg(long, required_unless_present = "check", value_name = "HOST", value_delimiter = ',', value_parser = host_parser())]
     to: Vec<HostArg>,
     #[command(flatten)]
     selection: Selection,
@@ -39,7 +39,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let mode = args.native.then_some(Mode::Native).or(args.bridge.then_some(Mode::Bridge));
-    let request = Request { hosts: hosts_among(&args.to), scope: args.selection.scope, mode, as_team: args.check };
+    let request = Request {
+        hosts: hosts_among(&args.to),
+        scope: args.selection.scope,
+        mode,
+        as_team: args.check,
+        only_migrated: args.to.is_empty(),
+    };
     if let Some(host) =
         request.hosts.iter().map(|host| host.table()).find(|host| args.native && !host.no_native.is_empty())
     {
@@ -50,8 +56,9 @@ pub fn run(args: Args) -> Result<Exit> {
 
     let task = if args.check { Task::Check } else { Task::Migrate };
     let mut run = Run::plan(&args.selection, task, &|project| Plan::of(project, &request, None))?;
-    run.show();
-    if args.review && !review::walk(&mut run, &request) {
+    if !args.review {
+        run.show();
+    } else if !review::walk(&mut run, &request) {
         return Ok(run.finish(Exit::Unmet));
     }
 

@@ -67,13 +67,10 @@ impl Exam {
                 scope,
             }));
         }
-        let is_marked = |host: &HostTable| {
-            settings
-                .layers()
-                .flat_map(|layer| &layer.document.hooks)
-                .any(|hook| entries::is_marker(host, hook.matcher()))
-        };
-        let set_up = hosts::ALL.iter().filter(|host| host.table().is_set_up(project) || is_marked(host.table()));
+
+        let set_up = hosts::ALL
+            .iter()
+            .filter(|host| host.table().is_set_up(project) || entries::has_marker(host.table(), &settings));
         let hosts = set_up.map(|host| HostExam::of(*host, project)).collect();
         Self { project: project.to_owned(), settings, unreadable, plugin_problems, hooks, hosts }
     }

@@ -1,10 +1,11 @@
 //! The entries that start the bridge: writing them from needs, and reading the needs back.
 
+use crate::claude::Settings;
 use crate::json::{Document, Fields, Group, Listed, Shape};
 use crate::limits;
 use crate::outcome::{ANY_TOOL, Need, Needs};
-use crate::places::{PROGRAM, Scope};
-use crate::tables::HostTable;
+use crate::places::{CARRIED_CLAUDE_HOME, PROGRAM, Scope};
+use crate::tables::{CLAUDE, Event, HostTable};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -88,11 +89,15 @@ pub fn bridge_entries(
         };
         let matched =
             Some(tools(false)).filter(|tools| host.narrows_by_matcher && !tools.is_empty() && tools != ANY_TOOL);
-        let guards = (Some(event) == host.host_event(crate::tables::Event::PreToolUse)).then(|| tools(true));
+        let guards = (Some(event) == host.host_event(Event::PreToolUse)).then(|| tools(true));
         let only_personal: Vec<_> = personal.on(event).map(Need::to_string).collect();
         let mut handler = json!({ "name": PROGRAM, "type": "command", "timeout": seconds * host.timeout_units_per_s });
         if !only_personal.is_empty() {
             handler["description"] = format!("{PERSONAL}{}", only_personal.join(", ")).into();
+        }
+        // Hooks are read at the start, so only that entry needs to find them.
+        if !host.variables.kept_in_actions.is_empty() && Some(event) == host.host_event(Event::SessionStart) {
+            handler["env"] = json!({ CARRIED_CLAUDE_HOME: format!("${{{}:-}}", CLAUDE.files.home_variable) });
         }
         handler["command"] = command(host, scope, guards.as_deref()).into();
         Group { event: event.to_owned(), matcher: matched.map(|tools| format!("^({tools})$")), handler }
@@ -133,6 +138,10 @@ pub fn marker(host: &HostTable) -> Group {
     let marker = &host.marker;
     let handler = json!({ "type": "command", "timeout": marker.timeout, "command": marker.command });
     Group { event: marker.event.name().to_owned(), matcher: Some(marker.matcher.to_owned()), handler }
+}
+
+pub fn has_marker(host: &HostTable, settings: &Settings) -> bool {
+    settings.layers().flat_map(|layer| &layer.document.hooks).any(|hook| is_marker(host, hook.matcher()))
 }
 
 pub fn is_marker(host: &HostTable, matcher: &str) -> bool {

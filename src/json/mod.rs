@@ -8,4 +8,4 @@ mod wire;
 pub use document::{Document, Flaw, FlawKind, Span, Unreadable, read_bytes};
 pub use edit::{Editor, Group};
 pub use listing::{Listed, Shape};
-pub use wire::{Fields, Object, object, parse_wire};
+pub use wire::{Fields, Object, object, parse_wire, salvage};

@@ -72,3 +72,29 @@ impl Fields for Value {
         &self[key]
     }
 }
+
+/// As much as can be read of JSON that was cut off: a string up to the cut, anything else up to the last comma.
+pub fn salvage(cut: &str) -> Value {
+    let (mut closers, mut at_comma) = (String::new(), None);
+    let (mut in_string, mut is_escaped) = (false, false);
+    for (at, byte) in cut.bytes().enumerate() {
+        match byte {
+            _ if std::mem::take(&mut is_escaped) => {}
+            b'\\' => is_escaped = true,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'{' | b'[' if closers.len() == 128 => return Value::Null,
+            b'{' => closers.insert(0, '}'),
+            b'[' => closers.insert(0, ']'),
+            b'}' | b']' => closers = closers.get(1..).unwrap_or_default().to_owned(),
+            b',' => at_comma = Some((at, closers.clone())),
+            _ => {}
+        }
+    }
+    // The cut may fall inside an escape, which is at most six bytes long.
+    let within_string = (0..6)
+        .filter(|_| in_string)
+        .filter_map(|back| Some(format!("{}\"{closers}", cut.get(..cut.len().checked_sub(back)?)?)));
+    let mut attempts = within_string.chain(at_comma.map(|(at, closers)| format!("{}{closers}", &cut[..at])));
+    attempts.find_map(|whole| parse_wire(whole.as_bytes()).ok()).unwrap_or_default()
+}

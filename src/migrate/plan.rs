@@ -20,6 +20,8 @@ pub struct Request {
     pub mode: Option<Mode>,
     /// Plan as a fresh clone on a bare machine would.
     pub as_team: bool,
+    /// Pass over hosts of which the project has no trace.
+    pub only_migrated: bool,
 }
 
 /// One hook on one host.

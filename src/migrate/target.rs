@@ -28,6 +28,9 @@ pub(super) fn plan(host: &'static dyn Host, draft: &mut Draft) -> Result<()> {
     };
     refuse_shared_file(table, &path, document.as_ref(), draft)?;
     let installed = Installed::read(table, document.as_ref());
+    if draft.request.only_migrated && installed.mode.is_none() && !entries::has_marker(table, draft.settings) {
+        return Ok(());
+    }
     let mode = draft.request.mode.or(installed.mode.filter(|_| table.no_native.is_empty())).unwrap_or_default();
     let is_loadable = scope == Scope::User || !table.files.git_root_only || project.join(".git").exists();
 

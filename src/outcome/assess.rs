@@ -1,7 +1,7 @@
 //! Decides one hook's outcome on one host, from the tables.
 
 use super::{Need, Needs, Outcome, Reach};
-use crate::claude::{Action, Hook, Matcher, Program, Source};
+use crate::claude::{Action, Hook, Matcher, Origin, Program, Source};
 use crate::json::Fields;
 use crate::tables::{CLAUDE, Event, Gap, HostMoment, HostTable, Reason, Text, claude as gaps, forward};
 
@@ -70,7 +70,8 @@ impl Assessment {
 
         let late_answer = host.background.needs.iter().filter(|_| hook.handler.is_async);
         let mut needs = Needs::default();
-        for written in moments.iter().flat_map(|row| row.needs).chain(late_answer) {
+        let late_context = moments.iter().flat_map(|row| row.late_needs).filter(|_| hook.origin == Origin::User);
+        for written in moments.iter().flat_map(|row| row.needs).chain(late_answer).chain(late_context) {
             match written.split_once(' ').unwrap_or((written, "")) {
                 (on, "{tools}") => needs.extend(reach.all().map(|tool| Need::new(on, tool))),
                 (on, tool) => needs.extend([Need::new(on, tool)]),

@@ -104,7 +104,7 @@ pub fn next_steps(page: &mut Page, plans: &[&Plan]) {
     match plans {
         _ if !is_project => {}
         [_] if files.is_empty() => {}
-        [_] => steps.push(format!("Commit {}{}.", files.join(" and "), if files.len() > 1 { " together" } else { "" })),
+        [_] => steps.push(format!("Commit {}{}.", if files.len() > 1 { "together: " } else { "" }, files.join(", "))),
         _ => steps.push("In each repository, commit the changed files together.".into()),
     }
     let folder = if is_project {

@@ -19,6 +19,8 @@ pub struct Word {
 #[derive(Debug)]
 pub struct SimpleCommand {
     pub words: Vec<Word>,
+    /// Where it is written, with its quotes and assignments.
+    pub range: Range<usize>,
     /// It follows `&&`, so a failure may be that of an earlier command.
     pub is_conditional: bool,
     /// It is part of another command's argument.
@@ -41,6 +43,8 @@ pub struct Script {
     pub variables: Vec<Variable>,
     pub assigned: Vec<String>,
     pub is_understood: bool,
+    /// It has a here-document that the shell expands, and that may be another script.
+    pub has_open_document: bool,
 }
 
 impl Script {
@@ -55,10 +59,11 @@ impl Script {
             let text = |node: Node| source[node.byte_range()].to_owned();
             match node.kind() {
                 "&&" => follows_and = true,
+                "heredoc_start" => script.has_open_document |= !text(node).contains(['\'', '"', '\\']),
                 "command" | "declaration_command" | "unset_command" | "test_command" => {
                     let is_conditional = std::mem::take(&mut follows_and);
                     let (words, is_nested) = (words_of(node, source), open_commands > 0);
-                    script.commands.push(SimpleCommand { words, is_conditional, is_nested });
+                    script.commands.push(SimpleCommand { words, range: node.byte_range(), is_conditional, is_nested });
                 }
                 "variable_name" => match outer.last().filter(|parent| parent.kind().ends_with("expansion")) {
                     Some(parent) => {

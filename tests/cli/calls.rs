@@ -211,9 +211,12 @@ fn an_if_rule_finds_its_command_anywhere_in_the_line() {
         "git \"$verb\"",
         "echo 'unclosed",
         "git {push,pull} x",
+        "bash <<E\ngit push x\nE",
+        "echo $UNKNOWN",
     ];
     let spares = [
         "git pushed",
+        "F=a; touch $F",
         "git status",
         "echo 'git push x'",
         "ls # git push x",
@@ -225,17 +228,44 @@ fn an_if_rule_finds_its_command_anywhere_in_the_line() {
 }
 
 #[test]
+fn an_if_rule_also_meets_the_command_as_written() {
+    for (rule, command) in
+        [("Bash(HUSKY=0 *)", "ls; HUSKY=0 git commit"), ("Bash(psql -c \"DROP *)", "psql -c \"DROP TABLE a\" > log")]
+    {
+        assert!(
+            Sandbox::migrated(&[("PreToolUse", "Bash", hook_with(DENY, json!({ "if": rule })))]).blocks(Grok, command)
+        );
+    }
+}
+
+#[test]
+fn a_redacting_hook_sees_all_that_the_model_gets_of_a_cut_off_result() {
+    let sandbox = Sandbox::migrated(&[("PostToolUse", "Grep", hook("cat >> seen # may set updatedToolOutput"))]);
+    let result = r#"{"type":"GrepSearch","stdout":[104,105,10,10 [truncated]"#;
+    let answer = sandbox.send(
+        Grok,
+        "PostToolUse",
+        json!({ "toolName": "grep", "toolInput": {}, "toolResult": result, "toolResultTruncated": true }),
+    );
+    assert_eq!(sandbox.seen()[0]["tool_response"]["content"], "hi\n");
+    assert_eq!(answer["hookSpecificOutput"]["updatedToolOutput"]["stdout"].as_array().unwrap()[..3], [104, 105, 10]);
+}
+
+#[test]
 fn an_if_rule_on_paths_goes_by_gitignore() {
     let cases = [
         ("*.lock", "deep/A.LOCK", "a.locks"),
         ("src/**", "src/a/b", "lib/src/a"),
         ("/a", "a", "d/a"),
+        ("./.env", "pkg/.env", "env"),
+        ("real/**", "link/a", "other/a"),
         ("~/*", "../home/a", "a"),
         ("//etc/**", "/etc/a", "etc/a"),
     ];
     for (pattern, inside, outside) in cases {
         let sandbox =
             Sandbox::migrated(&[("PreToolUse", "", hook_with(DENY, json!({ "if": format!("Write({pattern})") })))]);
+        std::os::unix::fs::symlink("real", sandbox.path("link")).unwrap();
         let blocks = |path| is_refusal(&sandbox.before(Grok, "write", json!({ "file_path": path, "content": "" })));
         assert!(blocks(inside) && !blocks(outside), "{pattern}");
     }

@@ -61,6 +61,16 @@ fn a_hook_in_both_scopes_runs_once() {
 }
 
 #[test]
+fn the_later_copy_of_a_hook_decides_its_options() {
+    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook("exit 1"))]);
+    sandbox
+        .write_json(LOCAL, &settings(&[("PreToolUse", "Bash", hook_with("exit 1", json!({ "onFailure": "block" })))]));
+    sandbox.write_json(USER, &guard("exit 1"));
+    sandbox.run("--to grok --scope user --yes").exits(0);
+    assert!(HOSTS.iter().all(|host| sandbox.blocks(*host, "ls")));
+}
+
+#[test]
 fn the_users_entry_takes_nothing_from_an_untrusted_project() {
     let sandbox = Sandbox::new();
     sandbox.write_json(USER, &guard("echo \"[$PLANTED]\" >&2; exit 2"));

@@ -67,6 +67,15 @@ fn a_clean_migration_fits_on_one_screen() {
 }
 
 #[test]
+fn check_alone_looks_at_the_hosts_that_are_migrated() {
+    let sandbox = guarded();
+    sandbox.run("--to grok --yes").exits(0);
+    sandbox.run("--check").exits(0).says("Up to date.");
+    fs::remove_file(sandbox.path(GROK)).unwrap();
+    sandbox.run("--check").exits(1).says("Out of date: 1 file");
+}
+
+#[test]
 fn no_hooks_is_no_error() {
     let sandbox = Sandbox::new();
     sandbox.run("--to gemini,grok").exits(0).says("No hooks to migrate");

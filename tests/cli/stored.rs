@@ -1,1 +1,50 @@
+//! What a release stored opens whole in this one. The samples are never regenerated.
 
+use crate::sandbox::*;
+
+fn sample(name: &str) -> String {
+    std::fs::read_to_string(repository_file(&format!("golden/stored-v1/{name}"))).unwrap()
+}
+
+/// The samples are of a project at `/project`.
+fn version_1() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let project = sandbox.project.to_str().unwrap();
+    let key = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(project.as_bytes()));
+    let (record, log) =
+        (format!("~/.local/share/hookmigrate/undo/{key}.json"), format!("~/.local/state/hookmigrate/logs/{key}.jsonl"));
+    let files = [
+        ("claude.json", SHARED),
+        ("local.json", LOCAL),
+        ("skips.json", ".claude/hookmigrate.json"),
+        ("gemini.json", GEMINI),
+        ("grok.json", GROK),
+        ("undo.json", &record),
+        ("log.jsonl", &log),
+    ];
+    files
+        .iter()
+        .for_each(|(name, file)| sandbox.write(file, sample(name).replace("/project/", &format!("{project}/"))));
+    sandbox
+}
+
+#[test]
+fn entries_and_skips_still_work() {
+    let sandbox = version_1();
+    assert!(HOSTS.iter().all(|host| sandbox.before_shell(*host, "ls")["reason"] == "refused"));
+    sandbox.run("--check").exits(0).says("1 same, 1 skipped");
+}
+
+#[test]
+fn the_log_still_reads() {
+    let output = version_1().run("log").exits(0).says("gemini PreToolUse Bash blocked").out;
+    assert!(!output.contains("gemini  PreToolUse  echo"), "{output}");
+}
+
+#[test]
+fn undo_still_restores() {
+    let sandbox = version_1();
+    sandbox.run("undo --yes").exits(0);
+    assert_eq!(sandbox.read(GEMINI), "{\"theme\": \"dark\",}");
+    assert!(!sandbox.exists(".grok") && !sandbox.read(SHARED).contains("hookmigrate"));
+}

@@ -58,8 +58,13 @@ fn settings(hooks: &Hooks) -> String {
     let mut events: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (key, handlers) in hooks {
         let (event, matcher) = key.split_once(' ').unwrap_or((key, ""));
-        let whole = |handler: &Value| if handler.is_string() { json!({ "type": "command", "command": handler }) } else { handler.clone() };
-        events.entry(event).or_default().push(json!({ "matcher": matcher, "hooks": Value::from_iter(handlers.iter().map(whole)) }));
+        let whole = |handler: &Value| {
+            if handler.is_string() { json!({ "type": "command", "command": handler }) } else { handler.clone() }
+        };
+        events
+            .entry(event)
+            .or_default()
+            .push(json!({ "matcher": matcher, "hooks": Value::from_iter(handlers.iter().map(whole)) }));
     }
     format!("{:#}", json!({ "hooks": events }))
 }
@@ -91,11 +96,24 @@ impl Case {
             String::from_utf8(output.stdout).unwrap()
         };
         shell("git init -q");
-        shell(self.prepare.as_deref().unwrap_or("hookmigrate --to gemini,grok --yes; hookmigrate --to gemini,grok --yes --scope user"));
-        let prediction = self.predict.as_ref().map(|words| shell(&format!("hookmigrate test --on gemini,grok {words}; rm -f log")));
+        shell(
+            self.prepare
+                .as_deref()
+                .unwrap_or("hookmigrate --to gemini,grok --yes; hookmigrate --to gemini,grok --yes --scope user"),
+        );
+        let prediction =
+            self.predict.as_ref().map(|words| shell(&format!("hookmigrate test --on gemini,grok {words}; rm -f log")));
 
         let (actions, delegated) = Default::default();
-        let model = Mutex::new(Model { cli, project: project.clone(), actions, delegated, heard: String::new(), finishes: 0, requests: 0 });
+        let model = Mutex::new(Model {
+            cli,
+            project: project.clone(),
+            actions,
+            delegated,
+            heard: String::new(),
+            finishes: 0,
+            requests: 0,
+        });
         std::thread::scope(|threads| {
             threads.spawn(|| serve(&server, &model));
             for (number, actions) in self.turns.iter().enumerate() {
@@ -114,22 +132,37 @@ impl Case {
     }
 
     fn lay_out(&self, home: &Path, project: &Path) {
-        let hooks = [(project, &self.hooks), (home, &self.user_hooks)].map(|(folder, hooks)| (folder.join(".claude/settings.json"), settings(hooks)));
-        for (path, text) in hooks.into_iter().chain(self.files.iter().map(|(name, text)| (project.join(name), text.clone()))) {
+        let hooks = [(project, &self.hooks), (home, &self.user_hooks)]
+            .map(|(folder, hooks)| (folder.join(".claude/settings.json"), settings(hooks)));
+        for (path, text) in
+            hooks.into_iter().chain(self.files.iter().map(|(name, text)| (project.join(name), text.clone())))
+        {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
     }
 
     fn faults(&self, model: &Model, prediction: Option<&str>) -> Vec<String> {
-        let log = fs::read_to_string(model.project.join("log")).unwrap_or_default().replace(model.project.to_str().unwrap(), "PROJECT");
-        let unheard = self.hears.iter().filter(|text| !model.heard.contains(*text)).map(|text| format!("the model never heard {text}"));
-        let overheard = self.never_hears.iter().filter(|text| model.heard.contains(*text)).map(|text| format!("the model heard {text}"));
+        let log = fs::read_to_string(model.project.join("log"))
+            .unwrap_or_default()
+            .replace(model.project.to_str().unwrap(), "PROJECT");
+        let unheard = self
+            .hears
+            .iter()
+            .filter(|text| !model.heard.contains(*text))
+            .map(|text| format!("the model never heard {text}"));
+        let overheard = self
+            .never_hears
+            .iter()
+            .filter(|text| model.heard.contains(*text))
+            .map(|text| format!("the model heard {text}"));
         let row = prediction.and_then(|rows| rows.lines().find_map(|row| row.strip_prefix(model.cli.title())));
         let others = [
             (!log.lines().eq(&self.log)).then(|| format!("the log is {log:?}")),
-            (model.finishes != self.finishes.unwrap_or(self.turns.len())).then(|| format!("the model finished {} times", model.finishes)),
-            row.filter(|row| row.trim().starts_with("blocked") == model.project.join("made").exists()).map(|row| format!("`test` wrongly said{row}")),
+            (model.finishes != self.finishes.unwrap_or(self.turns.len()))
+                .then(|| format!("the model finished {} times", model.finishes)),
+            row.filter(|row| row.trim().starts_with("blocked") == model.project.join("made").exists())
+                .map(|row| format!("`test` wrongly said{row}")),
         ];
         unheard.chain(overheard).chain(others.into_iter().flatten()).collect()
     }
@@ -139,7 +172,9 @@ fn serve(server: &Server, model: &Mutex<Model>) {
     for mut request in server.incoming_requests() {
         let body = serde_json::from_reader(request.as_reader()).unwrap_or(Value::Null);
         let response = match model.lock().unwrap().respond(request.url(), &body) {
-            Some((kind, body)) => Response::from_string(body).with_header(Header::from_bytes("content-type", kind).unwrap()),
+            Some((kind, body)) => {
+                Response::from_string(body).with_header(Header::from_bytes("content-type", kind).unwrap())
+            }
             None => Response::from_string("{}").with_status_code(400),
         };
         request.respond(response).ok();

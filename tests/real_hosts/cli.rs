@@ -54,12 +54,29 @@ impl Cli {
             Self::Claude => (
                 "--permission-mode default --allowedTools Bash,Read,Write,Edit,Grep,Agent",
                 "--continue",
-                &[("ANTHROPIC_BASE_URL", url), ("ANTHROPIC_API_KEY", "fake"), ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"), ("ENABLE_TOOL_SEARCH", "false")],
+                &[
+                    ("ANTHROPIC_BASE_URL", url),
+                    ("ANTHROPIC_API_KEY", "fake"),
+                    ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+                    ("ENABLE_TOOL_SEARCH", "false"),
+                ],
             ),
-            Self::Gemini => ("--yolo -m gemini-2.5-pro", "--resume latest", &[("GOOGLE_GEMINI_BASE_URL", url), ("GEMINI_API_KEY", "fake")]),
-            Self::Grok => ("--always-approve -m fake", "--continue", &[("GROK_CLI_CHAT_PROXY_BASE_URL", url), ("GROK_TELEMETRY_ENABLED", "0")]),
+            Self::Gemini => (
+                "--yolo -m gemini-2.5-pro",
+                "--resume latest",
+                &[("GOOGLE_GEMINI_BASE_URL", url), ("GEMINI_API_KEY", "fake")],
+            ),
+            Self::Grok => (
+                "--always-approve -m fake",
+                "--continue",
+                &[("GROK_CLI_CHAT_PROXY_BASE_URL", url), ("GROK_TELEMETRY_ENABLED", "0")],
+            ),
         };
-        command.args(["-p", prompt]).args(flags.split(' ')).args(resume.split(' ').filter(|_| resumes)).envs(env.iter().copied());
+        command
+            .args(["-p", prompt])
+            .args(flags.split(' '))
+            .args(resume.split(' ').filter(|_| resumes))
+            .envs(env.iter().copied());
     }
 
     /// The tool and input for an action. `None` for one that is no call.
@@ -68,18 +85,34 @@ impl Cli {
         // Only Claude Code insists on whole paths.
         let path = |name: &String| if self == Self::Claude { project.join(name) } else { name.into() };
         let (tool, input) = match action {
-            Action::Run(command) | Action::RunWithFullContext(command) => (self.shell_tool(), json!({ "command": command, "description": "run" })),
-            Action::Read(file) => (by_cli(["Read", "read_file", "read_file"]), json!({ by_cli(["file_path", "file_path", "target_file"]): path(file) })),
-            Action::Write(file, text, times) => (by_cli(["Write", "write_file", "write"]), json!({ "file_path": path(file), "content": text.repeat(*times) })),
+            Action::Run(command) | Action::RunWithFullContext(command) => {
+                (self.shell_tool(), json!({ "command": command, "description": "run" }))
+            }
+            Action::Read(file) => (
+                by_cli(["Read", "read_file", "read_file"]),
+                json!({ by_cli(["file_path", "file_path", "target_file"]): path(file) }),
+            ),
+            Action::Write(file, text, times) => (
+                by_cli(["Write", "write_file", "write"]),
+                json!({ "file_path": path(file), "content": text.repeat(*times) }),
+            ),
             Action::Search(pattern) => {
                 let mut input = json!({ "pattern": pattern });
-                input.as_object_mut().unwrap().extend((self == Self::Claude).then(|| ("output_mode".into(), "content".into())));
+                input
+                    .as_object_mut()
+                    .unwrap()
+                    .extend((self == Self::Claude).then(|| ("output_mode".into(), "content".into())));
                 (by_cli(["Grep", "grep_search", "grep"]), input)
             }
             Action::Delegate(_) => match self {
-                Self::Claude => ("Agent", json!({ "prompt": SUBAGENT_TASK, "description": "task", "subagent_type": "general-purpose", "run_in_background": false })),
+                Self::Claude => (
+                    "Agent",
+                    json!({ "prompt": SUBAGENT_TASK, "description": "task", "subagent_type": "general-purpose", "run_in_background": false }),
+                ),
                 Self::Gemini => ("invoke_agent", json!({ "prompt": SUBAGENT_TASK, "agent_name": "generalist" })),
-                Self::Grok => ("spawn_subagent", json!({ "prompt": SUBAGENT_TASK, "description": "task", "background": false })),
+                Self::Grok => {
+                    ("spawn_subagent", json!({ "prompt": SUBAGENT_TASK, "description": "task", "background": false }))
+                }
             },
             Action::Call(tool, input) => (tool.as_str(), input.clone()),
             Action::Finish => return None,

@@ -37,8 +37,13 @@ impl Model {
         let id = format!("call_{}", self.requests);
         let data = |chunks: &[Value]| chunks.iter().map(|chunk| format!("data: {chunk}\n\n")).collect::<String>();
         let body = match self.cli {
-            Cli::Claude => anthropic(next, &id, tokens).iter().map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).collect(),
-            Cli::Gemini if !url.contains("stream") => return Some(("application/json", google(next, tokens).to_string())),
+            Cli::Claude => anthropic(next, &id, tokens)
+                .iter()
+                .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()))
+                .collect(),
+            Cli::Gemini if !url.contains("stream") => {
+                return Some(("application/json", google(next, tokens).to_string()));
+            }
             Cli::Gemini => data(&[google(next, tokens)]),
             Cli::Grok => data(&[chat_completion(next, &id, tokens)]) + "data: [DONE]\n\n",
         };
@@ -48,20 +53,30 @@ impl Model {
     fn decide(&mut self, turns: &[Value], tools: &str) -> (Move, u64) {
         let latest = turns.last().map(Value::to_string).unwrap_or_default();
         // The CLIs also ask for titles, status lines and summaries.
-        let is_chore = !tools.contains(self.cli.shell_tool()) || ["dashboard line", "<summary>"].iter().any(|sign| latest.contains(sign) && !latest.contains("So far"));
+        let is_chore = !tools.contains(self.cli.shell_tool())
+            || ["dashboard line", "<summary>"].iter().any(|sign| latest.contains(sign) && !latest.contains("So far"));
         if is_chore {
-            return (Move::Say(format!("<summary><state_snapshot>{}</state_snapshot></summary>", "So far, so good. ".repeat(60))), 50);
+            return (
+                Move::Say(format!(
+                    "<summary><state_snapshot>{}</state_snapshot></summary>",
+                    "So far, so good. ".repeat(60)
+                )),
+                50,
+            );
         }
         self.heard += &Value::from(turns).to_string();
         let said_to_it = Value::from_iter(turns.iter().filter(|turn| turn["role"] == "user").cloned()).to_string();
         let is_subagent = said_to_it.contains(SUBAGENT_TASK) && !said_to_it.contains(USER_PROMPT);
-        let action = if is_subagent { self.delegated.pop_front() } else { self.actions.pop_front() }.unwrap_or(Action::Finish);
+        let action =
+            if is_subagent { self.delegated.pop_front() } else { self.actions.pop_front() }.unwrap_or(Action::Finish);
         if let Action::Delegate(actions) = &action {
             self.delegated.extend(actions.iter().cloned());
         }
         let next = match self.cli.call(&action, &self.project) {
             Some((tool, input)) => Move::Call(tool, input),
-            None if is_subagent && self.cli == Cli::Gemini => Move::Call("complete_task".into(), json!({ "result": { "response": "Task done." } })),
+            None if is_subagent && self.cli == Cli::Gemini => {
+                Move::Call("complete_task".into(), json!({ "result": { "response": "Task done." } }))
+            }
             None if is_subagent => Move::Say("Task done.".into()),
             None => {
                 self.finishes += 1;
@@ -74,10 +89,14 @@ impl Model {
 
 fn anthropic(next: Move, id: &str, tokens: u64) -> [Value; 6] {
     let (block, delta, reason) = match next {
-        Move::Say(text) => (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": text }), "end_turn"),
-        Move::Call(name, input) => {
-            (json!({ "type": "tool_use", "id": id, "name": name, "input": {} }), json!({ "type": "input_json_delta", "partial_json": input.to_string() }), "tool_use")
+        Move::Say(text) => {
+            (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": text }), "end_turn")
         }
+        Move::Call(name, input) => (
+            json!({ "type": "tool_use", "id": id, "name": name, "input": {} }),
+            json!({ "type": "input_json_delta", "partial_json": input.to_string() }),
+            "tool_use",
+        ),
     };
     let usage = json!({ "input_tokens": tokens, "output_tokens": 1 });
     [

@@ -9,7 +9,7 @@ fn check(exam: &Exam, findings: &mut Findings) {
     for (host, scope) in exam.hosts.iter().flat_map(|host| SCOPES.map(|scope| (host, scope))) {
         let Some((file, _)) = host.installed(scope) else { continue };
         let project = if scope == crate::places::Scope::User { crate::places::home() } else { exam.project.clone() };
-        let request = Request { hosts: vec![host.host], scope, mode: None, as_team: false };
+        let request = Request { hosts: vec![host.host], scope, mode: None, as_team: false, only_migrated: true };
         let hooks: Vec<_> = exam.of_scope(scope).map(|hook| (&hook.source, &hook.program)).collect();
         let plan = Plan::of_hooks(&project, &request, &exam.settings, &hooks, None)
             .ok()

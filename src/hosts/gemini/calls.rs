@@ -190,7 +190,7 @@ fn outcome(response: &Value, call: &ToolCall) -> Outcome {
     };
     let is_new_file = display.is_true("isNewFile");
     let original = display["originalContent"].as_str().filter(|_| !is_new_file).map(str::to_owned);
-    Ok(ToolResult { text, original, is_new_file, files })
+    Ok(ToolResult { text, original, is_new_file, files, is_partial: false })
 }
 
 /// Splits the output from the lines that Gemini CLI adds below it, which hold the only sign of a failure.

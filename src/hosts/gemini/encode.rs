@@ -16,7 +16,7 @@ pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mu
     let refusal = |reason: &str| entries::refusal(&TABLE, reason);
     let with_context = |context: Option<String>| specific(arrival, "additionalContext", context.map(Value::from));
     if arrival.event == "BeforeTool" {
-        settle_subagents(payload, &mut reply, agent.as_deref(), memory);
+        settle_subagents(payload, arrival, &mut reply, memory);
     }
 
     let mut ends_turn = false;
@@ -40,7 +40,14 @@ pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mu
                 Some(output) => {
                     refusal(&joined([Some(format!("a hook replaced it with:\n{output}")), context(memory)]))
                 }
-                None => with_context(context(memory)),
+                None => {
+                    let context =
+                        agent.as_deref().and_then(|id| memory.halt_notice(Some(id))).or_else(|| context(memory));
+                    // If another entry hides the result, the model gets only the entries' reasons.
+                    let mut answer = with_context(context.clone());
+                    context.into_iter().for_each(|context| answer["reason"] = context.into());
+                    answer
+                }
             }
         }
         ("BeforeAgent", Decision::Block(reason)) => refusal(&reason),
@@ -51,10 +58,12 @@ pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mu
         }
         ("BeforeAgent", _) => with_context(context(memory)),
         ("SessionStart", _) if arrival.role == Role::Starts => with_context(context(memory)),
-        ("BeforeModel", _) => specific(arrival, "llm_request", compaction::with_context(payload, memory)),
+        ("BeforeModel", _) if !memory.contested.contains(&arrival.event) => {
+            specific(arrival, "llm_request", compaction::with_context(payload, memory))
+        }
         _ => json!({}),
     };
-    if let Some(reason) = memory.halt.take_if(|_| ends_turn) {
+    if let Some(reason) = (ends_turn && agent.is_none()).then(|| memory.take_main_halt()).flatten() {
         (answer["continue"], answer["stopReason"]) = (false.into(), reason.into());
     }
     if !reply.messages.is_empty() {
@@ -63,22 +72,21 @@ pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mu
     answer
 }
 
-/// Refuses a question that nobody can answer, then notes what the decision means for a subagent.
-fn settle_subagents(payload: &Object, reply: &mut Reply, agent_id: Option<&str>, memory: &mut Memory) {
+/// Refuses a question that nobody can answer, then briefs a subagent that is to start.
+fn settle_subagents(payload: &Object, arrival: &Arrival, reply: &mut Reply, memory: &mut Memory) {
     let is_in_ci =
         ["CI", "GITHUB_ACTIONS"].iter().any(|name| std::env::var_os(name).is_some_and(|value| value == "true"));
     reply.refuse_unless_asked(|| !is_in_ci && platform::parent_is_attended(UNATTENDED_FLAGS));
     let (name, is_refused) = (payload.text("tool_name"), matches!(reply.decision, Decision::Block(_)));
-    if name == TABLE.subagents.stop_tool {
-        let stopping = memory.agents.iter_mut().find(|running| Some(running.agent.id.as_str()) == agent_id);
-        stopping.into_iter().for_each(|running| running.has_stopped = !is_refused);
-    } else if name == TABLE.subagents.start_tool {
+    if name == TABLE.subagents.start_tool {
         let prompt = payload.field("tool_input").text("prompt");
         let Some(index) = memory.agents.iter().rposition(|running| prompt.ends_with(&running.task)) else { return };
         let id = memory.agents[index].agent.id.clone();
         if is_refused {
             memory.agents.remove(index);
-        } else if let Some(context) = memory.take_context(Some(&id), usize::MAX) {
+        } else if !memory.contested.contains(&arrival.event)
+            && let Some(context) = memory.take_context(Some(&id), usize::MAX)
+        {
             let input = reply.input.get_or_insert_with(|| object(payload.field("tool_input").clone()));
             input.insert("prompt".into(), format!("{context}\n\n{}", input.text("prompt")).into());
         }

@@ -17,7 +17,11 @@ pub fn before(payload: &Object, arrival: &Arrival, memory: &mut Memory, calls: V
     if name == TABLE.subagents.stop_tool {
         let result = &input["result"];
         let message = result.as_str().or(result["response"].as_str()).map_or_else(|| result.to_string(), str::to_owned);
-        return caller.map(|index| stop(&memory.agents[index], &message, arrival)).into_iter().collect();
+        let Some(index) = caller else { return Vec::new() };
+        let moment = stop(&memory.agents[index], &message, arrival);
+        // Any hook of the host's may have sent it back, not only ours.
+        memory.gate(moment.agent.as_ref()).is_active |= std::mem::replace(&mut memory.agents[index].has_stopped, true);
+        return vec![moment];
     }
     let agent = caller.map(|index| memory.agents[index].agent.clone());
     let mut moments: Vec<_> = calls.into_iter().map(|moment| moment.by(agent.clone())).collect();
@@ -60,7 +64,7 @@ fn ending_of(prompt: &str) -> String {
 
 /// Which running subagent made the call, checked against the transcripts where there is doubt.
 fn caller(name: &str, input: &Value, arrival: &Arrival, memory: &mut Memory) -> Option<usize> {
-    let latest = memory.agents.iter().rposition(|running| !running.has_stopped)?;
+    let latest = memory.agents.len().checked_sub(1)?;
     let is_this = |call: &Call| call.name == name && call.args == *input;
     if let Some(batch) = transcript::last_calls(&arrival.transcript) {
         let is_open = |call: &Call| !["success", "error", "cancelled"].contains(&call.status.as_str());
@@ -78,8 +82,7 @@ fn caller(name: &str, input: &Value, arrival: &Arrival, memory: &mut Memory) -> 
             .and_then(|path| transcript::last_calls(&path))
             .is_some_and(|batch| batch.iter().any(is_this))
     };
-    let among_several =
-        (latest > 0).then(|| memory.agents.iter().position(|running| !running.has_stopped && made_it(running)));
+    let among_several = (latest > 0).then(|| memory.agents.iter().position(made_it));
     among_several.flatten().or(Some(latest)).filter(|_| name != TABLE.subagents.start_tool)
 }
 

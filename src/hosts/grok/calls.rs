@@ -3,7 +3,7 @@
 use super::{TABLE, transcript};
 use crate::claude::{Moment, Outcome, ToolCall, ToolResult};
 use crate::hosts::tools;
-use crate::json::{Fields, Object, object, parse_wire};
+use crate::json::{Fields, Object, object, parse_wire, salvage};
 use crate::tables::{Blank, HostTool};
 use crate::{limits, places};
 use anyhow::{Context, Result};
@@ -31,7 +31,12 @@ fn whole_input(payload: &Object) -> Result<Cow<'_, Object>> {
     }
     let input = transcript::arguments_of(&transcript::path_in(payload), payload.text("toolUseId"));
     let input = input.and_then(|input| from_files(input, payload.text("toolName"), Path::new(payload.text("cwd"))));
-    input.map(Cow::Owned).context("Grok cut its input off, and the whole of it is not in the session's history")
+    let mut input = input.context("Grok cut its input off, and the whole of it is not in the session's history")?;
+    // The history has the call from before any rewrite, and the fields in front of the cut are from after it.
+    if payload.field("hook_event_name") != "PreToolUse" {
+        input.extend(object(before_the_cut(payload.field("toolInput"))).into_iter().rev().skip(1));
+    }
+    Ok(Cow::Owned(input))
 }
 
 /// `use_tool` can take the call, or its input, from a file.
@@ -109,13 +114,14 @@ fn text_of(value: &Value) -> String {
 }
 
 pub fn outcome(payload: &Object, call: &ToolCall) -> Outcome {
-    let result = payload.field("toolResult");
-    if let Some(error) = payload.field("error").as_str() {
-        return Err(error.to_owned());
+    match payload.field("error").as_str() {
+        Some(error) => Err(error.to_owned()),
+        None if payload.is_true("toolResultTruncated") => cut_off_outcome(payload, call),
+        None => outcome_of(payload, call, payload.field("toolResult")),
     }
-    if let Some(cut) = result.as_str().filter(|_| payload.is_true("toolResultTruncated")) {
-        return cut_off_outcome(payload, call, cut);
-    }
+}
+
+fn outcome_of(payload: &Object, call: &ToolCall, result: &Value) -> Outcome {
     let succeeded = row(payload).output.first().and_then(|pointer| result.pointer(pointer));
     let text = || text_of(succeeded.or(result.pointer("/output/OkayOutput")).unwrap_or(result));
     let error = || {
@@ -154,14 +160,17 @@ pub fn outcome(payload: &Object, call: &ToolCall) -> Outcome {
     }
 }
 
-/// A redacting hook must see all that the model will, so a cut-off result is read from its source where there is one.
-fn cut_off_outcome(payload: &Object, call: &ToolCall, cut: &str) -> Outcome {
-    let history = transcript::path_in(payload);
-    let terminal_log = Path::new(payload.text("toolUseId"))
-        .file_name()
-        .map(|id| history.with_file_name("terminal").join(id).with_added_extension("log"));
-    let whole = match call.name.as_str() {
-        "Bash" => terminal_log.and_then(|log| read_text(&log)),
+fn before_the_cut(value: &Value) -> Value {
+    salvage(value.as_str().unwrap_or_default().trim_end_matches(TABLE.cut_mark))
+}
+
+/// A result that Grok cut off is read from its source, where there is one.
+fn whole_text(payload: &Object, call: &ToolCall) -> Option<String> {
+    match call.name.as_str() {
+        "Bash" => {
+            let folder = transcript::path_in(payload).with_file_name("terminal");
+            read_text(&folder.join(Path::new(payload.text("toolUseId")).file_name()?).with_added_extension("log"))
+        }
         "Read" => read_text(Path::new(call.input.text("file_path"))).map(|text| {
             let count = |key, default| call.input.field(key).as_u64().map_or(default, |count| count as usize);
             text.split_inclusive('\n')
@@ -170,8 +179,20 @@ fn cut_off_outcome(payload: &Object, call: &ToolCall, cut: &str) -> Outcome {
                 .collect()
         }),
         _ => None,
-    };
-    Ok(ToolResult::of(whole.unwrap_or_else(|| cut.to_owned())))
+    }
+}
+
+fn cut_off_outcome(payload: &Object, call: &ToolCall) -> Outcome {
+    let start = before_the_cut(payload.field("toolResult"));
+    let status =
+        start.text("output_for_prompt").strip_prefix("exit: ").and_then(|rest| rest.lines().next()?.parse().ok());
+    match whole_text(payload, call) {
+        Some(text) if call.name == "Bash" => ToolResult::of_command(call, &text, status.unwrap_or(0)),
+        Some(text) => Ok(ToolResult::of(text)),
+        // Only an edit that went through echoes so much, and the model gets none of that.
+        None if start["type"] == "SearchReplace" => Ok(ToolResult::default()),
+        None => outcome_of(payload, call, &start).map(|result| ToolResult { is_partial: true, ..result }),
+    }
 }
 
 /// The tool's own result with `text` in place of what the model would read. `None` if its shape is unknown.

@@ -52,6 +52,9 @@ pub fn moments(payload: &Object, arrival: &Arrival, memory: &mut Memory) -> Resu
     let last_message = payload.text("lastAssistantMessage");
     let in_subagent = arrival.role == Role::Subagent;
 
+    if payload.is_true("stopHookActive") {
+        memory.gate(agent.as_ref()).is_active = true;
+    }
     let moment = match arrival.event.as_str() {
         "PreToolUse" => calls::moment(payload, &arrival.cwd, Moment::before_tool)?,
         "PostToolUse" | "PostToolUseFailure" => calls::moment(payload, &arrival.cwd, |views| {
@@ -87,7 +90,7 @@ pub fn moments(payload: &Object, arrival: &Arrival, memory: &mut Memory) -> Resu
         "PostCompact" => {
             return Ok(Moment::after_compaction(
                 subject,
-                &transcript::last_summary(&arrival.transcript).unwrap_or_default(),
+                &transcript::fresh_summary(&arrival.transcript).unwrap_or_default(),
             )
             .into());
         }

@@ -43,11 +43,9 @@ pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mu
                     None => memory.tell(agent, format!("A hook replaced the result above. Use only this:\n{text}")),
                 }
             }
-            let halt = memory
-                .halt
-                .as_ref()
-                .map(|reason| format!("A hook ended this turn, so make no more tool calls: {reason}"));
-            if let Some(context) = halt.or_else(|| memory.take_context(agent, TABLE.max_context_chars)) {
+            if let Some(context) =
+                memory.halt_notice(agent).or_else(|| memory.take_context(agent, TABLE.max_context_chars))
+            {
                 specific["additionalContext"] = context.into();
             }
             json!({})
@@ -56,7 +54,7 @@ pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mu
             json!({ "decision": "block", "reason": reason })
         }
         ("Stop", _) => {
-            memory.halt.take().map_or(json!({}), |reason| json!({ "continue": false, "stopReason": reason }))
+            memory.take_main_halt().map_or(json!({}), |reason| json!({ "continue": false, "stopReason": reason }))
         }
         _ => json!({}),
     };

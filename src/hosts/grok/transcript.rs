@@ -30,21 +30,25 @@ pub fn arguments_of(history: &Path, call_id: &str) -> Option<Object> {
         let call = record.items("tool_calls").iter().find(|call| call["id"] == call_id)?;
         parse_wire(call.text("arguments").as_bytes()).ok()
     };
-    // Grok writes the history in the background.
-    let pauses = [10, 50, 200, 500].into_iter().take_while(|_| history.is_file());
-    look().or_else(|| {
-        pauses.into_iter().find_map(|pause| {
-            std::thread::sleep(Duration::from_millis(pause));
-            look()
-        })
-    })
+    patiently(history, look)
 }
 
-pub fn last_summary(history: &Path) -> Option<String> {
-    find_last(history, |line| {
-        let record: Value = memchr::memmem::find(line, b"compaction").and_then(|_| parse_wire(line).ok())?;
-        (record["type"] == "user" && record.text("synthetic_reason").contains("compaction"))
-            .then(|| text_of(&record["content"]))
+/// The summary of a compaction that has just ended, and not that of an earlier one.
+pub fn fresh_summary(history: &Path) -> Option<String> {
+    let summary_or_older_work = |line: &[u8]| {
+        let record: Value = parse_wire(line).ok()?;
+        let is_summary = record.text("synthetic_reason").contains("compaction");
+        (is_summary || record["type"] != "user").then(|| is_summary.then(|| text_of(&record["content"])))
+    };
+    patiently(history, || find_last(history, summary_or_older_work).flatten())
+}
+
+/// Grok writes the history in the background.
+fn patiently<T>(history: &Path, look: impl Fn() -> Option<T>) -> Option<T> {
+    let mut pauses = [0, 10, 50, 200, 500].into_iter().take_while(|_| history.is_file());
+    pauses.find_map(|pause| {
+        std::thread::sleep(Duration::from_millis(pause));
+        look()
     })
 }
 
