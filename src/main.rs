@@ -1,3 +1,6 @@
+// On Windows nothing runs hooks, so what only running them needs goes unused.
+#![cfg_attr(windows, allow(dead_code))]
+
 mod bridge;
 mod claude;
 mod cli;

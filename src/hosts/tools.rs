@@ -5,16 +5,21 @@ use crate::json::{Fields, Object};
 use crate::tables::{CLAUDE, HostTable, HostTool, Pairs, backward, forward};
 use anyhow::{Result, bail};
 use serde_json::Value;
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 const AGENT_TYPE: &str = "subagent_type";
 
 /// The Claude calls that a host call amounts to. A tool with no row keeps its name and input.
-pub fn views(host: &HostTable, name: &str, input: &Object, locate: impl Fn(&str) -> PathBuf) -> Vec<ToolCall> {
+pub fn views(host: &HostTable, name: &str, mut input: Cow<Object>, locate: impl Fn(&str) -> PathBuf) -> Vec<ToolCall> {
     let applies = |row: &&HostTool| row.when_empty.is_empty() || input.field(row.when_empty) == "";
-    let rows = host.tools.iter().filter(|row| row.names().any(|known| known == name)).filter(applies);
-    let views: Vec<_> = rows.map(|row| view(host, row, input, &locate)).collect();
-    if views.is_empty() { vec![ToolCall::new(name, public_part(host, input))] } else { views }
+    let rows: Vec<_> = host.tools.iter().filter(|row| row.names().any(|known| known == name)).filter(applies).collect();
+    match (&rows[..], &mut input) {
+        ([], input) => vec![ToolCall::new(name, public_part(host, input))],
+        // A large input is moved, where nothing else needs it.
+        ([row], Cow::Owned(input)) => vec![view(host, row, |key| input.swap_remove(key), &locate)],
+        (rows, input) => rows.iter().map(|row| view(host, row, |key| input.get(key).cloned(), &locate)).collect(),
+    }
 }
 
 pub fn public_part(host: &HostTable, input: &Object) -> Object {
@@ -22,13 +27,18 @@ pub fn public_part(host: &HostTable, input: &Object) -> Object {
     public.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
-fn view(host: &HostTable, row: &HostTool, input: &Object, locate: impl Fn(&str) -> PathBuf) -> ToolCall {
+fn view(
+    host: &HostTable,
+    row: &HostTool,
+    mut take: impl FnMut(&str) -> Option<Value>,
+    locate: impl Fn(&str) -> PathBuf,
+) -> ToolCall {
     let mut fields = Object::new();
     for (theirs, ours) in row.fields {
-        let value = match input.field(theirs) {
+        let value = match take(theirs).unwrap_or_default() {
             Value::Null => continue,
-            Value::String(path) if CLAUDE.path_fields.contains(ours) => locate(path).to_string_lossy().into(),
-            Value::String(kind) if *ours == AGENT_TYPE => agent_type(host, kind).into(),
+            Value::String(path) if CLAUDE.path_fields.contains(ours) => locate(&path).to_string_lossy().into(),
+            Value::String(kind) if *ours == AGENT_TYPE => agent_type(host, &kind).into(),
             other => with_item_keys(other, |key| forward(row.item_fields, key)),
         };
         fields.insert((*ours).to_owned(), value);
@@ -84,15 +94,17 @@ pub fn mcp_parts(claude_name: &str) -> Option<(&str, &str)> {
 
 fn host_value(host: &HostTable, row: &HostTool, key: &str, value: &Value) -> Value {
     let kind = value.as_str().filter(|_| key == AGENT_TYPE).and_then(|kind| backward(host.agent_types, kind));
-    kind.map_or_else(|| with_item_keys(value, |key| backward(row.item_fields, key)), Value::from)
+    kind.map_or_else(|| with_item_keys(value.clone(), |key| backward(row.item_fields, key)), Value::from)
 }
 
-fn with_item_keys(value: &Value, rename: impl Fn(&str) -> Option<&'static str>) -> Value {
-    let renamed = |item: &Value| match item.as_object() {
-        Some(fields) => fields.iter().map(|(key, value)| (rename(key).unwrap_or(key), value.clone())).collect(),
-        None => item.clone(),
-    };
-    value.as_array().map_or_else(|| value.clone(), |items| items.iter().map(renamed).collect())
+fn with_item_keys(mut value: Value, rename: impl Fn(&str) -> Option<&'static str>) -> Value {
+    for item in value.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+        *item = std::mem::take(item)
+            .into_iter()
+            .map(|(key, value)| (rename(&key).map_or(key, str::to_owned), value))
+            .collect();
+    }
+    value
 }
 
 fn fill(fields: &mut Object, defaults: Pairs) {

@@ -177,6 +177,7 @@ fn syntax_cause(text: &str, error: &jsonc_parser::errors::ParseError) -> String 
     let rest = text.get(error.range().start..).unwrap_or_default();
     match rest.chars().next() {
         _ if rest.starts_with("<<<<<<<") => "an unresolved merge conflict".into(),
+        _ if rest.starts_with("```") => "a Markdown code fence; remove it, and the one at the end".into(),
         Some('“' | '”') => "a curly quote, where JSON needs a straight one".into(),
         _ if text.contains('\0') => "NUL bytes, as in UTF-16 without a byte order mark; save the file as UTF-8".into(),
         _ => error.kind().to_string().to_lowercase(),

@@ -41,7 +41,7 @@ pub fn parent_is_attended(_unattended_flags: &[&str]) -> bool {
 }
 
 pub fn run_all(jobs: Vec<Job>) -> Vec<Finished> {
-    jobs.into_iter().map(|Job { command: _, input: _, timeout: _ }| unavailable()).collect()
+    jobs.iter().map(|_| unavailable()).collect()
 }
 
 pub fn post(_url: &str, _headers: &[(&str, String)], _body: &[u8], _timeout: Duration) -> Finished {

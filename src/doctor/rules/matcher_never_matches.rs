@@ -4,7 +4,7 @@ use crate::json::Span;
 use crate::outcome::Assessment;
 use crate::report::sarif::Level;
 use crate::tables::claude::{MATCHER_INVALID, MATCHER_IS_RULE, MATCHER_NAMES_NOTHING};
-use crate::tables::{CLAUDE, forward};
+use crate::tables::{CLAUDE, Event, forward};
 
 pub static RULE: Rule = Rule { id: "matcher-never-matches", stage: Stage::NeverMatched, check };
 
@@ -15,6 +15,25 @@ fn check(exam: &Exam, findings: &mut Findings) {
         .filter(|(source, _)| !is_a_hosts_own(source))
     {
         findings.reason(Level::Error, &source.place(), fault);
+    }
+    // A regex that meets no known tool may be for an MCP tool, but not if it spells a built-in one.
+    for source in
+        exam.sound().map(|hook| &hook.source).filter(|source| source.hook.event().is_some_and(Event::is_about_a_tool))
+    {
+        let (written, matcher @ Matcher::Regex(_)) = (&source.hook.matcher, Matcher::parse(&source.hook.matcher))
+        else {
+            continue;
+        };
+        let spells_a_tool =
+            CLAUDE.tool_names().any(|tool| Matcher::words(written).next() == Some(tool)) || !written.is_ascii();
+        if spells_a_tool && !written.contains("mcp") && !CLAUDE.tool_names().any(|tool| matcher.matches(tool)) {
+            let span = Span::at(&source.hook.span.file, source.listed.matcher_line);
+            findings.warning(
+                &span,
+                format!("As a regex, `{written}` matches no built-in tool."),
+                "List plain names, such as `Edit|Write`.",
+            );
+        }
     }
     // One dead name beside a live one is harmless, unless it is a slip for a tool that goes unwatched.
     for source in exam.sound().map(|hook| &hook.source) {

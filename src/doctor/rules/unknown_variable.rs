@@ -5,7 +5,7 @@ use crate::tables::CLAUDE;
 pub static RULE: Rule = Rule { id: "unknown-variable", stage: Stage::Ignored, check };
 
 static READS_VARIABLE: Pattern = Pattern::new(r#"(\$\{?|env\.|(environ|getenv|env)(\.get)?[(\[]["'])[A-Z][A-Za-z_]+"#);
-static READS_INPUT: Pattern = Pattern::new(r"stdin|\$\(cat\b|\bjq\b|readFileSync\(0");
+static READS_INPUT: Pattern = Pattern::new(r"stdin|tool_input|session_id|\$\(cat\b|\bjq\b|readFileSync\(0");
 
 fn check(exam: &Exam, findings: &mut Findings) {
     let given = exam.settings.env();

@@ -60,7 +60,7 @@ fn fingerprint(name: &str, input: &Object) -> String {
 }
 
 pub fn plain(name: &str, input: &Object, cwd: &Path) -> Vec<ToolCall> {
-    tools::views(&TABLE, name, &with_line_count(input), |typed| paths::locate(cwd, typed))
+    tools::views(&TABLE, name, with_line_count(input), |typed| paths::locate(cwd, typed))
 }
 
 fn built_in(name: &str, input: &Object, response: &Value, cwd: &Path) -> Result<Vec<Vec<ToolCall>>> {

@@ -14,13 +14,14 @@ use std::path::{Path, PathBuf};
 
 pub fn moment(payload: &Object, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Moment) -> Result<Moment> {
     let name = payload.field("toolName").as_str().context("it has no `toolName`")?;
-    let input = whole_input(payload);
-    let mut moment = make(views(name, input.as_deref().unwrap_or(&Object::new()), cwd));
+    let (input, flaw) =
+        whole_input(payload).map_or_else(|cause| (Cow::default(), Some(cause.to_string())), |input| (input, None));
+    let mut moment = make(views(name, input, cwd));
     moment.set("tool_use_id", payload.text("toolUseId"));
     if let Some(milliseconds) = payload.get("durationMs") {
         moment.set("duration_ms", milliseconds.clone());
     }
-    moment.flaw = input.err().map(|cause| cause.to_string());
+    moment.flaw = flaw;
     Ok(moment)
 }
 
@@ -63,14 +64,14 @@ fn wrapped<'a>(name: &str, input: &'a Object) -> Option<&'a Value> {
     is_wrapper.then(|| input.field("tool_input"))
 }
 
-pub fn views(name: &str, input: &Object, cwd: &Path) -> Vec<ToolCall> {
+pub fn views(name: &str, input: Cow<Object>, cwd: &Path) -> Vec<ToolCall> {
     let Some((server, tool)) = name.split_once(TABLE.mcp_separator) else {
         return tools::views(&TABLE, name, input, |typed| locate(cwd, typed));
     };
-    let arguments = match wrapped(name, input) {
+    let arguments = match wrapped(name, &input) {
         Some(Value::String(encoded)) => parse_wire(encoded.as_bytes()).unwrap_or_default(),
         Some(arguments) => object(arguments.clone()),
-        None => input.clone(),
+        None => input.into_owned(),
     };
     vec![ToolCall::of_mcp(server, tool, arguments)]
 }

@@ -5,6 +5,7 @@ use crate::claude::{Block, Message};
 use crate::hosts::tail::find_last;
 use crate::json::{Fields, Object, parse_wire};
 use serde_json::Value;
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -81,7 +82,7 @@ pub fn messages(line: &[u8], cwd: &Path) -> Vec<Message> {
                     .unwrap_or(call.text("name"));
                 Some(Block::ToolUse {
                     id: call.text("id").to_owned(),
-                    call: calls::views(name, &input, cwd).into_iter().next()?,
+                    call: calls::views(name, Cow::Borrowed(&input), cwd).into_iter().next()?,
                 })
             });
             (!text.trim().is_empty()).then_some(Block::Text(text)).into_iter().chain(calls).collect()
