@@ -91,18 +91,17 @@ pub fn absolute(base: &Path, path: impl AsRef<Path>) -> PathBuf {
 /// Follows symlinks, also on the way to a file that does not exist yet.
 pub fn real(path: &Path) -> PathBuf {
     fn follow(path: &Path, hops: usize) -> PathBuf {
-        if let Ok(real) = path.canonicalize() {
-            return real;
-        }
-        let (Some(parent), Some(name)) = (path.parent(), path.components().next_back()) else { return path.to_owned() };
-        let parent = follow(parent, hops);
-        let path = absolute(&parent, name);
-        match path.read_link() {
-            Ok(target) if hops > 0 => follow(&parent.join(target), hops - 1),
-            _ => path,
-        }
+        path.components().fold(PathBuf::new(), |parent, name| {
+            let path = absolute(&parent, name);
+            match path.read_link() {
+                Ok(target) if hops > 0 => follow(&parent.join(target), hops - 1),
+                _ => path,
+            }
+        })
     }
-    follow(path, 8)
+    // The bound keeps a loop of links short. Past it, the system's own answer still counts.
+    let followed = follow(path, 4);
+    if followed == path { followed } else { path.canonicalize().unwrap_or(followed) }
 }
 
 /// The nearest folder with Claude settings, within the repository. Else the repository, else `start`.

@@ -85,43 +85,6 @@ impl Program {
         [self.line.as_str()].into_iter().chain(self.files.iter().filter_map(|file| file.text.as_deref()))
     }
 
-    /// The upper-case variables that the command and its shell scripts expect to be given.
-    pub fn environment(&self) -> Vec<String> {
-        const OF_THE_SHELL: &[&str] = &[
-            "PWD",
-            "OLDPWD",
-            "PPID",
-            "RANDOM",
-            "SECONDS",
-            "LINENO",
-            "UID",
-            "EUID",
-            "OSTYPE",
-            "IFS",
-            "REPLY",
-            "PIPESTATUS",
-            "FUNCNAME",
-            "HOSTNAME",
-            "OPTARG",
-            "OPTIND",
-        ];
-        let scripts: Vec<_> = self
-            .files
-            .iter()
-            .filter(|file| file.is_shell())
-            .filter_map(|file| file.text.as_deref())
-            .map(Script::parse)
-            .collect();
-        let names = scripts.iter().chain([&self.syntax]).flat_map(Script::inherited).map(|variable| &variable.name);
-        let is_given = |name: &&String| {
-            name.len() > 1
-                && !name.contains(char::is_lowercase)
-                && !name.starts_with("BASH")
-                && !OF_THE_SHELL.contains(&name.as_str())
-        };
-        names.filter(is_given).cloned().collect()
-    }
-
     pub fn mentions(&self, word: &str) -> bool {
         self.texts().any(|text| text.contains(word))
     }

@@ -12,6 +12,10 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
+const ONE_FOR_EACH_CORE: usize = 0;
+/// They mostly wait for the disk.
+const WRITERS: usize = 8;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Task {
     Migrate,
@@ -35,7 +39,7 @@ impl<'a> Run<'a> {
             true => common_folder(&args::working_folder()?, &paths),
             false => paths[0].clone(),
         };
-        let planned = run.for_each(&mut paths, |path| project(path, plan(path)));
+        let planned = run.for_each(ONE_FOR_EACH_CORE, &mut paths, |path| project(path, plan(path)));
         let has_news = |plan: &Plan| !plan.hooks.is_empty() || !plan.edits.is_empty();
         run.projects.extend(
             planned.into_iter().filter(|project| !selection.recursive || project.plan.as_ref().is_none_or(has_news)),
@@ -74,12 +78,16 @@ impl<'a> Run<'a> {
     }
 
     /// In parallel, with a progress bar on a terminal, and with the results in order.
-    fn for_each<T: Send, R: Send>(&self, items: &mut [T], work: impl Fn(&mut T) -> R + Sync) -> Vec<R> {
+    fn for_each<T: Send, R: Send>(&self, threads: usize, items: &mut [T], work: impl Fn(&mut T) -> R + Sync) -> Vec<R> {
         if items.len() < 2 {
             return items.iter_mut().map(work).collect();
         }
         let progress = ProgressBar::new(items.len() as u64);
-        let results = items.par_iter_mut().map(&work).inspect(|_| progress.inc(1)).collect();
+        let mut all = || items.par_iter_mut().map(&work).inspect(|_| progress.inc(1)).collect();
+        let results = match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
+            Ok(pool) => pool.install(all),
+            Err(_) => all(),
+        };
         progress.finish_and_clear();
         results
     }
@@ -239,7 +247,7 @@ impl<'a> Run<'a> {
         let (mut allowed, refused): (Vec<_>, Vec<_>) =
             pending.into_iter().partition(|(_, plan)| self.may_write(plan, can_ask));
         let mut exit = if refused.is_empty() { Exit::Done } else { Exit::Unmet };
-        for (index, result) in self.for_each(&mut allowed, |(index, plan)| (*index, migrate::apply(plan))) {
+        for (index, result) in self.for_each(WRITERS, &mut allowed, |(index, plan)| (*index, migrate::apply(plan))) {
             let prefix = if self.selection.is_batch() {
                 format!("{}: ", self.name_of(&self.projects[index].path))
             } else {

@@ -49,6 +49,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Find out why a hook does not fire, without running any
     Doctor(doctor::Args),

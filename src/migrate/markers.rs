@@ -68,7 +68,8 @@ pub(super) fn unmark(document: &Document, host: &HostTable, record: &mut Record,
 
 /// A marker that arrives somewhere without its entries turns every hook off there.
 fn travels_alone(file: &Path, entries_file: &Path, scope: Scope, project: &Path) -> bool {
-    let may_serve_other_projects = scope == Scope::Project && !places::real(file).starts_with(project);
+    let [file, entries_file] = [file, entries_file].map(places::real);
+    let may_serve_other_projects = scope == Scope::Project && !file.starts_with(project);
     may_serve_other_projects
-        || git::carrier_of(file).is_some_and(|repository| Some(repository) != git::carrier_of(entries_file))
+        || git::carrier_of(&file).is_some_and(|repository| Some(repository) != git::carrier_of(&entries_file))
 }

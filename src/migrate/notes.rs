@@ -1,11 +1,12 @@
 //! What a migration finds and does not move. Each gets one line.
 
 use super::Request;
-use crate::claude::{Action, Program, Settings, Source};
+use crate::claude::{Action, Matcher, Program, Settings, Source};
 use crate::hosts::Host;
 use crate::hosts::entries::Installed;
 use crate::json::{Document, Fields};
 use crate::places::{self, Scope};
+use crate::shell::{self, Script};
 use crate::tables::{CLAUDE, HostTable, Reason, claude as gaps};
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -59,16 +60,29 @@ fn unmigrated_user_hooks(host: &HostTable) -> Option<Reason> {
 
 fn stripped_variables(host: &HostTable, settings: &Settings, hooks: &[(Source, Program)]) -> Option<Reason> {
     let kept = Some(host.variables.kept_in_actions).filter(|kept| !kept.is_empty())?;
-    let (from_settings, mut names) = (settings.env(), Vec::new());
+    let from_settings = settings.env();
+    let is_lost = |name: &str| {
+        let is_of_the_shell = name.starts_with("BASH") || shell::OWN_VARIABLES.contains(&name);
+        let is_exported = name.len() > 1
+            && name.starts_with(char::is_uppercase)
+            && !name.contains(char::is_lowercase)
+            && !is_of_the_shell;
+        is_exported && !name.starts_with("CLAUDE") && !kept.contains(&name) && !from_settings.contains_key(name)
+    };
+    let may_lose = |text: &&str| text.split('$').skip(1).filter_map(|rest| Matcher::words(rest).next()).any(is_lost);
+    let (mut names, mut seen) = (Vec::new(), BTreeSet::new());
     for (source, program) in hooks.iter().filter(|(source, _)| source.fault.is_none()) {
         if let Action::Http(webhook) = &source.hook.handler.action {
             names.extend(webhook.allowed_variables.iter().cloned());
         }
-        names.extend(program.environment());
+        let files = program.files.iter().filter(|file| file.is_shell() && seen.insert(&file.path));
+        let scripts: Vec<_> =
+            files.filter_map(|file| file.text.as_deref()).filter(may_lose).map(Script::parse).collect();
+        names.extend(
+            scripts.iter().chain([&program.syntax]).flat_map(Script::inherited).map(|variable| variable.name.clone()),
+        );
     }
-    names.retain(|name| {
-        !name.starts_with("CLAUDE") && !kept.contains(&name.as_str()) && !from_settings.contains_key(name)
-    });
+    names.retain(|name| is_lost(name));
     Some(host.gap("stripped-variables").reason(&[("names", &listed(names.into_iter())?)]))
 }
 

@@ -1,5 +1,6 @@
 //! Reads shell commands with a real parser. Nothing here runs one.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
@@ -115,7 +116,12 @@ pub fn joined(words: &[Word]) -> String {
 }
 
 fn syntax_tree(source: &str) -> Option<Tree> {
-    let mut parser = Parser::new();
+    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+    PARSER.with_borrow_mut(|parser| parse_with(parser, source))
+}
+
+fn parse_with(parser: &mut Parser, source: &str) -> Option<Tree> {
+    // This also forgets a parse that ran out of steps.
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     let mut steps = 0;
     let mut budget = |_: &ParseState| {

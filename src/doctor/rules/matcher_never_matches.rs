@@ -20,17 +20,16 @@ fn check(exam: &Exam, findings: &mut Findings) {
     for source in
         exam.sound().map(|hook| &hook.source).filter(|source| source.hook.event().is_some_and(Event::is_about_a_tool))
     {
-        let (written, matcher @ Matcher::Regex(_)) = (&source.hook.matcher, Matcher::parse(&source.hook.matcher))
-        else {
+        let (written, Matcher::Regex(regex)) = (&source.hook.matcher, Matcher::parse(&source.hook.matcher)) else {
             continue;
         };
         let spells_a_tool =
             CLAUDE.tool_names().any(|tool| Matcher::words(written).next() == Some(tool)) || !written.is_ascii();
-        if spells_a_tool && !written.contains("mcp") && !CLAUDE.tool_names().any(|tool| matcher.matches(tool)) {
+        if spells_a_tool && !written.contains("mcp") && !CLAUDE.tool_names().any(|tool| regex.is_match(tool)) {
             let span = Span::at(&source.hook.span.file, source.listed.matcher_line);
             findings.warning(
                 &span,
-                format!("As a regex, `{written}` matches no built-in tool."),
+                format!("As a regex, `{written}` matches none of today's built-in tools."),
                 "List plain names, such as `Edit|Write`.",
             );
         }
