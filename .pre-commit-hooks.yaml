@@ -1,0 +1,15 @@
+- id: hookmigrate-check
+  name: hookmigrate --check
+  description: Fails when the entries for a migrated host are out of date.
+  entry: hookmigrate --check
+  language: rust
+  files: ^\.(claude|gemini|grok)/
+  pass_filenames: false
+
+- id: hookmigrate-doctor
+  name: hookmigrate doctor
+  description: Fails when a hook will not load, not match, or be ignored.
+  entry: hookmigrate doctor
+  language: rust
+  files: ^\.(claude|gemini|grok)/
+  pass_filenames: false
