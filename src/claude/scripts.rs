@@ -4,7 +4,7 @@ use super::hook::has_script_ending;
 use super::{Command, Hook};
 use crate::shell::Script;
 use crate::tables::CLAUDE;
-use crate::{limits, places};
+use crate::{limits, places, platform};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -79,6 +79,15 @@ impl Program {
             is_straight &= !["cd", "[", "[[", "test", "command", "which"].contains(&program);
         }
         Self { line: command.written(), syntax, files }
+    }
+
+    pub fn missing_files(&self) -> impl Iterator<Item = &ScriptFile> {
+        self.files.iter().filter(|file| file.is_certain && file.text.is_none() && !file.path.exists())
+    }
+
+    pub fn unstartable_files(&self) -> impl Iterator<Item = &ScriptFile> {
+        let started = self.files.iter().filter(|file| file.is_started && file.text.is_some());
+        started.filter(|file| !self.line.contains("chmod") && !platform::is_executable(&file.path))
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {

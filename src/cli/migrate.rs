@@ -69,6 +69,9 @@ pub fn run(args: Args) -> Result<Exit> {
             count(gaps, "hook")
         ));
         Exit::Unmet
+    } else if !args.selection.is_batch() && run.plans().any(|plan| plan.is_unmigrated) {
+        run.say("This project has hooks, and no host has entries for them. Migrate with `--to`.");
+        Exit::Unmet
     } else {
         if !args.check && run.plans().flat_map(|plan| &plan.modes).any(|(_, mode)| *mode == Mode::Bridge) {
             entries::missing_program().inspect(|problem| console::warn(problem));

@@ -1,7 +1,8 @@
 //! The files that a plan would change, before and after.
 
 use crate::json::{Document, Unreadable, read_bytes};
-use crate::places;
+use crate::tables::CLAUDE;
+use crate::{git, places};
 use std::path::{Path, PathBuf};
 
 /// The order of writing. A kill between any two steps leaves no marker without its entries,
@@ -30,6 +31,11 @@ impl Edit {
     /// In the user's data folder, and not shown in diffs.
     pub fn is_private(&self) -> bool {
         matches!(self.step, Step::Remember | Step::Forget)
+    }
+
+    /// In a file that stays out of the repository.
+    pub fn is_personal(&self) -> bool {
+        self.real.ends_with(CLAUDE.files.local) || git::is_ignored(&self.real)
     }
 }
 

@@ -20,13 +20,16 @@ pub(super) fn about(settings: &Settings, hooks: &[(Source, Program)], request: &
 
 fn about_project(settings: &Settings, hooks: &[(Source, Program)], request: &Request) -> Vec<Reason> {
     let shown = |path: &Path| places::shown(path, &settings.project);
-    let live = hooks.iter().map(|(source, _)| source).filter(|source| source.fault.is_none());
-    let keys = listed(live.flat_map(Source::unknown_keys).map(|key| format!("`{key}`")));
+    let live = || hooks.iter().filter(|(source, _)| source.fault.is_none());
+    let broken = live().flat_map(|(_, program)| program.missing_files().chain(program.unstartable_files()));
+    let broken = listed(broken.map(|file| shown(&file.path)));
+    let keys = listed(live().flat_map(|(source, _)| source.unknown_keys()).map(|key| format!("`{key}`")));
     let folder =
         if request.scope == Scope::User { places::claude_home() } else { settings.project.join(CLAUDE.files.folder) };
     let with_hooks = listed(front_matter_hooks(&folder).map(|path| shown(&path)));
     let managed = settings.managed.as_ref().filter(|layer| !layer.document.hooks.is_empty());
     let notes = [
+        broken.map(|files| gaps::BROKEN_SCRIPTS.reason(&[("files", &files)])),
         keys.map(|keys| gaps::UNKNOWN_KEYS.reason(&[("keys", &keys)])),
         with_hooks.map(|files| gaps::FRONT_MATTER.reason(&[("files", &files)])),
         managed.map(|layer| gaps::MANAGED_HOOKS.reason(&[("file", &shown(&layer.document.path))])),

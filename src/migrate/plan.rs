@@ -47,6 +47,8 @@ pub struct Plan {
     pub edits: Vec<Edit>,
     /// Hosts that end up with entries, and of which kind.
     pub modes: Vec<(&'static HostTable, Mode)>,
+    /// It has hooks, and none of the hosts was planned for.
+    pub is_unmigrated: bool,
     /// Folders that stay even if deleting a file empties them.
     pub kept_folders: Vec<PathBuf>,
 }
@@ -97,6 +99,7 @@ impl Plan {
             &hooks.iter().map(|(source, program)| (source, program)).collect::<Vec<_>>(),
             chosen,
         )?;
+        plan.is_unmigrated = !hooks.is_empty() && plan.hooks.is_empty() && plan.edits.is_empty();
         plan.notes.extend(plugin_problems.into_iter().chain(notes::about(&settings, &hooks, request)));
         Ok(plan)
     }

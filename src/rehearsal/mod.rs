@@ -55,8 +55,13 @@ impl Hearing {
                 }
             },
         };
-        let fallback = if hooks.is_empty() { "no hook matched" } else { "no hook objected" };
-        let why = Some(said).filter(|said| !said.is_empty()).or(excuse).unwrap_or_else(|| fallback.into());
+        let fallback = match hooks.iter().find(|hook| hook.verdict == Effect::Failed) {
+            Some(HookEntry { script, exit_code: Some(status), .. }) => format!("{script} failed with status {status}"),
+            Some(HookEntry { script, .. }) => format!("{script} failed, or timed out"),
+            None if hooks.is_empty() => "no hook matched".into(),
+            None => "no hook objected".into(),
+        };
+        let why = Some(said).filter(|said| !said.is_empty()).or(excuse).unwrap_or(fallback);
         Self { host, effect: Some(effect), why, hooks, took: Duration::ZERO }
     }
 

@@ -1,7 +1,6 @@
 //! One project's plan, for a terminal.
 
 use super::text::{BOLD, CYAN, Columns, DIM, Page, RED, clipped, count, paint, style_of};
-use crate::git;
 use crate::hosts::entries::Mode;
 use crate::migrate::{Plan, Planned};
 use crate::outcome::Outcome;
@@ -98,9 +97,8 @@ pub fn next_steps(page: &mut Page, plans: &[&Plan]) {
     let mut steps: Vec<String> =
         modes.iter().map(|(host, _)| if is_project { host.trust_step } else { host.restart_step }.into()).collect();
     steps.dedup();
-    let is_committed = |path: &&std::path::Path| !path.ends_with(CLAUDE.files.local) && !git::is_ignored(path);
     let files: Vec<_> =
-        first.changes().map(|edit| edit.real.as_path()).filter(is_committed).map(|path| first.shown(path)).collect();
+        first.changes().filter(|edit| !edit.is_personal()).map(|edit| first.shown(&edit.real)).collect();
     match plans {
         _ if !is_project => {}
         [_] if files.is_empty() => {}

@@ -60,6 +60,14 @@ fn git_applies_the_patch() {
 }
 
 #[test]
+fn a_patch_leaves_the_personal_file_out() {
+    let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook(DENY))]);
+    sandbox.write(LOCAL, settings(&[("Stop", "", hook("notify --token SECRET"))]).to_string());
+    let output = sandbox.run("--to grok --dry-run --format patch").exits(0).says("the patch leaves it out");
+    assert!(output.out.contains(SHARED) && !output.out.contains("SECRET"), "{}", output.out);
+}
+
+#[test]
 fn the_home_folder_is_no_project() {
     let sandbox = Sandbox::new();
     sandbox.write_json("~/.claude/settings.json", &settings(&[("Stop", "", hook("true"))]));

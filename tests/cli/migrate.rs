@@ -69,10 +69,20 @@ fn a_clean_migration_fits_on_one_screen() {
 #[test]
 fn check_alone_looks_at_the_hosts_that_are_migrated() {
     let sandbox = guarded();
+    sandbox.run("--check").exits(1).says("no host has entries");
     sandbox.run("--to grok --yes").exits(0);
     sandbox.run("--check").exits(0).says("Up to date.");
     fs::remove_file(sandbox.path(GROK)).unwrap();
-    sandbox.run("--check").exits(1).says("Out of date: 1 file");
+    sandbox.run("--check").exits(1).says("Out of date: 1 file. Run it with `--to grok`");
+}
+
+#[test]
+fn a_script_that_cannot_start_is_named() {
+    let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook("./gone.sh")), ("Stop", "", hook("./gate.sh"))]);
+    sandbox.write("gate.sh", "#!/bin/sh\n");
+    sandbox.run("--to gemini --dry-run").says("too: gone.sh.");
+    sandbox.chmod("gate.sh", 0o644);
+    sandbox.run("--to gemini --dry-run").says("too: gate.sh, gone.sh.");
 }
 
 #[test]

@@ -25,6 +25,13 @@ fn it_shows_a_dead_guard_before_a_migration_and_a_live_one_after() {
 }
 
 #[test]
+fn it_tells_a_guard_that_failed_from_one_that_allowed() {
+    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook("./gone.sh"))]);
+    let output = sandbox.run("test Bash command=ls").exits(0);
+    assert_eq!(output.out.matches("status 127").count(), 3, "{}", output.out);
+}
+
+#[test]
 fn it_reports_questions_rewrites_and_other_events() {
     let answering = |fields| says(specific("PreToolUse", fields));
     let sandbox = Sandbox::migrated(&[

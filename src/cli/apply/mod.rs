@@ -6,7 +6,7 @@ mod settling;
 use super::args::{Format, Selection};
 use super::{Exit, console};
 use crate::json::Unreadable;
-use crate::migrate::Plan;
+use crate::migrate::{Plan, Step};
 use crate::places;
 use crate::report::text::{Page, count};
 use crate::report::{self, Failure, Project, batch, diff, sarif};
@@ -92,6 +92,19 @@ impl<'a> Run<'a> {
         self.plans().flat_map(Plan::changes).for_each(|edit| diff::show(page, edit, &self.base));
     }
 
+    /// A patch gets passed around, and `git apply` widens a file's mode. Only adding a marker can be left out safely.
+    fn print_patch(&self) {
+        let (left_out, edits): (Vec<_>, Vec<_>) =
+            self.plans().flat_map(Plan::changes).partition(|edit| edit.step == Step::Mark && edit.is_personal());
+        for edit in left_out {
+            let file = self.name_of(&edit.path);
+            console::warn(&format!(
+                "{file} is personal, so the patch leaves it out. Migrate again once it is applied."
+            ));
+        }
+        console::patch(&String::from_iter(edits.into_iter().map(|edit| diff::unified(edit, &self.base))));
+    }
+
     /// Prints the document, if one was asked for.
     pub fn finish(self, exit: Exit) -> Exit {
         match self.selection.format {
@@ -101,9 +114,7 @@ impl<'a> Run<'a> {
                 let root = crate::git::root_of(&self.base).unwrap_or(&self.base);
                 console::json(&sarif::document(&sarif::alerts_of(&self.projects, self.task == Task::Check), root));
             }
-            Format::Patch => console::patch(&String::from_iter(
-                self.plans().flat_map(Plan::changes).map(|edit| diff::unified(edit, &self.base)),
-            )),
+            Format::Patch => self.print_patch(),
         }
         let broken = self.projects.iter().filter(|project| project.plan.is_none()).count();
         if broken > 0 && self.selection.is_batch() {

@@ -7,6 +7,7 @@ use crate::migrate::{self, Changed, Plan, Request};
 use crate::places::Scope;
 use crate::report;
 use crate::report::text::{Page, count};
+use std::collections::BTreeSet;
 
 /// They mostly wait for the disk.
 const WRITERS: usize = 8;
@@ -24,7 +25,10 @@ impl Run<'_> {
             };
             let (message, exit) = match self.task {
                 _ if self.plans().all(|plan| plan.edits.is_empty()) => (self.nothing_to_do(), Exit::Done),
-                Task::Check => (format!("Out of date: {what}. Run the same command without `--check`."), Exit::Unmet),
+                Task::Check => (
+                    format!("Out of date: {what}. Run it with `--to {}` and no `--check`.", self.planned_hosts()),
+                    Exit::Unmet,
+                ),
                 _ if self.selection.dry_run => {
                     (format!("Dry run: {what} would change, and nothing was written."), Exit::Done)
                 }
@@ -62,6 +66,11 @@ impl Run<'_> {
             }
             return exit;
         }
+    }
+
+    fn planned_hosts(&self) -> String {
+        let hosts: BTreeSet<_> = self.plans().flat_map(|plan| &plan.hooks).map(|planned| planned.host.id).collect();
+        if hosts.is_empty() { "HOST".into() } else { Vec::from_iter(hosts).join(",") }
     }
 
     fn nothing_to_do(&self) -> String {

@@ -21,7 +21,7 @@ fn check(exam: &Exam, findings: &mut Findings) {
             .find_map(|code| code.find(&CLAUDES))
             .filter(|_| !codes.iter().any(|code| GEMINIS.is_in(&code.text)))
         {
-            let help = r#"Answer {"decision": "deny", "reason": "…"}, or keep the hook in .claude/ and run `hookmigrate --to gemini`."#;
+            let help = r#"Answer {"decision": "deny", "reason": "…"}, or keep the hook in .claude/ and run `hookmigrate --to gemini --bridge`."#;
             findings.error(
                 &span,
                 "This answer is in Claude Code's form, which Gemini CLI ignores. The call goes ahead.",

@@ -15,7 +15,11 @@ fn check(exam: &Exam, findings: &mut Findings) {
         grok.unbridged(exam).filter(|hook| is_bridged[hook.scope as usize] && files.insert(&hook.source.hook.span.file))
     {
         let message = "This file has no marker, so Grok runs its hooks twice: through the bridge, and itself with the wrong payload.";
-        findings.warning(&hook.source.hook.span, message, format!("Run {}.", grok.migrate_command(hook.scope)));
+        findings.warning(
+            &hook.source.hook.span,
+            message,
+            format!("Run {}. If the file can get no marker, its report says why.", grok.migrate_command(hook.scope)),
+        );
     }
     let direct: Vec<_> = grok.unbridged(exam).map(|hook| &hook.source.hook.span).collect();
     for own in grok.own.iter().map(|hook| &hook.listed).filter(|own| !own.command().is_empty()) {

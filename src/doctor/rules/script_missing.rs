@@ -4,7 +4,7 @@ pub static RULE: Rule = Rule { id: "script-missing", stage: Stage::Ignored, chec
 
 fn check(exam: &Exam, findings: &mut Findings) {
     for (span, program) in exam.programs() {
-        for file in program.files.iter().filter(|file| file.is_certain && !file.path.exists()) {
+        for file in program.missing_files() {
             findings.error(
                 span,
                 format!("The script {} does not exist.", exam.shown(&file.path)),
