@@ -42,6 +42,12 @@ impl HostTable {
         self.moments_of(event).next().map(|row| row.host)
     }
 
+    /// The row in which a Claude event with this subject is recognised, and the host's word for the subject.
+    pub fn moment_for<'a>(&self, event: Event, subject: &'a str) -> Option<(&'static HostMoment, &'a str)> {
+        let word_in = |values: Pairs| if values.is_empty() { Some(subject) } else { backward(values, subject) };
+        self.moments_of(event).find_map(|row| Some((row, word_in(row.values)?)))
+    }
+
     pub fn is_tool_event(&self, host_event: &str) -> bool {
         self.first_event_in(host_event).is_some_and(Event::is_about_a_tool) && self.values_in(host_event).count() == 0
     }

@@ -158,9 +158,7 @@ impl Loader for Gemini {
 
 fn events_for(moment: &Moment) -> Option<Vec<(&'static str, Value)>> {
     let subject = moment.subject().unwrap_or_default();
-    let row =
-        TABLE.moments_of(moment.event).find(|row| row.values.is_empty() || backward(row.values, subject).is_some())?;
-    let value = backward(row.values, subject).unwrap_or(subject);
+    let (row, value) = TABLE.moment_for(moment.event, subject)?;
     let call = || calls::staged(moment.views.first()?).map(Value::from);
     let after = |response: Value| {
         call().map(|mut call| {

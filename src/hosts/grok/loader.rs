@@ -221,9 +221,8 @@ impl Loader for Grok {
 
 fn events_for(moment: &Moment) -> Option<Vec<(&'static str, Value)>> {
     let subject = moment.subject().unwrap_or_default();
-    let row =
-        TABLE.moments_of(moment.event).find(|row| row.values.is_empty() || backward(row.values, subject).is_some())?;
-    let value = backward(row.values, subject).or(backward(TABLE.agent_types, subject)).unwrap_or(subject);
+    let (row, value) = TABLE.moment_for(moment.event, subject)?;
+    let value = backward(TABLE.agent_types, value).unwrap_or(value);
     let call = |extra: Value| {
         let (name, input) = calls::staged(moment.views.first()?)?;
         let mut fields =
