@@ -5,7 +5,7 @@ use crate::timing::{head, medians, peak_in, time};
 use serde_json::{Value, json};
 use std::cell::Cell;
 use std::fs;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 /// It denies, so that every contender is seen to have run it.
@@ -18,12 +18,20 @@ enum Via {
     Adapter,
 }
 
+/// What the transcript gains before each call.
+#[derive(Clone, Copy)]
+enum News {
+    ToolResult,
+    TheWrite,
+}
+
 struct Entry<'a> {
     machine: &'a Machine,
     via: Via,
     project: PathBuf,
     command: String,
     payload: Vec<u8>,
+    input: Value,
     turns: Cell<usize>,
 }
 
@@ -50,8 +58,6 @@ impl<'a> Entry<'a> {
         let transcript = project.join("chat_history.jsonl");
         let payload = if via == Via::Grok {
             let tool = content.map_or("run_terminal_command", |_| "write");
-            let call = json!({ "type": "assistant", "tool_calls": [{ "id": "c", "name": tool, "arguments": input.to_string() }] });
-            fs::write(&transcript, format!("{call}\n")).unwrap();
             let shown = content.map_or(input.clone(), |_| input.to_string()[..128 * 1024].into());
             json!({ "sessionId": "s", "cwd": project, "workspaceRoot": project, "transcriptPath": transcript, "toolName": tool, "toolUseId": "c",
                 "toolInput": shown, "toolInputTruncated": content.is_some(), "hook_event_name": event, "tool_name": tool, "tool_input": shown })
@@ -59,13 +65,35 @@ impl<'a> Entry<'a> {
             let tool = content.map_or("run_shell_command", |_| "write_file");
             json!({ "session_id": "s", "transcript_path": transcript, "cwd": project, "hook_event_name": event, "tool_name": tool, "tool_input": input })
         };
-        Self { machine, via, project, command, payload: payload.to_string().into_bytes(), turns: Cell::new(0) }
+        let payload = payload.to_string().into_bytes();
+        let entry = Self { machine, via, project, command, payload, input, turns: Cell::new(0) };
+        if content.is_some() {
+            entry.record_the_write();
+        }
+        entry
+    }
+
+    fn transcript(&self) -> BufWriter<fs::File> {
+        let path = self.project.join("chat_history.jsonl");
+        BufWriter::new(fs::File::options().create(true).append(true).open(path).unwrap())
+    }
+
+    fn record_the_write(&self) {
+        let id = self.turns.replace(self.turns.get() + 1).to_string();
+        let line = match self.via {
+            Via::Grok => {
+                json!({ "type": "assistant", "tool_calls": [{ "id": "c", "name": "write", "arguments": self.input.to_string() }] })
+            }
+            _ => {
+                json!({ "id": id, "type": "gemini", "toolCalls": [{ "id": id, "name": "write_file", "args": self.input }] })
+            }
+        };
+        writeln!(self.transcript(), "{line}").unwrap();
     }
 
     /// Adds tool results to the host's transcript, as a conversation would.
     fn talk(&self, results: usize) {
-        let file = fs::File::options().create(true).append(true).open(self.project.join("chat_history.jsonl")).unwrap();
-        let (mut file, output) = (std::io::BufWriter::new(file), "test result: ok. 12 passed\n".repeat(37));
+        let (mut file, output) = (self.transcript(), "test result: ok. 12 passed\n".repeat(37));
         for _ in 0..results {
             let id = self.turns.replace(self.turns.get() + 1).to_string();
             let line = match self.via {
@@ -83,8 +111,11 @@ impl<'a> Entry<'a> {
         time(&mut self.machine.command(shell, &["-c", command], &self.project), &self.payload)
     }
 
-    fn call(&self) -> f64 {
-        self.talk(1);
+    fn call(&self, news: News) -> f64 {
+        match news {
+            News::ToolResult => self.talk(1),
+            News::TheWrite => self.record_the_write(),
+        }
         let (milliseconds, answer) = self.start(&self.command);
         assert!(answer.contains("GUARD-RAN"), "the guard did not run: {answer}");
         milliseconds
@@ -99,21 +130,22 @@ pub fn overhead() {
     let among = |matcher| Value::from_iter(others(matcher).chain([guard("Bash")]));
     let source = "    let name = \"value\"; // a line of code\n".repeat(25_000);
     let rows = [
-        ("One guard", json!([guard("Bash")]), None, 0),
-        ("200 hooks, one matches", among(|number| format!("mcp__server__tool_{number}")), None, 0),
-        ("200 regex hooks, one matches", among(|number| format!("mcp__server{number}__.*")), None, 0),
-        ("1 MB `Write`", json!([guard("Write")]), Some(source.as_str()), 0),
-        ("One guard, 100 MB transcript", json!([guard("Bash")]), None, 92_000),
+        ("One guard", json!([guard("Bash")]), None, 0, News::ToolResult),
+        ("200 hooks, one matches", among(|number| format!("mcp__server__tool_{number}")), None, 0, News::ToolResult),
+        ("200 regex hooks, one matches", among(|number| format!("mcp__server{number}__.*")), None, 0, News::ToolResult),
+        ("1 MB `Write`", json!([guard("Write")]), Some(source.as_str()), 0, News::ToolResult),
+        ("1 MB `Write`, 1 MB of new transcript", json!([guard("Write")]), Some(source.as_str()), 0, News::TheWrite),
+        ("One guard, 100 MB transcript", json!([guard("Bash")]), None, 92_000, News::ToolResult),
     ];
     head(&["Overhead per call", "Gemini CLI", "Grok", "Adapter", "Ratio, Gemini CLI", "Ratio, Grok"]);
-    for (name, groups, content, earlier_results) in rows {
+    for (name, groups, content, earlier_results, news) in rows {
         let machine = Machine::new();
         let [gemini, grok, adapter] =
             [Via::Gemini, Via::Grok, Via::Adapter].map(|via| Entry::install(&machine, via, &groups, content));
         [&gemini, &grok].iter().for_each(|entry| entry.talk(earlier_results));
         let [in_gemini, in_grok, in_adapter, by_bash, by_sh] = medians(
             301,
-            [&|| gemini.call(), &|| grok.call(), &|| adapter.call(), &|| gemini.start(GUARD).0, &|| {
+            [&|| gemini.call(news), &|| grok.call(news), &|| adapter.call(news), &|| gemini.start(GUARD).0, &|| {
                 grok.start(GUARD).0
             }],
         );
@@ -147,7 +179,7 @@ pub fn side_by_side() {
     for (name, via) in [("Gemini CLI", Via::Gemini), ("Grok", Via::Grok)] {
         let machine = Machine::new();
         let entry = Entry::install(&machine, via, &groups, None);
-        let [eight, one] = medians(11, [&|| entry.call(), &|| entry.start(&sleeper(0)).0]);
+        let [eight, one] = medians(11, [&|| entry.call(News::ToolResult), &|| entry.start(&sleeper(0)).0]);
         println!("| {name} | {eight:.0} ms | {one:.0} ms | {:.2} |", eight / one);
     }
 }
