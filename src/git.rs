@@ -41,18 +41,8 @@ pub fn carrier_of(file: &Path) -> Option<&Path> {
     root_of(file.parent()?).filter(|root| !is_ignored_in(root, file))
 }
 
-/// The library compiles a regex to read the setting, which costs a third of a migration. Few people set it.
-fn global_ignore_file() -> Option<PathBuf> {
-    let own = places::from_variable("XDG_CONFIG_HOME").unwrap_or_else(|| places::home().join(".config")).join("git");
-    let named = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"].into_iter().filter_map(places::from_variable);
-    let mut configs = named.chain([places::home().join(".gitconfig"), own.join("config"), "/etc/gitconfig".into()]);
-    let sets_it =
-        |config| fs::read_to_string(config).is_ok_and(|text| text.to_ascii_lowercase().contains("excludesfile"));
-    if configs.any(sets_it) { ignore::gitignore::gitconfig_excludes_path() } else { Some(own.join("ignore")) }
-}
-
 fn matches_ignore_rules(root: &Path, file: &Path) -> bool {
-    static GLOBAL: LazyLock<Option<PathBuf>> = LazyLock::new(global_ignore_file);
+    static GLOBAL: LazyLock<Option<PathBuf>> = LazyLock::new(ignore::gitignore::gitconfig_excludes_path);
     let Ok(relative) = file.strip_prefix(root) else { return false };
     let outer = GLOBAL.iter().cloned().chain([common_folder(root).join("info/exclude")]);
     let mut layers: Vec<_> = outer.filter_map(|list| rules(root, &list, file)).collect();

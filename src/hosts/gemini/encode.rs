@@ -45,7 +45,9 @@ pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mu
                         agent.as_deref().and_then(|id| memory.halt_notice(Some(id))).or_else(|| context(memory));
                     // If another entry hides the result, the model gets only the entries' reasons.
                     let mut answer = with_context(context.clone());
-                    context.into_iter().for_each(|context| answer["reason"] = context.into());
+                    if let Some(context) = context {
+                        answer["reason"] = context.into();
+                    }
                     answer
                 }
             }
