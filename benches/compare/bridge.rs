@@ -1,7 +1,7 @@
 //! The bridge, started as each host starts it.
 
 use crate::fixture::{ADAPTER, ADAPTER_INSTALL, Machine, OURS, group};
-use crate::timing::{head, medians, peak_in, time};
+use crate::timing::{Channel, head, medians, peak_in, time};
 use serde_json::{Value, json};
 use std::cell::Cell;
 use std::fs;
@@ -10,6 +10,8 @@ use std::path::PathBuf;
 
 /// It denies, so that every contender is seen to have run it.
 const GUARD: &str = "cat >/dev/null; echo GUARD-RAN >&2; exit 2";
+/// A real one holds few large writes. Files that grew without end would also time the hypervisor finding memory.
+const WRITES_PER_CONVERSATION: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Via {
@@ -91,6 +93,11 @@ impl<'a> Entry<'a> {
         writeln!(self.transcript(), "{line}").unwrap();
     }
 
+    fn forget_conversation(&self) {
+        fs::remove_file(self.project.join("chat_history.jsonl")).unwrap();
+        fs::remove_dir_all(self.project.join("state")).ok();
+    }
+
     /// Adds tool results to the host's transcript, as a conversation would.
     fn talk(&self, results: usize) {
         let (mut file, output) = (self.transcript(), "test result: ok. 12 passed\n".repeat(37));
@@ -107,14 +114,21 @@ impl<'a> Entry<'a> {
     }
 
     fn start(&self, command: &str) -> (f64, String) {
-        let shell = if self.via == Via::Grok { "sh" } else { "bash" };
-        time(&mut self.machine.command(shell, &["-c", command], &self.project), &self.payload)
+        let (shell, channel) = if self.via == Via::Grok { ("sh", Channel::Pipe) } else { ("bash", Channel::Socket) };
+        let mut command = self.machine.command(shell, &["-c", command], &self.project);
+        command.env("XDG_STATE_HOME", self.project.join("state"));
+        time(command, &self.payload, channel)
     }
 
     fn call(&self, news: News) -> f64 {
         match news {
             News::ToolResult => self.talk(1),
-            News::TheWrite => self.record_the_write(),
+            News::TheWrite => {
+                if self.turns.get().is_multiple_of(WRITES_PER_CONVERSATION) {
+                    self.forget_conversation();
+                }
+                self.record_the_write();
+            }
         }
         let (milliseconds, answer) = self.start(&self.command);
         assert!(answer.contains("GUARD-RAN"), "the guard did not run: {answer}");

@@ -1,7 +1,7 @@
 //! The commands that people type.
 
 use crate::fixture::{ADAPTER, ADAPTER_INSTALL, Machine, OURS, usual_hooks};
-use crate::timing::{head, medians, peak_memory, time};
+use crate::timing::{Channel, head, medians, peak_memory, time};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -29,14 +29,14 @@ pub fn against_peers() {
         machine.command(OURS, &[MIGRATE, &["--recursive"]].concat(), &machine.path(name))
     };
     let in_a_loop = || tree("loop", 1000).iter().map(|project| machine.time(ADAPTER, ADAPTER_INSTALL, project)).sum();
-    let [ours, adapter] = medians(3, [&|| time(&mut batch("batch", 1000), b"").0, &in_a_loop]);
+    let [ours, adapter] = medians(3, [&|| time(batch("batch", 1000), b"", Channel::Pipe).0, &in_a_loop]);
     println!(
         "| 1,000 repositories, beside a loop of the adapter | {ours:.0} ms | {adapter:.0} ms | {:.1} |",
         adapter / ours
     );
     head(&["Batch", "Time", "Peak memory"]);
     println!("| 1,000 repositories | {ours:.0} ms | {:.0} MB |", peak_memory(&mut batch("batch", 1000)));
-    let large = time(&mut batch("large", 10_000), b"").0;
+    let large = time(batch("large", 10_000), b"", Channel::Pipe).0;
     println!("| 10,000 repositories | {large:.0} ms | {:.0} MB |", peak_memory(&mut batch("large", 10_000)));
 }
 
@@ -47,7 +47,7 @@ pub fn growth() {
         machine.time(OURS, &["--to", "gemini,grok", "--yes"], &project);
         let call = json!({ "session_id": "s", "cwd": project, "hook_event_name": "BeforeTool", "tool_name": "glob", "tool_input": {} });
         (0..200 * size).for_each(|_| {
-            drop(time(&mut machine.command(OURS, &["run", "gemini"], &project), call.to_string().as_bytes()))
+            drop(time(machine.command(OURS, &["run", "gemini"], &project), call.to_string().as_bytes(), Channel::Pipe))
         });
         project
     };

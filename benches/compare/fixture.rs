@@ -1,4 +1,4 @@
-use crate::timing::time;
+use crate::timing::{Channel, time};
 use serde_json::{Value, json};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ impl Machine {
     }
 
     pub fn time(&self, program: &str, args: &[&str], folder: &Path) -> f64 {
-        time(&mut self.command(program, args, folder), b"").0
+        time(self.command(program, args, folder), b"", Channel::Pipe).0
     }
 
     /// A fresh repository with these hooks.

@@ -1,13 +1,27 @@
+use std::fs::File;
 use std::io::Write;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+/// What carries a program's input.
+pub enum Channel {
+    Pipe,
+    /// As under Node.js.
+    Socket,
+}
+
 /// Milliseconds from start to exit, and what it printed.
-pub fn time(command: &mut Command, input: &[u8]) -> (f64, String) {
+pub fn time(mut command: Command, input: &[u8], channel: Channel) -> (f64, String) {
+    let (reader, writer): (OwnedFd, OwnedFd) = match channel {
+        Channel::Pipe => std::io::pipe().map(|(reader, writer)| (reader.into(), writer.into())).unwrap(),
+        Channel::Socket => UnixStream::pair().map(|(reader, writer)| (reader.into(), writer.into())).unwrap(),
+    };
     let started = Instant::now();
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("it starts");
-    child.stdin.take().unwrap().write_all(input).ok();
+    let child = command.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("it starts");
+    drop(command);
+    File::from(writer).write_all(input).ok();
     let output = child.wait_with_output().unwrap();
     (started.elapsed().as_secs_f64() * 1000.0, String::from_utf8_lossy(&output.stdout).into_owned())
 }

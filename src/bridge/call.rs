@@ -6,7 +6,7 @@ use super::session::{self, Session};
 use super::{Chosen, Heard, Memory, Run, background, choose, settle, shell_env, transcript};
 use crate::claude::{self, Decision, Dialect, Hook, Matcher, Moment, Program, Surroundings, Verdict};
 use crate::hosts::{Arrival, Host, Payload, Reply, Role};
-use crate::json::Object;
+use crate::json::{Object, decoded_object};
 use crate::places::{self, PROGRAM, Scope};
 use crate::platform;
 use crate::tables::Event;
@@ -141,13 +141,9 @@ impl Call<'_> {
             let path = converted(moment.agent_transcript.as_deref().unwrap_or(std::path::Path::new("")));
             moment.set("agent_transcript_path", path.to_string_lossy());
         }
-        let is_small = |value: &Value| size_of_text(value) <= LARGEST_HOST_FIELD;
-        let original: Object = self
-            .payload
-            .0
-            .iter()
-            .filter(|(_, value)| is_small(value))
-            .map(|(key, value)| (key.clone(), value.clone()))
+        let original: Object = (self.payload.0.iter())
+            .filter(|(_, field)| field.json().len() <= LARGEST_HOST_FIELD)
+            .map(|(key, field)| (key.clone(), field.value().clone()))
             .collect();
         let around = Surroundings {
             session_id: &self.session.id,
@@ -187,11 +183,10 @@ impl Call<'_> {
         {
             return;
         }
-        let updated = verdict.updated_input.take().filter(|updated| *updated != shown.input);
+        let updated = verdict.updated_input.take().filter(|updated| *updated != decoded_object(&shown.input));
         // The host keeps one entry's rewrite only, and a needless one here would displace the user's.
         let adds_variables = updated.is_some() || !self.roster.header.user_entry_sees_shell;
-        let with_variables = adds_variables
-            .then(|| shell_env::applied(shown, updated.as_ref().unwrap_or(&shown.input), &self.session.folder));
+        let with_variables = adds_variables.then(|| shell_env::applied(shown, updated.as_ref(), &self.session.folder));
         let Some(updated) = with_variables.flatten().or(updated) else { return };
         match self.host.rewrite(self.payload, self.reply.input.take(), shown, &updated) {
             Ok(input) => self.reply.input = Some(input),
@@ -253,14 +248,5 @@ impl Call<'_> {
     fn log(&self, event: &str, tool: &str, hooks: Vec<HookEntry>) {
         let entry = log::Entry::new(self.host.table(), self.scope, &self.session.id, event, tool, hooks);
         entry.decided(&self.reply).append_to(&self.roster.header.log_name);
-    }
-}
-
-fn size_of_text(value: &Value) -> usize {
-    match value {
-        Value::String(text) => text.len(),
-        Value::Array(items) => items.iter().map(size_of_text).sum(),
-        Value::Object(fields) => fields.values().map(size_of_text).sum(),
-        _ => 4,
     }
 }

@@ -21,6 +21,7 @@ use crate::hosts::{Host, Payload, entries};
 use crate::json::parse_wire;
 use crate::limits;
 use crate::places::{PROGRAM, Scope};
+use crate::platform::{self, LARGE_BYTES};
 use crate::tables::{Event, HostTable};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -48,8 +49,13 @@ fn print(answer: &Value) {
 }
 
 fn read_payload() -> Result<Payload> {
-    let mut bytes = Vec::with_capacity(1 << 14);
-    std::io::stdin().take(limits::PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let mut bytes = Vec::with_capacity(LARGE_BYTES);
+    let mut input = std::io::stdin().take(limits::PAYLOAD_BYTES as u64 + 1);
+    if input.by_ref().take(LARGE_BYTES as u64).read_to_end(&mut bytes)? == LARGE_BYTES {
+        platform::expect_large_data();
+        platform::widen_pipe(std::io::stdin());
+        input.read_to_end(&mut bytes)?;
+    }
     ensure!(
         bytes.len() <= limits::PAYLOAD_BYTES,
         "the payload is larger than the limit of {}",

@@ -2,6 +2,7 @@
 
 use super::Memory;
 use crate::hosts::{Arrival, Role};
+use crate::json::parse_wire;
 use crate::places::{self, Scope};
 use crate::platform;
 use crate::tables::HostTable;
@@ -85,7 +86,7 @@ impl Session {
         }
         let mut stored = Vec::with_capacity(1024);
         file.rewind().and_then(|()| (&file).take(u64::MAX).read_to_end(&mut stored)).ok();
-        self.memory = serde_json::from_slice(&stored).unwrap_or_default();
+        self.memory = parse_wire(&stored).unwrap_or_default();
         let result = change(&mut self.memory);
 
         let bytes = serde_json::to_vec(&self.memory).expect("memory is plain data");

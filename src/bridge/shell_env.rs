@@ -1,7 +1,7 @@
 //! Carries `CLAUDE_ENV_FILE` to shell commands, by sourcing it at the start of each.
 
 use crate::claude::{Hook, ToolCall};
-use crate::json::{Fields, Object};
+use crate::json::{Fields, Lazy, Object, decoded_object};
 use crate::tables::CLAUDE;
 use crate::{platform, shell};
 use std::fs;
@@ -35,9 +35,9 @@ fn prefix(session_folder: &Path) -> String {
 }
 
 /// The input with the variables in front of its command. `None` if there are none, or it is no command.
-pub fn applied(call: &ToolCall, input: &Object, session_folder: &Path) -> Option<Object> {
+pub fn applied(call: &ToolCall, updated: Option<&Object>, session_folder: &Path) -> Option<Object> {
     (CLAUDE.tool(&call.name).runs_commands && combined(session_folder).exists()).then(|| {
-        let mut input = input.clone();
+        let mut input = updated.cloned().unwrap_or_else(|| decoded_object(&call.input));
         input.insert("command".into(), (prefix(session_folder) + input.text("command")).into());
         input
     })
@@ -47,6 +47,6 @@ pub fn applied(call: &ToolCall, input: &Object, session_folder: &Path) -> Option
 pub fn hide(call: &mut ToolCall, session_folder: &Path) {
     let command = call.input.text("command");
     if let Some(own) = command.starts_with(". '").then(|| command.strip_prefix(&prefix(session_folder))).flatten() {
-        call.input.insert("command".into(), own.into());
+        call.input.insert("command".into(), Lazy::of(own));
     }
 }

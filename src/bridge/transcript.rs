@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 /// A host repeats a message only while it is among the latest.
 const REMEMBERED_KEYS: usize = 128;
 const FINGERPRINT_BYTES: usize = 512;
+const BUFFER_BYTES: usize = 64 * 1024;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Cursor {
@@ -33,18 +34,20 @@ pub fn refresh(host: &dyn Host, source: &Path, session: &Session, cwd: &Path) ->
 fn convert(host: &dyn Host, source: &Path, copy: &Path, session_id: &str, cwd: &Path) -> io::Result<()> {
     let open = |path: &Path| platform::open_private(path, File::options().read(true).write(true));
     let (mut output, mut cursor_file) = (open(copy)?, open(&copy.with_extension("cursor"))?);
-    let mut input = BufReader::with_capacity(
-        1 << 16,
-        source.is_file().then(|| File::open(source)).ok_or(io::ErrorKind::NotFound)??,
-    );
+    let source = source.is_file().then(|| File::open(source)).ok_or(io::ErrorKind::NotFound)??;
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, source);
     cursor_file.lock()?;
     let mut stored = Vec::with_capacity(4096);
     (&cursor_file).take(u64::MAX).read_to_end(&mut stored)?;
     let mut cursor: Cursor = serde_json::from_slice(&stored).unwrap_or_default();
-    let before = (cursor.read_to, cursor.written_to);
+    let read_before = cursor.read_to;
     cursor.resume(&mut input)?;
-    if input.fill_buf()?.is_empty() && before.0 == cursor.read_to {
+    if input.fill_buf()?.is_empty() && read_before == cursor.read_to {
         return Ok(());
+    }
+
+    if input.get_ref().metadata()?.len() > cursor.read_to + platform::LARGE_BYTES as u64 {
+        platform::expect_large_data();
     }
 
     // Whatever lies past the cursor is from a call that was cut short.
@@ -53,13 +56,13 @@ fn convert(host: &dyn Host, source: &Path, copy: &Path, session_id: &str, cwd: &
         output.set_len(cursor.written_to)?;
         output.seek(SeekFrom::End(0))?;
     }
-    let (mut writer, mut line) = (BufWriter::new(&mut output), Vec::new());
+    let (mut writer, mut line) = (BufWriter::with_capacity(BUFFER_BYTES, &mut output), Vec::new());
     while next_line(&mut input, &mut line)? {
         cursor.read_to += line.len() as u64;
         cursor.fingerprint = fingerprint(&line);
         for message in host.messages(&line, cwd) {
             if message.key.as_deref().is_none_or(|key| cursor.is_new(key)) {
-                serde_json::to_writer(&mut writer, &message.into_line(session_id, cwd, cursor.lines))?;
+                serde_json::to_writer(&mut writer, &message.line(session_id, cwd, cursor.lines))?;
                 writer.write_all(b"\n")?;
                 cursor.lines += 1;
             }

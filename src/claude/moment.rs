@@ -1,7 +1,7 @@
 //! One Claude Code event, and the payload that a hook gets for it.
 
 use super::{Outcome, ToolResult};
-use crate::json::{Fields, Object, object};
+use crate::json::{Fields, LazyObject, Object, object};
 use crate::shell::Script;
 use crate::tables::Event;
 use serde::ser::{SerializeMap, Serializer};
@@ -19,18 +19,18 @@ pub struct Agent {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ToolCall {
     pub name: String,
-    pub input: Object,
+    pub input: LazyObject,
     pub mcp_server: Option<String>,
     #[serde(skip)]
     script: OnceCell<Script>,
 }
 
 impl ToolCall {
-    pub fn new(name: &str, input: Object) -> Self {
+    pub fn new(name: &str, input: LazyObject) -> Self {
         Self { name: name.to_owned(), input, ..Self::default() }
     }
 
-    pub fn of_mcp(server: &str, tool: &str, input: Object) -> Self {
+    pub fn of_mcp(server: &str, tool: &str, input: LazyObject) -> Self {
         let safe = |name: &str| name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_");
         let name = format!("{}{}__{}", crate::tables::CLAUDE.mcp_prefix, safe(server), safe(tool));
         Self { mcp_server: Some(server.to_owned()), ..Self::new(&name, input) }
@@ -169,8 +169,8 @@ impl Moment {
     }
 
     pub fn payload(&self, around: &Surroundings, view: Option<&ToolCall>) -> Vec<u8> {
-        let texts = view.iter().flat_map(|call| call.input.values()).filter_map(Value::as_str);
-        let mut bytes = Vec::with_capacity(4096 + texts.map(str::len).sum::<usize>() / 4 * 5);
+        let fields = view.iter().flat_map(|call| call.input.values());
+        let mut bytes = Vec::with_capacity(4096 + fields.map(|field| field.json().len()).sum::<usize>());
         self.write(&mut serde_json::Serializer::new(&mut bytes), around, view).expect("JSON can be written to memory");
         bytes.push(b'\n');
         bytes

@@ -1,8 +1,9 @@
 //! The lines of a Claude Code transcript.
 
 use super::ToolCall;
+use crate::json::LazyObject;
 use serde::Serialize;
-use serde_json::{Value, json};
+use std::borrow::Cow;
 use std::path::Path;
 
 #[derive(Debug)]
@@ -54,40 +55,73 @@ impl Message {
         }
     }
 
-    pub fn into_line(self, session_id: &str, cwd: &Path, number: u64) -> Value {
+    pub fn line<'a>(&'a self, session_id: &'a str, cwd: &'a Path, number: u64) -> impl Serialize {
         let uuid = |number: u64| format!("00000000-0000-4000-8000-{number:012x}");
-        let is_meta = matches!(self.block, Block::Notice(_));
-        let (role, content) = match self.block {
-            Block::Prompt(text) | Block::Notice(text) => ("user", text.into()),
+        let of_user = |content| ("user", Body::User { content });
+        let of_model = |part| {
+            let id = if self.id.is_empty() { uuid(number) } else { self.id.clone() };
+            (
+                "assistant",
+                Body::Assistant { id, r#type: "message", model: &self.model, usage: self.usage, content: [part] },
+            )
+        };
+        let (r#type, message) = match &self.block {
+            Block::Prompt(text) | Block::Notice(text) => of_user(Content::Text(text)),
             Block::ToolResult { id, text, is_error } => {
-                let block = [
-                    ("type", "tool_result".into()),
-                    ("tool_use_id", id.into()),
-                    ("content", text.into()),
-                    ("is_error", is_error.into()),
-                ];
-                ("user", Value::from(vec![Value::from_iter::<[(_, Value); 4]>(block)]))
+                of_user(Content::Parts([Part::ToolResult { tool_use_id: id, content: text, is_error: *is_error }]))
             }
-            Block::Text(text) => ("assistant", json!([{ "type": "text", "text": text }])),
-            Block::ToolUse { id, call } => {
-                ("assistant", json!([{ "type": "tool_use", "id": id, "name": call.name, "input": call.input }]))
-            }
+            Block::Text(text) => of_model(Part::Text { text }),
+            Block::ToolUse { id, call } => of_model(Part::ToolUse { id, name: &call.name, input: &call.input }),
         };
-        let mut message = match role {
-            "user" => json!({ "role": role }),
-            _ => {
-                let id = if self.id.is_empty() { uuid(number) } else { self.id };
-                json!({ "id": id, "type": "message", "role": role, "model": self.model, "usage": self.usage })
-            }
-        };
-        message["content"] = content;
-        let timestamp =
-            if self.timestamp.is_empty() { format!("{:.3}", jiff::Timestamp::now()) } else { self.timestamp };
-        let mut line = json!({
-            "parentUuid": number.checked_sub(1).map(uuid), "isSidechain": false, "isMeta": is_meta, "type": role,
-            "uuid": uuid(number), "timestamp": timestamp, "cwd": cwd.to_string_lossy(), "sessionId": session_id,
-        });
-        line["message"] = message;
-        line
+        Line {
+            parent_uuid: number.checked_sub(1).map(uuid),
+            is_sidechain: false,
+            is_meta: matches!(self.block, Block::Notice(_)),
+            r#type,
+            uuid: uuid(number),
+            timestamp: match self.timestamp.as_str() {
+                "" => format!("{:.3}", jiff::Timestamp::now()),
+                given => given.to_owned(),
+            },
+            cwd: cwd.to_string_lossy(),
+            session_id,
+            message,
+        }
     }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Line<'a> {
+    parent_uuid: Option<String>,
+    is_sidechain: bool,
+    is_meta: bool,
+    r#type: &'static str,
+    uuid: String,
+    timestamp: String,
+    cwd: Cow<'a, str>,
+    session_id: &'a str,
+    message: Body<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+enum Body<'a> {
+    User { content: Content<'a> },
+    Assistant { id: String, r#type: &'static str, model: &'a str, usage: Usage, content: [Part<'a>; 1] },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a> {
+    Text(&'a str),
+    Parts([Part<'a>; 1]),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Part<'a> {
+    Text { text: &'a str },
+    ToolUse { id: &'a str, name: &'a str, input: &'a LazyObject },
+    ToolResult { tool_use_id: &'a str, content: &'a str, is_error: bool },
 }

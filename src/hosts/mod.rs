@@ -8,7 +8,7 @@ mod tools;
 
 use crate::bridge::Memory;
 use crate::claude::{Decision, Finished, Message, Moment, Program, Source, ToolCall, Verdict};
-use crate::json::{Document, FlawKind, Group, Listed, Object, Shape, Span, Unreadable};
+use crate::json::{Document, FlawKind, Group, LazyObject, Listed, Object, Shape, Span, Unreadable};
 use crate::outcome::Assessment;
 use crate::places::{self, Scope};
 use crate::tables::{HostTable, Reason};
@@ -39,7 +39,7 @@ pub trait Host: Protocol + Loader + Sync {
 }
 
 /// A host's payload, which only that host's module looks into.
-pub struct Payload(pub Object);
+pub struct Payload(pub LazyObject);
 
 /// How the bridge talks to a host.
 pub trait Protocol {

@@ -1,49 +1,46 @@
 //! Translates tool calls between a host and Claude Code, by the rows of the host's table.
 
 use crate::claude::ToolCall;
-use crate::json::{Fields, Object};
+use crate::json::{Fields, Lazy, LazyObject, Object};
 use crate::tables::{CLAUDE, HostTable, HostTool, Pairs, backward, forward};
 use anyhow::{Result, bail};
 use serde_json::Value;
-use std::borrow::Cow;
 use std::path::PathBuf;
 
 const AGENT_TYPE: &str = "subagent_type";
 
 /// The Claude calls that a host call amounts to. A tool with no row keeps its name and input.
-pub fn views(host: &HostTable, name: &str, mut input: Cow<Object>, locate: impl Fn(&str) -> PathBuf) -> Vec<ToolCall> {
+pub fn views(host: &HostTable, name: &str, input: &LazyObject, locate: impl Fn(&str) -> PathBuf) -> Vec<ToolCall> {
     let applies = |row: &&HostTool| row.when_empty.is_empty() || input.field(row.when_empty) == "";
-    let rows: Vec<_> = host.tools.iter().filter(|row| row.names().any(|known| known == name)).filter(applies).collect();
-    match (&rows[..], &mut input) {
-        ([], input) => vec![ToolCall::new(name, public_part(host, input))],
-        // A large input is moved, where nothing else needs it.
-        ([row], Cow::Owned(input)) => vec![view(host, row, |key| input.swap_remove(key), &locate)],
-        (rows, input) => rows.iter().map(|row| view(host, row, |key| input.get(key).cloned(), &locate)).collect(),
-    }
+    let rows = host.tools.iter().filter(|row| row.names().any(|known| known == name)).filter(applies);
+    let views: Vec<_> = rows.map(|row| view(host, row, input, &locate)).collect();
+    if views.is_empty() { vec![ToolCall::new(name, public_part(host, input))] } else { views }
 }
 
-pub fn public_part(host: &HostTable, input: &Object) -> Object {
+pub fn public_part(host: &HostTable, input: &LazyObject) -> LazyObject {
     let public = input.iter().filter(|(key, _)| !host.private_fields.contains(&key.as_str()));
     public.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
-fn view(
-    host: &HostTable,
-    row: &HostTool,
-    mut take: impl FnMut(&str) -> Option<Value>,
-    locate: impl Fn(&str) -> PathBuf,
-) -> ToolCall {
-    let mut fields = Object::new();
+fn view(host: &HostTable, row: &HostTool, input: &LazyObject, locate: impl Fn(&str) -> PathBuf) -> ToolCall {
+    let mut fields = LazyObject::new();
     for (theirs, ours) in row.fields {
-        let value = match take(theirs).unwrap_or_default() {
-            Value::Null => continue,
-            Value::String(path) if CLAUDE.path_fields.contains(ours) => locate(&path).to_string_lossy().into(),
-            Value::String(kind) if *ours == AGENT_TYPE => agent_type(host, &kind).into(),
-            other => with_item_keys(other, |key| forward(row.item_fields, key)),
+        let Some(field) = input.get(*theirs).filter(|field| !field.is_null()) else { continue };
+        let text_if = |is_wanted: bool| is_wanted.then(|| field.value().as_str()).flatten();
+        let field = if let Some(path) = text_if(CLAUDE.path_fields.contains(ours)) {
+            Lazy::of(locate(path).to_string_lossy())
+        } else if let Some(kind) = text_if(*ours == AGENT_TYPE) {
+            Lazy::of(agent_type(host, kind))
+        } else if !row.item_fields.is_empty() {
+            Lazy::of(with_item_keys(field.value().clone(), |key| forward(row.item_fields, key)))
+        } else {
+            field.clone()
         };
-        fields.insert((*ours).to_owned(), value);
+        fields.insert((*ours).to_owned(), field);
     }
-    fill(&mut fields, row.defaults);
+    for (key, value) in values_of(row.defaults) {
+        fields.entry(key).or_insert_with(|| Lazy::of(value));
+    }
     ToolCall::new(row.claude, fields)
 }
 
@@ -78,10 +75,9 @@ pub fn rewrite(host: &HostTable, name: &str, mut input: Object, shown: &ToolCall
 /// The host's usual tool and input for a Claude call.
 pub fn staged(host: &HostTable, call: &ToolCall) -> Option<(&'static str, Object)> {
     let row = host.tools.iter().find(|row| row.claude == call.name && row.when_empty.is_empty())?;
-    let known = call
-        .input
-        .iter()
-        .filter_map(|(key, value)| Some((backward(row.fields, key)?.to_owned(), host_value(host, row, key, value))));
+    let known = call.input.iter().filter_map(|(key, field)| {
+        Some((backward(row.fields, key)?.to_owned(), host_value(host, row, key, field.value())))
+    });
     let mut input = known.collect();
     fill(&mut input, row.required);
     Some((row.host, input))
@@ -108,7 +104,12 @@ fn with_item_keys(mut value: Value, rename: impl Fn(&str) -> Option<&'static str
 }
 
 fn fill(fields: &mut Object, defaults: Pairs) {
-    for (key, json) in defaults {
-        fields.entry(*key).or_insert_with(|| serde_json::from_str(json).expect("defaults in the tables are JSON"));
+    for (key, value) in values_of(defaults) {
+        fields.entry(key).or_insert(value);
     }
+}
+
+fn values_of(defaults: Pairs) -> impl Iterator<Item = (String, Value)> {
+    let value = |json| serde_json::from_str(json).expect("defaults in the tables are JSON");
+    defaults.iter().map(move |(key, json)| ((*key).to_owned(), value(json)))
 }

@@ -2,10 +2,12 @@
 
 mod document;
 mod edit;
+mod lazy;
 mod listing;
 mod wire;
 
 pub use document::{Document, Flaw, FlawKind, Span, Unreadable, read_bytes};
 pub use edit::{Editor, Group};
+pub use lazy::{Lazy, LazyObject, decoded_object, lazy_object};
 pub use listing::{Listed, Shape};
 pub use wire::{Fields, Object, object, parse_wire, salvage};

@@ -1,32 +1,15 @@
 //! JSON that programs send each other: payloads, answers and transcript lines.
 
+use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub type Object = serde_json::Map<String, Value>;
 
-/// Parses JSON as JavaScript writes it, where a string cut in half may hold half a character.
-pub fn parse_wire<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
-    serde_json::from_slice(bytes).or_else(|_| serde_json::from_slice(&without_lone_surrogates(bytes)))
-}
-
-fn without_lone_surrogates(bytes: &[u8]) -> Vec<u8> {
-    let mut bytes = bytes.to_vec();
-    let unit_at = |bytes: &[u8], at: usize| {
-        let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut at = 0;
-    while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
-        at += offset;
-        match (unit_at(&bytes, at), unit_at(&bytes, at + 6)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at += 6,
-            (Some(0xD800..=0xDFFF), _) => bytes[at + 2..at + 6].copy_from_slice(b"FFFD"),
-            _ => {}
-        }
-        at += 2;
-    }
-    bytes
+/// Half a character, which JavaScript leaves when it cuts a string, becomes U+FFFD.
+pub fn parse_wire<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    // The error's further lines quote the input.
+    sonic_rs::from_slice(bytes).map_err(|error| anyhow!("{}", error.to_string().lines().next().unwrap_or_default()))
 }
 
 pub fn object(value: Value) -> Object {

@@ -1,6 +1,6 @@
 //! Runs processes side by side on one thread, each with an input, a deadline and a process group.
 
-use super::{Job, spawn_apart};
+use super::{Job, LARGE_BYTES, spawn_apart, widen_pipe};
 use crate::claude::{Ending, Finished};
 use crate::limits;
 use rustix::event::{PollFd, PollFlags, poll};
@@ -133,10 +133,7 @@ impl<'a> Running<'a> {
         let mut child = spawn_apart(job.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
         let stdin = child.stdin.take();
         stdin.iter().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?;
-        #[cfg(target_os = "linux")]
-        if let Some(pipe) = stdin.as_ref().filter(|_| job.input.len() > 1 << 16) {
-            rustix::pipe::fcntl_setpipe_size(pipe, job.input.len().min(1 << 20)).ok();
-        }
+        stdin.iter().filter(|_| job.input.len() > LARGE_BYTES).for_each(widen_pipe);
         let mut running = Self {
             outputs: [Output::of(child.stdout.take())?, Output::of(child.stderr.take())?],
             child,

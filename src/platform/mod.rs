@@ -4,11 +4,13 @@
 mod http;
 #[cfg(unix)]
 mod jobs;
+mod large_data;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
+pub use large_data::{LARGE_BYTES, expect_large_data, widen_pipe};
 #[cfg(windows)]
 pub use windows::*;
 #[cfg(unix)]

@@ -1,7 +1,7 @@
 //! Makes up a Claude Code event from the words of a command line.
 
 use crate::claude::{self, Agent, Moment, ToolCall, ToolResult};
-use crate::json::{Fields, Object};
+use crate::json::{Fields, Object, lazy_object};
 use crate::places;
 use crate::tables::{CLAUDE, Event, forward};
 use anyhow::{Context, Result, bail, ensure};
@@ -56,7 +56,7 @@ fn tool_moment(event: Event, tool: &str, mut input: Object) -> Result<Moment> {
             .and_then(|text| text.as_str().map(str::to_owned))
     };
     let (output, error) = (take("output").unwrap_or_default(), take("error").unwrap_or_else(|| "It failed.".into()));
-    let views = vec![ToolCall::new(name, input)];
+    let views = vec![ToolCall::new(name, lazy_object(input))];
     let moment = match event {
         Event::PostToolUse => Moment::after_tool(views, Ok(ToolResult::of(output))),
         Event::PostToolUseFailure => Moment::after_tool(views, Err(error)),

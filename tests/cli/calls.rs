@@ -126,6 +126,12 @@ fn a_cut_off_input_is_recovered_or_refused() {
     );
     assert!(!is_refusal(&sandbox.send(Grok, "PreToolUse", cut("write"))));
     assert!(sandbox.seen()[0]["tool_input"]["content"] == content);
+
+    for flawed in [r#"{"content":"a"}{"content":"b"}"#, r#"{"content":"a"#, r#"{"content":"\x"}"#, "[]"] {
+        let record = json!({ "type": "assistant", "tool_calls": [{ "id": "c7", "arguments": flawed }] });
+        sandbox.write("~/grok/chat_history.jsonl", format!("{record}\n"));
+        assert!(is_refusal(&sandbox.send(Grok, "PreToolUse", cut("write"))), "{flawed}");
+    }
 }
 
 #[test]

@@ -49,7 +49,8 @@ fn with_unreadable_settings_guards_hold() {
 fn a_payload_that_is_not_understood_never_passes_a_guard() {
     let sandbox = guarded();
     let oversized = json!({ "content": "x".repeat(65 << 20) }).to_string();
-    for input in ["", "not json", "{}", r#"{"cwd": "/", "hook_event_name": "BeforeTool"}"#, &oversized] {
+    let deep = format!("{{\"a\": {}{}}}", "[".repeat(100_000), "]".repeat(100_000));
+    for input in ["", "not json", "[]", "{}", r#"{"cwd": "/", "hook_event_name": "BeforeTool"}"#, &oversized, &deep] {
         let answer = |event, tool| {
             let entry = sandbox.entry(GEMINI, event, tool).unwrap();
             sandbox.finish(sandbox.start(sandbox.command("sh").args(["-c", &entry]), input.as_bytes())).exits(0).json()

@@ -168,3 +168,47 @@ fn a_denial_stands_whatever_other_hooks_say() {
         }
     }
 }
+
+/// Ways to spell a piece of a JSON string, each with the way that Claude Code would.
+const SPELLINGS: &[(&str, &str)] = &[
+    ("rm -rf ", "rm -rf "),
+    (r"\u0072m", "rm"),
+    (r"\/", "/"),
+    ("/", "/"),
+    (r"\\", r"\\"),
+    ("u0072", "u0072"),
+    (r#"\""#, r#"\""#),
+    (r"\n", r"\n"),
+    (r"\u000a", r"\n"),
+    (r"\u001b", r"\u001b"),
+    (r"\u001B", r"\u001b"),
+    ("é}", "é}"),
+    (r"\ud83d\ude00", "😀"),
+    (r"\ud83d.", "\u{fffd}."),
+];
+
+#[test]
+fn however_a_model_spells_its_json_hooks_get_the_same_bytes() {
+    let keep_both = r#"cat > input; cp "$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/;q' input)" transcript"#;
+    let sandbox = Sandbox::migrated(&[("PreToolUse", "mcp__notes__add", hook(keep_both))]);
+    let mut history = String::new();
+    for seed in SEEDS {
+        let rng = &mut Rng::with_seed(seed);
+        let (spelt, usual): (String, String) = (0..rng.usize(1..5)).map(|_| *rng.choice(SPELLINGS).unwrap()).unzip();
+        let filler = "x".repeat(*rng.choice(&[0, 30, 70_000]).unwrap());
+        let arguments = format!(
+            " {{\"text\": 1,\n \"text\" : \"{filler}{spelt}\" , \"list\": [\n\"{spelt}\", {seed} ], \"last {spelt}\": {seed} }}\n"
+        );
+        let call = json!({ "id": "c", "name": "notes__add", "arguments": arguments });
+        history += &format!("{}\n", json!({ "type": "assistant", "tool_calls": [call] }));
+        sandbox.write("~/grok/chat_history.jsonl", &history);
+        let cut = json!({ "toolName": "notes__add", "toolUseId": "c", "toolInput": "{", "toolInputTruncated": true });
+        sandbox.send(Host::Grok, "PreToolUse", cut);
+
+        let expected =
+            format!(r#"input":{{"text":"{filler}{usual}","list":["{usual}",{seed}],"last {usual}":{seed}}}"#);
+        for file in ["input", "transcript"] {
+            assert!(sandbox.read(file).contains(&expected), "seed {seed}: {spelt} in the {file}");
+        }
+    }
+}

@@ -3,32 +3,31 @@
 use super::{TABLE, paths};
 use crate::claude::{Moment, Outcome, ToolCall, ToolResult};
 use crate::hosts::tools;
-use crate::json::{Fields, Object, object};
+use crate::json::{Fields, Lazy, LazyObject, Object, decoded_object, object};
 use crate::{limits, places};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-fn parts(payload: &Object) -> Result<(&str, &Object)> {
+fn parts(payload: &LazyObject) -> Result<(&str, LazyObject)> {
     let name = payload.field("tool_name").as_str().context("it has no `tool_name`")?;
-    Ok((name, payload.field("tool_input").as_object().context("it has no `tool_input`")?))
+    Ok((name, payload.get("tool_input").and_then(Lazy::object).context("it has no `tool_input`")?))
 }
 
 /// One moment for each file or URL that the call touches.
-pub fn before(payload: &Object, cwd: &Path) -> Result<Vec<Moment>> {
+pub fn before(payload: &LazyObject, cwd: &Path) -> Result<Vec<Moment>> {
     moments(payload, cwd, Moment::before_tool)
 }
 
-pub fn after(payload: &Object, cwd: &Path) -> Result<Vec<Moment>> {
+pub fn after(payload: &LazyObject, cwd: &Path) -> Result<Vec<Moment>> {
     moments(payload, cwd, |views| {
         let outcome = outcome(payload.field("tool_response"), &views[0]);
         Moment::after_tool(views, outcome)
     })
 }
 
-fn moments(payload: &Object, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Moment) -> Result<Vec<Moment>> {
-    let (name, input) = parts(payload)?;
+fn moments(payload: &LazyObject, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Moment) -> Result<Vec<Moment>> {
+    let (name, ref input) = parts(payload)?;
     let mcp = payload.field("mcp_context");
     let calls = match mcp.is_object() {
         true => Ok(vec![vec![ToolCall::of_mcp(
@@ -43,8 +42,7 @@ fn moments(payload: &Object, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Moment)
         Err(cause) => (vec![plain(name, input, cwd)], Some(cause.to_string())),
     };
     let id = format!("toolu_{}", fingerprint(name, input));
-    let runs_in =
-        input.get("dir_path").and_then(Value::as_str).filter(|_| input.contains_key("command") && !mcp.is_object());
+    let runs_in = input.field("dir_path").as_str().filter(|_| input.contains_key("command") && !mcp.is_object());
     let finish = |views| {
         let mut moment = make(views).with("tool_use_id", id.as_str());
         (moment.cwd, moment.flaw) = (runs_in.map(|folder| places::absolute(cwd, folder)), flaw.clone());
@@ -54,20 +52,23 @@ fn moments(payload: &Object, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Moment)
 }
 
 /// Equal before and after a call, which has no id of its own.
-fn fingerprint(name: &str, input: &Object) -> String {
-    let of = |value: &Value| value.as_str().map_or_else(|| places::digest(value.to_string()), places::digest);
-    places::digest(input.values().map(of).chain([name.to_owned()]).collect::<String>())
+fn fingerprint(name: &str, input: &LazyObject) -> String {
+    places::digest(
+        input.values().map(|field| places::digest(field.json())).chain([name.to_owned()]).collect::<String>(),
+    )
 }
 
-pub fn plain(name: &str, input: &Object, cwd: &Path) -> Vec<ToolCall> {
-    tools::views(&TABLE, name, with_line_count(input), |typed| paths::locate(cwd, typed))
+pub fn plain(name: &str, input: &LazyObject, cwd: &Path) -> Vec<ToolCall> {
+    let mut input = input.clone();
+    input.extend(shifted_last_line(&input, -1).map(|(key, count)| (key, Lazy::of(count))));
+    tools::views(&TABLE, name, &input, |typed| paths::locate(cwd, typed))
 }
 
-fn built_in(name: &str, input: &Object, response: &Value, cwd: &Path) -> Result<Vec<Vec<ToolCall>>> {
+fn built_in(name: &str, input: &LazyObject, response: &Value, cwd: &Path) -> Result<Vec<Vec<ToolCall>>> {
     let with = |key: &str, value: &str| {
         let mut views = plain(name, input, cwd);
         for view in &mut views {
-            view.input.shift_insert(0, key.to_owned(), value.into());
+            view.input.shift_insert(0, key.to_owned(), Lazy::of(value));
         }
         views
     };
@@ -112,30 +113,24 @@ fn urls(prompt: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Claude Code counts lines where Gemini CLI names the last one.
-fn with_line_count(input: &Object) -> Cow<'_, Object> {
-    let mut input = Cow::Borrowed(input);
-    shift_last_line(&mut input, -1);
-    input
+fn shifted_last_line(input: &impl Fields, direction: i64) -> Option<(String, Value)> {
+    let (first, last) = (input.field("start_line").as_i64()?, input.field("end_line").as_i64()?);
+    Some(("end_line".into(), last.saturating_add((first.max(1) - 1) * direction).into()))
 }
 
-fn shift_last_line(input: &mut Cow<Object>, direction: i64) {
-    if let (Some(first), Some(last)) = (input.field("start_line").as_i64(), input.field("end_line").as_i64()) {
-        input.to_mut()["end_line"] = last.saturating_add((first.max(1) - 1) * direction).into();
-    }
-}
-
-pub fn rewrite(payload: &Object, earlier: Option<Object>, shown: &ToolCall, updated: &Object) -> Result<Object> {
+pub fn rewrite(payload: &LazyObject, earlier: Option<Object>, shown: &ToolCall, updated: &Object) -> Result<Object> {
     let (name, original) = parts(payload)?;
-    let input = earlier.unwrap_or_else(|| original.clone());
+    let mut input = earlier.unwrap_or_else(|| decoded_object(&original));
     if shown.mcp_server.is_some() {
         return tools::rewrite(&TABLE, "", input, shown, updated);
     }
     if name == "web_fetch" && !original.contains_key("url") {
         return with_other_url(input, shown, updated);
     }
-    let mut input = Cow::Owned(tools::rewrite(&TABLE, name, with_line_count(&input).into_owned(), shown, updated)?);
-    shift_last_line(&mut input, 1);
-    Ok(input.into_owned())
+    input.extend(shifted_last_line(&input, -1));
+    let mut input = tools::rewrite(&TABLE, name, input, shown, updated)?;
+    input.extend(shifted_last_line(&input, 1));
+    Ok(input)
 }
 
 fn with_other_url(mut input: Object, shown: &ToolCall, updated: &Object) -> Result<Object> {
@@ -225,8 +220,7 @@ pub fn staged(call: &ToolCall) -> Option<Object> {
             if let Some(url) = input.shift_remove("url") {
                 input.insert("prompt".into(), format!("{} {}", url.as_str()?, call.input.text("prompt")).into());
             }
-            let mut input = Cow::Owned(input);
-            shift_last_line(&mut input, 1);
+            input.extend(shifted_last_line(&input, 1));
             serde_json::json!({ "tool_name": name, "tool_input": input })
         }
     };

@@ -4,7 +4,7 @@ use super::{TABLE, loader, transcript};
 use crate::bridge::Memory;
 use crate::claude::Moment;
 use crate::hosts::Arrival;
-use crate::json::{Fields, Object};
+use crate::json::{Fields, LazyObject};
 use crate::places;
 use crate::tables::Event;
 use serde_json::Value;
@@ -27,7 +27,7 @@ pub fn before(arrival: &Arrival, memory: &mut Memory) -> Option<Moment> {
     Some(Moment::about(Event::PreCompact, &arrival.subject))
 }
 
-pub fn after(payload: &Object, memory: &mut Memory) -> Vec<Moment> {
+pub fn after(payload: &LazyObject, memory: &mut Memory) -> Vec<Moment> {
     let messages = payload.field("llm_request").items("messages");
     let summary = summary_index(messages).map(|index| messages[index].text("content"));
     let compaction = &mut memory.compaction;
@@ -53,7 +53,7 @@ fn summary_index(messages: &[Value]) -> Option<usize> {
 }
 
 /// A change lasts for one request, so the context joins the summary in each. Later messages stay as they are.
-pub fn with_context(payload: &Object, memory: &mut Memory) -> Option<Value> {
+pub fn with_context(payload: &LazyObject, memory: &mut Memory) -> Option<Value> {
     let messages = payload.field("llm_request").items("messages");
     let index = summary_index(messages)?;
     if memory.compaction.context.is_none() {

@@ -4,13 +4,13 @@ use super::{TABLE, calls, compaction, subagents, transcript};
 use crate::bridge::Memory;
 use crate::claude::Moment;
 use crate::hosts::{Arrival, Role};
-use crate::json::{Fields, Object};
+use crate::json::{Fields, LazyObject};
 use crate::places;
 use crate::tables::{CLAUDE, Event};
 use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
-pub fn arrival(payload: &Object) -> Result<Arrival> {
+pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
     let (event, cwd) = (payload.text("hook_event_name"), PathBuf::from(payload.text("cwd")));
     ensure!(cwd.is_absolute(), "it has no `cwd`");
     let subject = ["tool_name", "source", "reason", "trigger"].map(|key| payload.text(key)).concat();
@@ -32,7 +32,7 @@ pub fn arrival(payload: &Object) -> Result<Arrival> {
     })
 }
 
-pub fn moments(payload: &Object, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>> {
+pub fn moments(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>> {
     let lifecycle =
         |event, default| Moment::about(event, TABLE.claude_value(event, &arrival.subject).unwrap_or(default));
     Ok(match arrival.event.as_str() {
@@ -76,7 +76,7 @@ pub fn split_context(text: &str) -> (&str, &str) {
     parts.map_or(("", text), |(context, rest)| (context, rest.strip_prefix("\n\n").unwrap_or(rest)))
 }
 
-fn stop(payload: &Object, arrival: &Arrival, memory: &mut Memory) -> Moment {
+fn stop(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Moment {
     memory.agents.clear();
     // The flag falls back to false after a tool call, which is also when Claude Code starts counting anew.
     let gate = memory.gate(None);

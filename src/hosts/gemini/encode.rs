@@ -4,13 +4,13 @@ use super::{TABLE, compaction, decode};
 use crate::bridge::Memory;
 use crate::claude::Decision;
 use crate::hosts::{Arrival, Reply, Role, entries};
-use crate::json::{Fields, Object, object};
+use crate::json::{Fields, LazyObject, object};
 use crate::platform;
 use serde_json::{Value, json};
 
 const UNATTENDED_FLAGS: &[&str] = &["-p", "--prompt", "--acp", "--experimental-acp"];
 
-pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mut Memory) -> Value {
+pub fn answer(payload: &LazyObject, arrival: &Arrival, mut reply: Reply, memory: &mut Memory) -> Value {
     let agent = reply.agent_id.take();
     let context = |memory: &mut Memory| memory.take_context(agent.as_deref(), usize::MAX);
     let refusal = |reason: &str| entries::refusal(&TABLE, reason);
@@ -75,7 +75,7 @@ pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mu
 }
 
 /// Refuses a question that nobody can answer, then briefs a subagent that is to start.
-fn settle_subagents(payload: &Object, arrival: &Arrival, reply: &mut Reply, memory: &mut Memory) {
+fn settle_subagents(payload: &LazyObject, arrival: &Arrival, reply: &mut Reply, memory: &mut Memory) {
     let is_in_ci =
         ["CI", "GITHUB_ACTIONS"].iter().any(|name| std::env::var_os(name).is_some_and(|value| value == "true"));
     reply.refuse_unless_asked(|| !is_in_ci && platform::parent_is_attended(UNATTENDED_FLAGS));

@@ -3,7 +3,7 @@
 use super::{Gemini, TABLE, calls};
 use crate::claude::{Decision, Ending, Finished, JsRegex, Moment, Verdict};
 use crate::hosts::{HostFile, Loader, Payload, Setup, Trust};
-use crate::json::{Document, Fields, Listed, object, parse_wire};
+use crate::json::{Document, Fields, Listed, lazy_object, object, parse_wire};
 use crate::places::{self, Scope};
 use crate::shell;
 use crate::tables::{Event, backward};
@@ -150,7 +150,7 @@ impl Loader for Gemini {
                 "cwd": project.to_string_lossy(), "hook_event_name": event, "timestamp": jiff::Timestamp::now(),
             }));
             payload.extend(object(fields));
-            Payload(payload)
+            Payload(lazy_object(payload))
         };
         events_for(moment).unwrap_or_default().into_iter().map(envelope).collect()
     }

@@ -5,17 +5,16 @@ use super::transcript::{self, Call};
 use crate::bridge::{Memory, RunningAgent};
 use crate::claude::{Agent, Moment};
 use crate::hosts::{Arrival, tools};
-use crate::json::{Fields, Object};
+use crate::json::{Fields, LazyObject, decoded_object};
 use crate::places;
 use crate::tables::Event;
-use serde_json::Value;
 use std::path::PathBuf;
 
-pub fn before(payload: &Object, arrival: &Arrival, memory: &mut Memory, calls: Vec<Moment>) -> Vec<Moment> {
-    let (name, input) = (payload.text("tool_name"), payload.field("tool_input"));
-    let caller = caller(name, input, arrival, memory);
+pub fn before(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory, calls: Vec<Moment>) -> Vec<Moment> {
+    let (name, input) = (payload.text("tool_name"), || payload.field("tool_input"));
+    let caller = caller(payload, arrival, memory);
     if name == TABLE.subagents.stop_tool {
-        let result = &input["result"];
+        let result = &input()["result"];
         let message = result.as_str().or(result["response"].as_str()).map_or_else(|| result.to_string(), str::to_owned);
         let Some(index) = caller else { return Vec::new() };
         let moment = stop(&memory.agents[index], &message, arrival);
@@ -26,24 +25,26 @@ pub fn before(payload: &Object, arrival: &Arrival, memory: &mut Memory, calls: V
     let agent = caller.map(|index| memory.agents[index].agent.clone());
     let mut moments: Vec<_> = calls.into_iter().map(|moment| moment.by(agent.clone())).collect();
     if name == TABLE.subagents.start_tool {
-        let id = format!("a{}", places::digest(format!("{}{input}{}", payload.text("timestamp"), memory.agents.len())));
-        let agent = Agent { id, kind: tools::agent_type(&TABLE, input.text("agent_name")).to_owned() };
+        let id =
+            format!("a{}", places::digest(format!("{}{}{}", payload.text("timestamp"), input(), memory.agents.len())));
+        let agent = Agent { id, kind: tools::agent_type(&TABLE, input().text("agent_name")).to_owned() };
         moments.push(Moment::new(Event::SubagentStart).by(Some(agent.clone())));
-        memory.agents.push(RunningAgent { agent, task: ending_of(input.text("prompt")), has_stopped: false });
+        memory.agents.push(RunningAgent { agent, task: ending_of(input().text("prompt")), has_stopped: false });
     }
     moments
 }
 
-pub fn after(payload: &Object, arrival: &Arrival, memory: &mut Memory, calls: Vec<Moment>) -> Vec<Moment> {
-    let (name, input) = (payload.text("tool_name"), payload.field("tool_input"));
+pub fn after(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory, calls: Vec<Moment>) -> Vec<Moment> {
+    let name = payload.text("tool_name");
     if name == TABLE.subagents.stop_tool {
         return Vec::new();
     }
     if name != TABLE.subagents.start_tool {
-        let agent = caller(name, input, arrival, memory).map(|index| memory.agents[index].agent.clone());
+        let agent = caller(payload, arrival, memory).map(|index| memory.agents[index].agent.clone());
         return calls.into_iter().map(|moment| moment.by(agent.clone())).collect();
     }
-    let index = memory.agents.iter().position(|running| input.text("prompt").ends_with(&running.task));
+    let prompt = payload.field("tool_input").text("prompt");
+    let index = memory.agents.iter().position(|running| prompt.ends_with(&running.task));
     let ended = index.or(memory.agents.len().checked_sub(1)).map(|index| memory.agents.remove(index));
     // One that ran out of time or turns never said that it was done.
     let unannounced =
@@ -63,9 +64,11 @@ fn ending_of(prompt: &str) -> String {
 }
 
 /// Which running subagent made the call, checked against the transcripts where there is doubt.
-fn caller(name: &str, input: &Value, arrival: &Arrival, memory: &mut Memory) -> Option<usize> {
+fn caller(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Option<usize> {
     let latest = memory.agents.len().checked_sub(1)?;
-    let is_this = |call: &Call| call.name == name && call.args == *input;
+    let name = payload.text("tool_name");
+    let input = payload.field("tool_input").as_object();
+    let is_this = |call: &Call| call.name == name && call.args.as_ref().map(decoded_object).as_ref() == input;
     if let Some(batch) = transcript::last_calls(&arrival.transcript) {
         let is_open = |call: &Call| !["success", "error", "cancelled"].contains(&call.status.as_str());
         if !batch.iter().any(|call| call.name == TABLE.subagents.start_tool && is_open(call)) {

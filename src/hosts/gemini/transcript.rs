@@ -3,7 +3,7 @@
 use super::calls;
 use crate::claude::{Block, Message, Usage};
 use crate::hosts::tail::find_last;
-use crate::json::{Fields, parse_wire};
+use crate::json::{Fields, LazyObject, parse_wire};
 use serde::Deserialize;
 use serde_json::Value;
 use std::io::BufRead;
@@ -34,7 +34,7 @@ struct Tokens {
 pub struct Call {
     id: String,
     pub name: String,
-    pub args: Value,
+    pub args: Option<LazyObject>,
     pub status: String,
 }
 
@@ -76,10 +76,9 @@ pub fn messages(line: &[u8], cwd: &Path) -> Vec<Message> {
         "gemini" => {
             let text = calls::content_text(&record.content);
             blocks.extend((!text.trim().is_empty()).then(|| (record.id.clone(), Block::Text(text))));
-            for call in record.tool_calls.iter().filter(|call| call.args.is_object()) {
-                let view =
-                    call.args.as_object().and_then(|input| calls::plain(&call.name, input, cwd).into_iter().next());
-                blocks.extend(view.map(|view| (call.id.clone(), Block::ToolUse { id: call.id.clone(), call: view })));
+            for Call { id, name, args, .. } in record.tool_calls {
+                let view = args.and_then(|input| calls::plain(&name, &input, cwd).into_iter().next());
+                blocks.extend(view.map(|call| (id.clone(), Block::ToolUse { id, call })));
             }
         }
         _ => {}

@@ -3,49 +3,48 @@
 use super::{TABLE, transcript};
 use crate::claude::{Moment, Outcome, ToolCall, ToolResult};
 use crate::hosts::tools;
-use crate::json::{Fields, Object, object, parse_wire, salvage};
+use crate::json::{Fields, Lazy, LazyObject, Object, decoded_object, lazy_object, object, parse_wire, salvage};
 use crate::tables::{Blank, HostTool};
 use crate::{limits, places};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use std::borrow::Cow;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub fn moment(payload: &Object, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Moment) -> Result<Moment> {
+pub fn moment(payload: &LazyObject, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Moment) -> Result<Moment> {
     let name = payload.field("toolName").as_str().context("it has no `toolName`")?;
     let (input, flaw) =
-        whole_input(payload).map_or_else(|cause| (Cow::default(), Some(cause.to_string())), |input| (input, None));
-    let mut moment = make(views(name, input, cwd));
+        whole_input(payload).map_or_else(|cause| (LazyObject::new(), Some(cause.to_string())), |input| (input, None));
+    let mut moment = make(views(name, &input, cwd));
     moment.set("tool_use_id", payload.text("toolUseId"));
     if let Some(milliseconds) = payload.get("durationMs") {
-        moment.set("duration_ms", milliseconds.clone());
+        moment.set("duration_ms", milliseconds.value().clone());
     }
     moment.flaw = flaw;
     Ok(moment)
 }
 
 /// A long input is cut off in the payload, but whole in the conversation's history.
-fn whole_input(payload: &Object) -> Result<Cow<'_, Object>> {
+fn whole_input(payload: &LazyObject) -> Result<LazyObject> {
     if !payload.is_true("toolInputTruncated") {
-        return payload.field("toolInput").as_object().map(Cow::Borrowed).context("its input is not an object");
+        return payload.get("toolInput").and_then(Lazy::object).context("its input is not an object");
     }
     let input = transcript::arguments_of(&transcript::path_in(payload), payload.text("toolUseId"));
     let input = input.and_then(|input| from_files(input, payload.text("toolName"), Path::new(payload.text("cwd"))));
     let mut input = input.context("Grok cut its input off, and the whole of it is not in the session's history")?;
     // The history has the call from before any rewrite, and the fields in front of the cut are from after it.
     if payload.field("hook_event_name") != "PreToolUse" {
-        input.extend(object(before_the_cut(payload.field("toolInput"))).into_iter().rev().skip(1));
+        input.extend(lazy_object(object(before_the_cut(payload.field("toolInput")))).into_iter().rev().skip(1));
     }
-    Ok(Cow::Owned(input))
+    Ok(input)
 }
 
 /// `use_tool` can take the call, or its input, from a file.
-fn from_files(input: Object, name: &str, cwd: &Path) -> Option<Object> {
-    let read = |key| parse_wire::<Object>(read_text(&locate(cwd, input.text(key)))?.as_bytes()).ok();
+fn from_files(input: LazyObject, name: &str, cwd: &Path) -> Option<LazyObject> {
+    let read = |key| parse_wire::<LazyObject>(read_text(&locate(cwd, input.text(key)))?.as_bytes()).ok();
     match (input.contains_key("tool_input_file"), input.contains_key("file") && input.len() == 1) {
         _ if !name.contains(TABLE.mcp_separator) => Some(input),
-        (true, _) => Some(object(json!({ "tool_name": name, "tool_input": read("tool_input_file")? }))),
+        (true, _) => Some(lazy_object(object(json!({ "tool_name": name, "tool_input": read("tool_input_file")? })))),
         (_, true) => read("file"),
         _ => Some(input),
     }
@@ -58,20 +57,21 @@ fn read_text(path: &Path) -> Option<String> {
 }
 
 /// The arguments inside a `use_tool` call. A model can also call an MCP tool directly.
-fn wrapped<'a>(name: &str, input: &'a Object) -> Option<&'a Value> {
+fn wrapped(name: &str, input: &LazyObject) -> Option<Lazy> {
     let is_wrapper = input.field("tool_name") == name
         && input.iter().all(|(key, value)| key == "tool_name" || key == "tool_input" || value.is_null());
-    is_wrapper.then(|| input.field("tool_input"))
+    is_wrapper.then(|| input.get("tool_input").cloned().unwrap_or_default())
 }
 
-pub fn views(name: &str, input: Cow<Object>, cwd: &Path) -> Vec<ToolCall> {
+pub fn views(name: &str, input: &LazyObject, cwd: &Path) -> Vec<ToolCall> {
     let Some((server, tool)) = name.split_once(TABLE.mcp_separator) else {
         return tools::views(&TABLE, name, input, |typed| locate(cwd, typed));
     };
-    let arguments = match wrapped(name, &input) {
-        Some(Value::String(encoded)) => parse_wire(encoded.as_bytes()).unwrap_or_default(),
-        Some(arguments) => object(arguments.clone()),
-        None => input.into_owned(),
+    let arguments = match wrapped(name, input) {
+        Some(inner) => {
+            inner.object().or_else(|| parse_wire(inner.value().as_str()?.as_bytes()).ok()).unwrap_or_default()
+        }
+        None => input.clone(),
     };
     vec![ToolCall::of_mcp(server, tool, arguments)]
 }
@@ -91,15 +91,15 @@ fn locate(cwd: &Path, typed: &str) -> PathBuf {
     (typed.contains(char::is_whitespace) && !path.exists()).then(twin).flatten().unwrap_or(path)
 }
 
-pub fn rewrite(payload: &Object, shown: &ToolCall, updated: &Object) -> Result<Object> {
-    let (name, input) = (payload.text("toolName"), whole_input(payload)?.into_owned());
+pub fn rewrite(payload: &LazyObject, shown: &ToolCall, updated: &Object) -> Result<Object> {
+    let (name, input) = (payload.text("toolName"), whole_input(payload)?);
     match shown.mcp_server.as_ref().and(wrapped(name, &input)) {
         Some(_) => Ok(object(json!({ "tool_name": name, "tool_input": updated }))),
-        None => tools::rewrite(&TABLE, name, input, shown, updated),
+        None => tools::rewrite(&TABLE, name, decoded_object(&input), shown, updated),
     }
 }
 
-fn row(payload: &Object) -> &'static HostTool {
+fn row(payload: &LazyObject) -> &'static HostTool {
     TABLE.tools.iter().find(|row| row.host == payload.text("toolName")).unwrap_or(&HostTool::BLANK)
 }
 
@@ -114,7 +114,7 @@ fn text_of(value: &Value) -> String {
     }
 }
 
-pub fn outcome(payload: &Object, call: &ToolCall) -> Outcome {
+pub fn outcome(payload: &LazyObject, call: &ToolCall) -> Outcome {
     match payload.field("error").as_str() {
         Some(error) => Err(error.to_owned()),
         None if payload.is_true("toolResultTruncated") => cut_off_outcome(payload, call),
@@ -122,7 +122,7 @@ pub fn outcome(payload: &Object, call: &ToolCall) -> Outcome {
     }
 }
 
-fn outcome_of(payload: &Object, call: &ToolCall, result: &Value) -> Outcome {
+fn outcome_of(payload: &LazyObject, call: &ToolCall, result: &Value) -> Outcome {
     let succeeded = row(payload).output.first().and_then(|pointer| result.pointer(pointer));
     let text = || text_of(succeeded.or(result.pointer("/output/OkayOutput")).unwrap_or(result));
     let error = || {
@@ -166,7 +166,7 @@ fn before_the_cut(value: &Value) -> Value {
 }
 
 /// A result that Grok cut off is read from its source, where there is one.
-fn whole_text(payload: &Object, call: &ToolCall) -> Option<String> {
+fn whole_text(payload: &LazyObject, call: &ToolCall) -> Option<String> {
     match call.name.as_str() {
         "Bash" => {
             let folder = transcript::path_in(payload).with_file_name("terminal");
@@ -183,7 +183,7 @@ fn whole_text(payload: &Object, call: &ToolCall) -> Option<String> {
     }
 }
 
-fn cut_off_outcome(payload: &Object, call: &ToolCall) -> Outcome {
+fn cut_off_outcome(payload: &LazyObject, call: &ToolCall) -> Outcome {
     let start = before_the_cut(payload.field("toolResult"));
     let status =
         start.text("output_for_prompt").strip_prefix("exit: ").and_then(|rest| rest.lines().next()?.parse().ok());
@@ -197,7 +197,7 @@ fn cut_off_outcome(payload: &Object, call: &ToolCall) -> Outcome {
 }
 
 /// The tool's own result with `text` in place of what the model would read. `None` if its shape is unknown.
-pub fn with_output(payload: &Object, text: &str) -> Option<Value> {
+pub fn with_output(payload: &LazyObject, text: &str) -> Option<Value> {
     if payload.text("toolName").contains(TABLE.mcp_separator) {
         return Some(text.into());
     }

@@ -4,13 +4,13 @@ use super::{TABLE, calls, transcript};
 use crate::bridge::Memory;
 use crate::claude::{Agent, Moment};
 use crate::hosts::{Arrival, Role, tools};
-use crate::json::{Fields, Object};
+use crate::json::{Fields, LazyObject};
 use crate::places;
 use crate::tables::Event;
 use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
-pub fn arrival(payload: &Object) -> Result<Arrival> {
+pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
     let (event, cwd) = (payload.text("hook_event_name"), PathBuf::from(payload.text("cwd")));
     ensure!(cwd.is_absolute(), "it has no `cwd`");
     let subject = match event {
@@ -42,7 +42,7 @@ pub fn arrival(payload: &Object) -> Result<Arrival> {
     })
 }
 
-pub fn moments(payload: &Object, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>> {
+pub fn moments(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>> {
     let agent = payload.field("subagentType").as_str().map(|kind| Agent {
         id: payload.field("subagentId").as_str().unwrap_or(&arrival.session_id).to_owned(),
         kind: tools::agent_type(&TABLE, kind).to_owned(),

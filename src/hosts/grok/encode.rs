@@ -4,14 +4,14 @@ use super::{TABLE, calls};
 use crate::bridge::Memory;
 use crate::claude::Decision;
 use crate::hosts::{Arrival, Reply, entries};
-use crate::json::Object;
+use crate::json::LazyObject;
 use crate::platform;
 use serde_json::{Value, json};
 
 const UNATTENDED_FLAGS: &[&str] = &["-p", "--single", "--prompt", "--prompt-file", "--prompt-json"];
 const TO_BE_CONTINUED: &str = "… (the rest follows)";
 
-pub fn answer(payload: &Object, arrival: &Arrival, mut reply: Reply, memory: &mut Memory) -> Value {
+pub fn answer(payload: &LazyObject, arrival: &Arrival, mut reply: Reply, memory: &mut Memory) -> Value {
     reply.refuse_unless_asked(|| {
         arrival.permission_mode != "bypassPermissions" && platform::parent_is_attended(UNATTENDED_FLAGS)
     });

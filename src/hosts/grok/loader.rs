@@ -4,7 +4,7 @@ use super::{Grok, TABLE, calls};
 use crate::claude::{Decision, Ending, Finished, JsRegex, Matcher, Moment, Verdict};
 use crate::git;
 use crate::hosts::{HostFile, Loader, Payload, Setup, Trust};
-use crate::json::{Document, Fields, Listed, Shape, object, parse_wire};
+use crate::json::{Document, Fields, Listed, Shape, lazy_object, object, parse_wire};
 use crate::places::{self, Scope};
 use crate::shell::Script;
 use crate::tables::{CLAUDE, Event, backward, forward};
@@ -213,7 +213,7 @@ impl Loader for Grok {
                 let twin = payload.get(*camel).map(|value| ((*snake).to_owned(), value.clone()));
                 payload.extend(twin);
             }
-            Payload(payload)
+            Payload(lazy_object(payload))
         };
         events_for(moment).unwrap_or_default().into_iter().map(envelope).collect()
     }

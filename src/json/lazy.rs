@@ -1,0 +1,101 @@
+//! JSON that is decoded only where something looks. Most of a large call passes through unread.
+
+use super::wire::{Fields, Object, parse_wire};
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use sonic_rs::FastStr;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// One value. A clone shares its text.
+#[derive(Clone, Debug)]
+pub struct Lazy {
+    /// Valid JSON, with no space around it.
+    json: FastStr,
+    /// `None` for a number out of range.
+    decoded: OnceCell<Option<Rc<Value>>>,
+}
+
+/// Read it with `parse_wire`.
+pub type LazyObject = IndexMap<String, Lazy>;
+
+pub fn lazy_object(fields: Object) -> LazyObject {
+    fields.into_iter().map(|(key, value)| (key, Lazy::of(value))).collect()
+}
+
+pub fn decoded_object(fields: &LazyObject) -> Object {
+    fields.iter().map(|(key, field)| (key.clone(), field.value().clone())).collect()
+}
+
+impl Lazy {
+    pub fn of(value: impl Into<Value>) -> Self {
+        Self { json: value.into().to_string().into(), decoded: OnceCell::new() }
+    }
+
+    pub fn json(&self) -> &str {
+        &self.json
+    }
+
+    pub fn value(&self) -> &Value {
+        self.decoded().unwrap_or(&Value::Null)
+    }
+
+    fn decoded(&self) -> Option<&Value> {
+        self.decoded.get_or_init(|| parse_wire(self.json().as_bytes()).ok().map(Rc::new)).as_deref()
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.json() == "null"
+    }
+
+    pub fn object(&self) -> Option<LazyObject> {
+        parse_wire(self.json.as_bytes()).ok()
+    }
+
+    /// Whether it is a string that we would write with the same bytes. A guard that searches its input
+    /// as text must not be handed `\u0072m` for `rm`.
+    fn is_plain_string(&self) -> bool {
+        let json = self.json().as_bytes();
+        let opens_escape = |at: &usize| json[..*at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0;
+        // Only a control character with no short escape needs the long one.
+        let is_needed = |at: usize| {
+            matches!(
+                json[at + 1..],
+                [b'u', b'0', b'0', b'0', b'0'..=b'7' | b'b' | b'e' | b'f', ..]
+                    | [b'u', b'0', b'0', b'1', b'0'..=b'9' | b'a'..=b'f', ..]
+            )
+        };
+        let all_needed = |kind: &[u8]| memchr::memmem::find_iter(json, kind).filter(opens_escape).all(is_needed);
+        json.starts_with(b"\"") && all_needed(b"\\u") && all_needed(b"\\/")
+    }
+}
+
+impl Default for Lazy {
+    fn default() -> Self {
+        Self::of(Value::Null)
+    }
+}
+
+impl Serialize for Lazy {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match (!self.is_plain_string()).then(|| self.decoded()).flatten() {
+            Some(value) => value.serialize(out),
+            // SAFETY: the text is one valid JSON value, with no space around it.
+            None => unsafe { RawValue::from_string_unchecked(self.json().to_owned()) }.serialize(out),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Lazy {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        Ok(Self { json: sonic_rs::LazyValue::deserialize(json)?.as_raw_faststr(), decoded: OnceCell::new() })
+    }
+}
+
+impl Fields for LazyObject {
+    fn field(&self, key: &str) -> &Value {
+        self.get(key).map_or(&Value::Null, Lazy::value)
+    }
+}
