@@ -6,6 +6,8 @@ pub const SETTINGS_BYTES: usize = 4 * MIB;
 pub const HOOKS_PER_FILE: usize = 5000;
 pub const REGEX_BYTES: usize = 4096;
 pub const PAYLOAD_BYTES: usize = 64 * MIB;
+/// Of a field of a tool call. Hooks parse deeper JSON badly: Ruby fails at 100 levels and `jq` 1.6 at 128.
+pub const INPUT_DEPTH: usize = 64;
 /// Of standard output and of standard error, each, on top of twice the hook's input.
 pub const HOOK_OUTPUT_BYTES: usize = 8 * MIB;
 /// Files or URLs in one tool call. Guards run once for each.

@@ -6,7 +6,7 @@ use super::session::{self, Session};
 use super::{Chosen, Heard, Memory, Run, background, choose, settle, shell_env, transcript};
 use crate::claude::{self, Decision, Dialect, Hook, Matcher, Moment, Program, Surroundings, Verdict};
 use crate::hosts::{Arrival, Host, Payload, Reply, Role};
-use crate::json::{Object, decoded_object};
+use crate::json::{Lazy, Object, decoded_object};
 use crate::places::{self, PROGRAM, Scope};
 use crate::platform;
 use crate::tables::Event;
@@ -33,7 +33,8 @@ pub fn serve(host: &'static dyn Host, scope: Scope, payload: Payload, arrival: &
     take_turn(host, arrival, &mut session);
     let roster =
         Roster::of_run(host, scope, arrival, &session).inspect_err(|_| log::failure(host.table(), scope, arrival))?;
-    let mut call = Call { host, scope, payload: &payload, arrival, session, roster, reply: Reply::default() };
+    let reply = Reply { is_contested: roster.header.contested.contains(&arrival.event), ..Reply::default() };
+    let mut call = Call { host, scope, payload: &payload, arrival, session, roster, reply };
     if arrival.role == Role::Starts {
         call.reply.messages.clone_from(&call.roster.header.notices);
         session::remove_expired();
@@ -41,7 +42,6 @@ pub fn serve(host: &'static dyn Host, scope: Scope, payload: Payload, arrival: &
 
     let keeps_calls = call.roster.has(Part::Hooks(Event::PermissionRequest));
     let moments = call.session.update(|memory| {
-        memory.contested.clone_from(&call.roster.header.contested);
         let moments = host.decode(&payload, arrival, memory)?;
         let prepared = |mut moment| (settle::prepare(&mut moment, memory, keeps_calls), moment);
         anyhow::Ok(moments.into_iter().map(prepared).collect::<Vec<_>>())
@@ -116,7 +116,7 @@ impl Call<'_> {
         }
         let is_guarded = moment.event == Event::PreToolUse && chosen.iter().any(|chosen| !chosen.hook.handler.is_async);
         let Heard { mut verdict, mut view, mut entries } = Heard::default();
-        if let Some(flaw) = moment.flaw.as_ref().filter(|_| is_guarded) {
+        if let Some(flaw) = is_guarded.then(|| moment.why_unseen()).flatten() {
             verdict.decision = Decision::Block(format!(
                 "This call has a guard and cannot be shown to it whole: {flaw}. Make it smaller."
             ));
@@ -142,7 +142,7 @@ impl Call<'_> {
             moment.set("agent_transcript_path", path.to_string_lossy());
         }
         let original: Object = (self.payload.0.iter())
-            .filter(|(_, field)| field.json().len() <= LARGEST_HOST_FIELD)
+            .filter(|(_, field)| field.json().len() <= LARGEST_HOST_FIELD && field.is_readable())
             .map(|(key, field)| (key.clone(), field.value().clone()))
             .collect();
         let around = Surroundings {
@@ -233,9 +233,10 @@ impl Call<'_> {
         let input = serde_json::to_vec(&self.payload.0)?;
         let runs = hooks.iter().map(|hook| Run { hook, input: &input, view: 0 });
         let Heard { mut verdict, entries, .. } = self.launch(&moment, runs.collect(), Dialect::Relaxed);
-        if self.arrival.is_cut_off && as_event == Event::PreToolUse {
+        let is_whole = !self.arrival.is_cut_off && self.payload.0.values().all(Lazy::is_readable);
+        if !is_whole && as_event == Event::PreToolUse {
             verdict.decision =
-                Decision::Block("This call is too long for its guard to see whole. Make it smaller.".into());
+                Decision::Block("This call is too long or deep for its guard to see whole. Make it smaller.".into());
         }
         self.reply.input = verdict.updated_input.take();
         if !verdict.is_empty() {

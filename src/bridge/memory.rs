@@ -14,8 +14,6 @@ pub struct Memory {
     /// The host process that this is the memory of.
     pub process: u32,
     pub has_ended: bool,
-    /// Host events on which the other scope's entry may have the one rewrite that the host keeps.
-    pub contested: Vec<String>,
     pub agents: Vec<RunningAgent>,
     pub compaction: Compaction,
     /// Kept only for `PermissionRequest` hooks, since a prompt does not say what it is about.

@@ -31,6 +31,7 @@ use std::sync::{Arc, OnceLock};
 /// Always prints an answer in the host's JSON. `guards` are the tools that had a guard at migration.
 pub fn run(host: &'static dyn Host, scope: Scope, guards: Option<String>) {
     let fallback = Arc::new(Fallback { host: host.table(), guards, call: OnceLock::new() });
+    platform::print_on_abort(format!("{}\n", fallback.answer("it was aborted, most likely for want of memory")));
     let on_panic = fallback.clone();
     std::panic::set_hook(Box::new(move |panic| {
         print(&on_panic.answer(&format!("it crashed: {panic}")));

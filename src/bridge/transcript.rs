@@ -60,7 +60,11 @@ fn convert(host: &dyn Host, source: &Path, copy: &Path, session_id: &str, cwd: &
     while next_line(&mut input, &mut line)? {
         cursor.read_to += line.len() as u64;
         cursor.fingerprint = fingerprint(&line);
-        for message in host.messages(&line, cwd) {
+        let messages = host.messages(&line, cwd);
+        // A long line is let go before its copy is made.
+        line.clear();
+        line.shrink_to(BUFFER_BYTES);
+        for message in messages {
             if message.key.as_deref().is_none_or(|key| cursor.is_new(key)) {
                 serde_json::to_writer(&mut writer, &message.line(session_id, cwd, cursor.lines))?;
                 writer.write_all(b"\n")?;

@@ -1,7 +1,8 @@
 //! One Claude Code event, and the payload that a hook gets for it.
 
 use super::{Outcome, ToolResult};
-use crate::json::{Fields, LazyObject, Object, object};
+use crate::json::{Fields, Lazy, LazyObject, Object, object};
+use crate::limits;
 use crate::shell::Script;
 use crate::tables::Event;
 use serde::ser::{SerializeMap, Serializer};
@@ -56,7 +57,7 @@ pub struct Moment {
     pub cwd: Option<PathBuf>,
     /// The host's record of a subagent's conversation.
     pub agent_transcript: Option<PathBuf>,
-    /// Why the call cannot be shown whole. No guard may pass it then.
+    /// Why the host's call could not be translated whole.
     pub flaw: Option<String>,
     /// What it tells of is over, so a block comes too late.
     pub is_past: bool,
@@ -153,6 +154,14 @@ impl Moment {
 
     pub fn by(self, agent: Option<Agent>) -> Self {
         Self { agent, ..self }
+    }
+
+    /// Why the call cannot be shown whole. No guard may pass it then.
+    pub fn why_unseen(&self) -> Option<String> {
+        let is_readable = || self.views.iter().flat_map(|view| view.input.values()).all(Lazy::is_readable);
+        let unreadable =
+            || format!("it is more than {} levels deep, or has a number out of range", limits::INPUT_DEPTH);
+        self.flaw.clone().or_else(|| (!is_readable()).then(unreadable))
     }
 
     pub fn text(&self, key: &str) -> &str {

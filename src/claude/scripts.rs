@@ -121,7 +121,7 @@ fn resolve(word: &str, base: &Path, folders: &[(&str, &Path)]) -> Option<PathBuf
 }
 
 fn read(path: &Path) -> Option<String> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(1 << 14);
     let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
     file.take(limits::SCRIPT_BYTES as u64).read_to_end(&mut bytes).ok()?;
     // A compiled program has no text to judge.

@@ -94,6 +94,8 @@ pub struct Reply {
     pub messages: Vec<String>,
     /// The subagent that this event belongs to.
     pub agent_id: Option<String>,
+    /// The other scope's entry may have the one rewrite that the host keeps on this event.
+    pub is_contested: bool,
 }
 
 impl Reply {

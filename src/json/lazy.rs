@@ -1,6 +1,7 @@
 //! JSON that is decoded only where something looks. Most of a large call passes through unread.
 
 use super::wire::{Fields, Object, parse_wire};
+use crate::limits;
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
@@ -14,7 +15,7 @@ use std::rc::Rc;
 pub struct Lazy {
     /// Valid JSON, with no space around it.
     json: FastStr,
-    /// `None` for a number out of range.
+    /// `None` for a number out of range, or nesting past the parser's limit.
     decoded: OnceCell<Option<Rc<Value>>>,
 }
 
@@ -38,12 +39,18 @@ impl Lazy {
         &self.json
     }
 
+    /// Null if it cannot be decoded, so what a guard will see must pass `is_readable` first.
     pub fn value(&self) -> &Value {
         self.decoded().unwrap_or(&Value::Null)
     }
 
     fn decoded(&self) -> Option<&Value> {
         self.decoded.get_or_init(|| parse_wire(self.json().as_bytes()).ok().map(Rc::new)).as_deref()
+    }
+
+    /// Whether both we and any hook can decode it.
+    pub fn is_readable(&self) -> bool {
+        self.json.starts_with('"') || self.decoded().is_some_and(|value| depth(value) <= limits::INPUT_DEPTH)
     }
 
     pub fn is_null(&self) -> bool {
@@ -62,14 +69,22 @@ impl Lazy {
         // Only a control character with no short escape needs the long one.
         let is_needed = |at: usize| {
             matches!(
-                json[at + 1..],
-                [b'u', b'0', b'0', b'0', b'0'..=b'7' | b'b' | b'e' | b'f', ..]
-                    | [b'u', b'0', b'0', b'1', b'0'..=b'9' | b'a'..=b'f', ..]
+                json[at + 2..],
+                [b'0', b'0', b'0', b'0'..=b'7' | b'b' | b'e' | b'f', ..] | [b'0', b'0', b'1', b'0'..=b'9' | b'a'..=b'f', ..]
             )
         };
-        let all_needed = |kind: &[u8]| memchr::memmem::find_iter(json, kind).filter(opens_escape).all(is_needed);
-        json.starts_with(b"\"") && all_needed(b"\\u") && all_needed(b"\\/")
+        let escapes = |start: &'static [u8]| memchr::memmem::find_iter(json, start).filter(opens_escape);
+        json.starts_with(b"\"") && escapes(b"\\u").all(is_needed) && escapes(b"\\/").next().is_none()
     }
+}
+
+fn depth(value: &Value) -> usize {
+    let deepest = match value {
+        Value::Array(items) => items.iter().map(depth).max(),
+        Value::Object(fields) => fields.values().map(depth).max(),
+        _ => return 0,
+    };
+    1 + deepest.unwrap_or(0)
 }
 
 impl Default for Lazy {
@@ -80,11 +95,11 @@ impl Default for Lazy {
 
 impl Serialize for Lazy {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        match (!self.is_plain_string()).then(|| self.decoded()).flatten() {
-            Some(value) => value.serialize(out),
-            // SAFETY: the text is one valid JSON value, with no space around it.
-            None => unsafe { RawValue::from_string_unchecked(self.json().to_owned()) }.serialize(out),
+        if !self.is_plain_string() {
+            return self.value().serialize(out);
         }
+        // SAFETY: the text is one valid JSON value, with no space around it.
+        unsafe { RawValue::from_string_unchecked(self.json().to_owned()) }.serialize(out)
     }
 }
 

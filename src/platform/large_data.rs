@@ -13,6 +13,7 @@ pub fn expect_large_data() {
     // SAFETY: the block is ours and is never read or written. The settings and the advice change no content.
     ONCE.call_once(|| unsafe {
         libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * ROOM as i32);
+        // This block must come from the heap. Later ones that outgrow it are mapped, and so returned when freed.
         libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * ROOM as i32);
         let block = libc::malloc(HUGE_PAGE + ROOM);
         libc::mallopt(libc::M_MMAP_THRESHOLD, HUGE_PAGE as i32);

@@ -40,6 +40,17 @@ pub fn spawn_apart(command: &mut Command) -> io::Result<Child> {
     command.process_group(0).spawn()
 }
 
+/// Running out of memory aborts without a panic. This prints `text` then, and exits with 0.
+pub fn print_on_abort(text: String) {
+    let stdout = io::stdout();
+    let print_and_exit = move || {
+        rustix::io::write(&stdout, text.as_bytes()).ok();
+        signal_hook::low_level::exit(0)
+    };
+    // SAFETY: the handler makes two system calls, and neither allocates nor locks.
+    unsafe { signal_hook::low_level::register(signal_hook::consts::SIGABRT, print_and_exit) }.ok();
+}
+
 /// Whether the process that started us has a terminal at both ends and none of these flags.
 pub fn parent_is_attended(unattended_flags: &[&str]) -> bool {
     let is_terminal = |name: &str| name.starts_with("/dev/pts/") || name.starts_with("/dev/tty");

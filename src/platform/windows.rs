@@ -51,3 +51,5 @@ pub fn post(_url: &str, _headers: &[(&str, String)], _body: &[u8], _timeout: Dur
 fn unavailable() -> Finished {
     Finished::without_output(Ending::Failed(NEEDS_WSL.into()), Duration::ZERO)
 }
+
+pub fn print_on_abort(_text: String) {}

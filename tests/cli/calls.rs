@@ -122,10 +122,14 @@ fn a_cut_off_input_is_recovered_or_refused() {
     let arguments = json!({ "file_path": "a", "content": content }).to_string();
     sandbox.write(
         "~/grok/chat_history.jsonl",
-        format!("{{}}\n{}\n", json!({ "type": "assistant", "tool_calls": [{ "id": "c7", "arguments": arguments }] })),
+        format!("{{}}\n{}\n", json!({ "type": "assistant", "tool_calls": [{ "id": null, "arguments": {} }, { "id": "c7", "arguments": arguments }] })),
     );
     assert!(!is_refusal(&sandbox.send(Grok, "PreToolUse", cut("write"))));
     assert!(sandbox.seen()[0]["tool_input"]["content"] == content);
+
+    let history = sandbox.read("~/grok/chat_history.jsonl");
+    sandbox.write("~/grok/chat_history.jsonl", history + r#"{"type":"assistant","tool_calls":[{"id":"c7","argu"#);
+    assert!(is_refusal(&sandbox.send(Grok, "PreToolUse", cut("write"))), "an older call with this id was shown");
 
     for flawed in [r#"{"content":"a"}{"content":"b"}"#, r#"{"content":"a"#, r#"{"content":"\x"}"#, "[]"] {
         let record = json!({ "type": "assistant", "tool_calls": [{ "id": "c7", "arguments": flawed }] });

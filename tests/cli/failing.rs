@@ -2,7 +2,7 @@
 
 use crate::sandbox::Host::{Gemini, Grok};
 use crate::sandbox::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 fn guarded() -> Sandbox {
     Sandbox::migrated(&[
@@ -49,8 +49,7 @@ fn with_unreadable_settings_guards_hold() {
 fn a_payload_that_is_not_understood_never_passes_a_guard() {
     let sandbox = guarded();
     let oversized = json!({ "content": "x".repeat(65 << 20) }).to_string();
-    let deep = format!("{{\"a\": {}{}}}", "[".repeat(100_000), "]".repeat(100_000));
-    for input in ["", "not json", "[]", "{}", r#"{"cwd": "/", "hook_event_name": "BeforeTool"}"#, &oversized, &deep] {
+    for input in ["", "not json", "[]", "{}", r#"{"cwd": "/", "hook_event_name": "BeforeTool"}"#, &oversized] {
         let answer = |event, tool| {
             let entry = sandbox.entry(GEMINI, event, tool).unwrap();
             sandbox.finish(sandbox.start(sandbox.command("sh").args(["-c", &entry]), input.as_bytes())).exits(0).json()
@@ -58,6 +57,62 @@ fn a_payload_that_is_not_understood_never_passes_a_guard() {
         assert!(is_refusal(&answer("BeforeTool", "run_shell_command")));
         assert!(input.contains("BeforeTool") || !is_refusal(&answer("AfterAgent", "")));
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_never_passes_a_guard() {
+    let sandbox = Sandbox::migrated(&[("PreToolUse", "Write", hook(DENY))]);
+    let entry = sandbox.entry(GEMINI, "BeforeTool", "write_file").unwrap();
+    let call =
+        json!({ "tool_name": "write_file", "tool_input": { "file_path": "a", "content": "x".repeat(30 << 20) } });
+    let payload = sandbox.payload(Gemini, "BeforeTool", call).to_string();
+    let answers = [80, 120, 140].map(|megabytes| {
+        let capped = format!("ulimit -v {}; {entry}", megabytes << 10);
+        sandbox.finish(sandbox.start(sandbox.command("sh").args(["-c", &capped]), payload.as_bytes())).exits(0).json()
+    });
+    assert!(answers.iter().all(is_refusal), "{answers:?}");
+    assert!(answers.iter().any(|answer| text(&answer["reason"]).contains("aborted")), "{answers:?}");
+}
+
+#[test]
+fn a_call_too_deep_for_a_guard_to_parse_never_passes_it() {
+    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash|mcp__notes__add", hook(RECORD))]);
+    let input = |depth| format!(r#"{{"command":"rm","x":{}{}}}"#, "[".repeat(depth), "]".repeat(depth));
+    let from_gemini = |fields: Value, input: &str| {
+        let entry = sandbox.entry(GEMINI, "BeforeTool", "run_shell_command").unwrap();
+        let payload = sandbox.payload(Gemini, "BeforeTool", merged(fields, json!({ "tool_input": "INPUT" })));
+        let payload = payload.to_string().replace(r#""INPUT""#, input);
+        sandbox.finish(sandbox.start(sandbox.command("sh").args(["-c", &entry]), payload.as_bytes())).json()
+    };
+    let from_groks_file = |input: &str| {
+        sandbox.write("input.json", input);
+        let call = json!({ "id": "c", "arguments": r#"{"tool_input_file":"input.json"}"# });
+        sandbox
+            .write("~/grok/chat_history.jsonl", format!("{}\n", json!({ "type": "assistant", "tool_calls": [call] })));
+        sandbox.send(
+            Grok,
+            "PreToolUse",
+            json!({ "toolName": "notes__add", "toolUseId": "c", "toolInputTruncated": true }),
+        )
+    };
+    let mcp = json!({ "tool_name": "mcp_notes_add", "mcp_context": { "server_name": "notes", "tool_name": "add" } });
+    for (input, is_refused) in
+        [(input(64), false), (input(65), true), (input(100_000), true), (r#"{"x":[1e999]}"#.into(), true)]
+    {
+        for answer in [from_gemini(mcp.clone(), &input), from_groks_file(&input)] {
+            assert_eq!(
+                answer["reason"].as_str().is_some_and(|reason| reason.contains("64 levels")),
+                is_refused,
+                "{answer}"
+            );
+        }
+        assert_eq!(sandbox.seen().len(), if is_refused { 0 } else { 2 });
+    }
+
+    // A field that Claude's tool lacks is left out, of the host's payload too.
+    assert!(!is_refusal(&from_gemini(json!({ "tool_name": "run_shell_command" }), &input(200))));
+    assert_eq!(sandbox.seen()[0]["tool_input"], json!({ "command": "rm" }));
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub fn answer(payload: &LazyObject, arrival: &Arrival, mut reply: Reply, memory:
     let refusal = |reason: &str| entries::refusal(&TABLE, reason);
     let with_context = |context: Option<String>| specific(arrival, "additionalContext", context.map(Value::from));
     if arrival.event == "BeforeTool" {
-        settle_subagents(payload, arrival, &mut reply, memory);
+        settle_subagents(payload, &mut reply, memory);
     }
 
     let mut ends_turn = false;
@@ -60,7 +60,7 @@ pub fn answer(payload: &LazyObject, arrival: &Arrival, mut reply: Reply, memory:
         }
         ("BeforeAgent", _) => with_context(context(memory)),
         ("SessionStart", _) if arrival.role == Role::Starts => with_context(context(memory)),
-        ("BeforeModel", _) if !memory.contested.contains(&arrival.event) => {
+        ("BeforeModel", _) if !reply.is_contested => {
             specific(arrival, "llm_request", compaction::with_context(payload, memory))
         }
         _ => json!({}),
@@ -75,7 +75,7 @@ pub fn answer(payload: &LazyObject, arrival: &Arrival, mut reply: Reply, memory:
 }
 
 /// Refuses a question that nobody can answer, then briefs a subagent that is to start.
-fn settle_subagents(payload: &LazyObject, arrival: &Arrival, reply: &mut Reply, memory: &mut Memory) {
+fn settle_subagents(payload: &LazyObject, reply: &mut Reply, memory: &mut Memory) {
     let is_in_ci =
         ["CI", "GITHUB_ACTIONS"].iter().any(|name| std::env::var_os(name).is_some_and(|value| value == "true"));
     reply.refuse_unless_asked(|| !is_in_ci && platform::parent_is_attended(UNATTENDED_FLAGS));
@@ -86,7 +86,7 @@ fn settle_subagents(payload: &LazyObject, arrival: &Arrival, reply: &mut Reply, 
         let id = memory.agents[index].agent.id.clone();
         if is_refused {
             memory.agents.remove(index);
-        } else if !memory.contested.contains(&arrival.event)
+        } else if !reply.is_contested
             && let Some(context) = memory.take_context(Some(&id), usize::MAX)
         {
             let input = reply.input.get_or_insert_with(|| object(payload.field("tool_input").clone()));

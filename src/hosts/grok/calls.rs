@@ -41,11 +41,14 @@ fn whole_input(payload: &LazyObject) -> Result<LazyObject> {
 
 /// `use_tool` can take the call, or its input, from a file.
 fn from_files(input: LazyObject, name: &str, cwd: &Path) -> Option<LazyObject> {
-    let read = |key| parse_wire::<LazyObject>(read_text(&locate(cwd, input.text(key)))?.as_bytes()).ok();
+    let read = |key| parse_wire::<Lazy>(read_text(&locate(cwd, input.text(key)))?.as_bytes()).ok();
     match (input.contains_key("tool_input_file"), input.contains_key("file") && input.len() == 1) {
         _ if !name.contains(TABLE.mcp_separator) => Some(input),
-        (true, _) => Some(lazy_object(object(json!({ "tool_name": name, "tool_input": read("tool_input_file")? })))),
-        (_, true) => read("file"),
+        (true, _) => {
+            let inner = read("tool_input_file").filter(|inner| inner.json().starts_with('{'))?;
+            Some(LazyObject::from([("tool_name".into(), Lazy::of(name)), ("tool_input".into(), inner)]))
+        }
+        (_, true) => read("file")?.object(),
         _ => Some(input),
     }
 }

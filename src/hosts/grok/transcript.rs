@@ -5,9 +5,8 @@ use crate::claude::{Block, Message};
 use crate::hosts::tail::find_last;
 use crate::json::{Fields, LazyObject, parse_wire};
 use crate::places;
-use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -22,66 +21,59 @@ pub fn typed_part(text: &str) -> Option<&str> {
     Some(inside.trim_matches('\n'))
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Default)]
 struct Record {
-    r#type: String,
-    content: Value,
-    model_id: Value,
-    prompt_index: Value,
-    synthetic_reason: Value,
-    tool_call_id: String,
-    tool_calls: Option<Vec<Call>>,
+    fields: Value,
+    calls: Vec<Call>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
 struct Call {
     id: String,
     name: String,
     /// `None` if the model wrote something other than a JSON object.
-    #[serde(deserialize_with = "encoded_object")]
-    arguments: Option<LazyObject>,
+    input: Option<LazyObject>,
 }
 
-fn encoded_object<'de, D: Deserializer<'de>>(json: D) -> Result<Option<LazyObject>, D::Error> {
-    Ok(parse_wire(String::deserialize(json)?.as_bytes()).ok())
-}
-
-thread_local! {
-    /// The line of a cut-off call and its record, which the transcript needs again in the same process.
-    static RECOVERED: Cell<Option<(String, Record)>> = const { Cell::new(None) };
-}
-
-fn record(line: &[u8]) -> Option<Record> {
-    match RECOVERED.take() {
-        Some((digest, record)) if digest == places::digest(line) => Some(record),
-        other => {
-            RECOVERED.set(other);
-            parse_wire(line).ok()
-        }
+impl Record {
+    fn parse(line: &[u8]) -> Option<Self> {
+        let mut fields: Value = parse_wire(line).ok()?;
+        let call = |call: &Value| Call {
+            id: call.text("id").to_owned(),
+            name: call.text("name").to_owned(),
+            input: parse_wire(call.text("arguments").as_bytes()).ok(),
+        };
+        let calls = fields.get_mut("tool_calls").map(Value::take).unwrap_or_default();
+        Some(Self { fields, calls: calls.as_array().into_iter().flatten().map(call).collect() })
     }
 }
 
+thread_local! {
+    /// The record of a cut-off call and the digest of its line, to spare `messages` a second parse of it.
+    static RECOVERED: RefCell<Option<(String, Record)>> = const { RefCell::new(None) };
+}
+
 pub fn arguments_of(history: &Path, call_id: &str) -> Option<LazyObject> {
-    // Ids can repeat across turns, so only the latest batch of calls counts.
-    let in_latest_calls = |line: &[u8]| {
+    // Ids can repeat across turns, so only the latest batch of calls counts, even if it is still being written.
+    let latest_batch = |line: &[u8]| {
         memchr::memmem::find(line, b"\"tool_calls\"")?;
-        let record = record(line).filter(|record| record.r#type == "assistant")?;
-        let call = record.tool_calls.iter().flatten().find(|call| call.id == call_id);
-        let arguments = call.and_then(|call| call.arguments.clone());
-        RECOVERED.set(Some((places::digest(line), record)));
-        Some(arguments)
+        let record = Record::parse(line).unwrap_or_default();
+        (record.fields.is_null() || record.fields["type"] == "assistant").then(|| (places::digest(line), record))
     };
-    patiently(history, || find_last(history, in_latest_calls).flatten())
+    let look = || {
+        let (digest, record) = find_last(history, latest_batch)?;
+        let input = record.calls.iter().find(|call| call.id == call_id)?.input.clone();
+        RECOVERED.set(Some((digest, record)));
+        input
+    };
+    patiently(history, look)
 }
 
 /// The summary of a compaction that has just ended, and not that of an earlier one.
 pub fn fresh_summary(history: &Path) -> Option<String> {
     let summary_or_older_work = |line: &[u8]| {
-        let record = record(line)?;
-        let is_summary = record.synthetic_reason.as_str().is_some_and(|reason| reason.contains("compaction"));
-        (is_summary || record.r#type != "user").then(|| is_summary.then(|| text_of(record.content)))
+        let record: Value = parse_wire(line).ok()?;
+        let is_summary = record.text("synthetic_reason").contains("compaction");
+        (is_summary || record["type"] != "user").then(|| is_summary.then(|| text_of(&record["content"])))
     };
     patiently(history, || find_last(history, summary_or_older_work).flatten())
 }
@@ -95,29 +87,30 @@ fn patiently<T>(history: &Path, look: impl Fn() -> Option<T>) -> Option<T> {
     })
 }
 
-fn text_of(content: Value) -> String {
+fn text_of(content: &Value) -> String {
     match content {
         Value::Array(parts) => parts.iter().map(|part| part.text("text")).collect::<Vec<_>>().join("\n"),
-        Value::String(text) => text,
-        _ => String::new(),
+        _ => content.as_str().unwrap_or_default().to_owned(),
     }
 }
 
 pub fn messages(line: &[u8], cwd: &Path) -> Vec<Message> {
-    let record = record(line).unwrap_or_default();
-    let text = text_of(record.content);
-    let blocks = match record.r#type.as_str() {
-        "user" if record.prompt_index.is_null() => Vec::new(),
+    let recovered = RECOVERED.with_borrow_mut(|kept| kept.take_if(|(digest, _)| *digest == places::digest(line)));
+    let Record { fields, calls } =
+        recovered.map(|(_, record)| record).or_else(|| Record::parse(line)).unwrap_or_default();
+    let text = text_of(&fields["content"]);
+    let blocks = match fields.text("type") {
+        "user" if fields["prompt_index"].is_null() => Vec::new(),
         "user" => vec![Block::Prompt(typed_part(&text).unwrap_or(&text).to_owned())],
         "tool_result" => {
             let is_error = text.starts_with("Error")
                 || text.starts_with("Hook denied")
                 || text.starts_with("exit: ") && !text.starts_with("exit: 0");
-            vec![Block::ToolResult { id: record.tool_call_id, text, is_error }]
+            vec![Block::ToolResult { id: fields.text("tool_call_id").to_owned(), text, is_error }]
         }
         "assistant" => {
-            let calls = record.tool_calls.into_iter().flatten().filter_map(|Call { id, name, arguments }| {
-                let input = arguments.unwrap_or_default();
+            let calls = calls.into_iter().filter_map(|Call { id, name, input }| {
+                let input = input.unwrap_or_default();
                 let name = input.field("tool_name").as_str().filter(|_| name == "use_tool").map_or(name, str::to_owned);
                 Some(Block::ToolUse { id, call: calls::views(&name, &input, cwd).into_iter().next()? })
             });
@@ -125,6 +118,6 @@ pub fn messages(line: &[u8], cwd: &Path) -> Vec<Message> {
         }
         _ => Vec::new(),
     };
-    let model = record.model_id.as_str().unwrap_or_default();
+    let model = fields.text("model_id");
     blocks.into_iter().map(|block| Message { model: model.to_owned(), ..Message::of(block) }).collect()
 }
