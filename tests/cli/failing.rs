@@ -52,7 +52,7 @@ fn a_payload_that_is_not_understood_never_passes_a_guard() {
     for input in ["", "not json", "[]", "{}", r#"{"cwd": "/", "hook_event_name": "BeforeTool"}"#, &oversized] {
         let answer = |event, tool| {
             let entry = sandbox.entry(GEMINI, event, tool).unwrap();
-            sandbox.finish(sandbox.start(sandbox.command("sh").args(["-c", &entry]), input.as_bytes())).exits(0).json()
+            sandbox.feed(&entry, input).exits(0).json()
         };
         assert!(is_refusal(&answer("BeforeTool", "run_shell_command")));
         assert!(input.contains("BeforeTool") || !is_refusal(&answer("AfterAgent", "")));
@@ -69,7 +69,7 @@ fn running_out_of_memory_never_passes_a_guard() {
     let payload = sandbox.payload(Gemini, "BeforeTool", call).to_string();
     let answers = [80, 120, 140].map(|megabytes| {
         let capped = format!("ulimit -v {}; {entry}", megabytes << 10);
-        sandbox.finish(sandbox.start(sandbox.command("sh").args(["-c", &capped]), payload.as_bytes())).exits(0).json()
+        sandbox.feed(&capped, &payload).exits(0).json()
     });
     assert!(answers.iter().all(is_refusal), "{answers:?}");
     assert!(answers.iter().any(|answer| text(&answer["reason"]).contains("aborted")), "{answers:?}");
@@ -83,7 +83,7 @@ fn a_call_too_deep_for_a_guard_to_parse_never_passes_it() {
         let entry = sandbox.entry(GEMINI, "BeforeTool", "run_shell_command").unwrap();
         let payload = sandbox.payload(Gemini, "BeforeTool", merged(fields, json!({ "tool_input": "INPUT" })));
         let payload = payload.to_string().replace(r#""INPUT""#, input);
-        sandbox.finish(sandbox.start(sandbox.command("sh").args(["-c", &entry]), payload.as_bytes())).json()
+        sandbox.feed(&entry, &payload).json()
     };
     let from_groks_file = |input: &str| {
         sandbox.write("input.json", input);

@@ -208,7 +208,11 @@ impl Sandbox {
     }
 
     pub fn shell(&self, script: &str) -> Output {
-        self.finish(self.start(self.command("sh").args(["-c", script]), b""))
+        self.feed(script, "")
+    }
+
+    pub fn feed(&self, script: &str, input: &str) -> Output {
+        self.finish(self.start(self.command("sh").args(["-c", script]), input.as_bytes()))
     }
 
     pub fn plan(&self, hosts: &str) -> Value {

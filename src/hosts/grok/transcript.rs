@@ -21,8 +21,8 @@ pub fn typed_part(text: &str) -> Option<&str> {
     Some(inside.trim_matches('\n'))
 }
 
-#[derive(Default)]
 struct Record {
+    /// Null if the line is not JSON.
     fields: Value,
     calls: Vec<Call>,
 }
@@ -35,15 +35,15 @@ struct Call {
 }
 
 impl Record {
-    fn parse(line: &[u8]) -> Option<Self> {
-        let mut fields: Value = parse_wire(line).ok()?;
+    fn parse(line: &[u8]) -> Self {
+        let mut fields: Value = parse_wire(line).unwrap_or_default();
         let call = |call: &Value| Call {
             id: call.text("id").to_owned(),
             name: call.text("name").to_owned(),
             input: parse_wire(call.text("arguments").as_bytes()).ok(),
         };
         let calls = fields.get_mut("tool_calls").map(Value::take).unwrap_or_default();
-        Some(Self { fields, calls: calls.as_array().into_iter().flatten().map(call).collect() })
+        Self { fields, calls: calls.as_array().into_iter().flatten().map(call).collect() }
     }
 }
 
@@ -56,7 +56,7 @@ pub fn arguments_of(history: &Path, call_id: &str) -> Option<LazyObject> {
     // Ids can repeat across turns, so only the latest batch of calls counts, even if it is still being written.
     let latest_batch = |line: &[u8]| {
         memchr::memmem::find(line, b"\"tool_calls\"")?;
-        let record = Record::parse(line).unwrap_or_default();
+        let record = Record::parse(line);
         (record.fields.is_null() || record.fields["type"] == "assistant").then(|| (places::digest(line), record))
     };
     let look = || {
@@ -96,8 +96,7 @@ fn text_of(content: &Value) -> String {
 
 pub fn messages(line: &[u8], cwd: &Path) -> Vec<Message> {
     let recovered = RECOVERED.with_borrow_mut(|kept| kept.take_if(|(digest, _)| *digest == places::digest(line)));
-    let Record { fields, calls } =
-        recovered.map(|(_, record)| record).or_else(|| Record::parse(line)).unwrap_or_default();
+    let Record { fields, calls } = recovered.map_or_else(|| Record::parse(line), |(_, record)| record);
     let text = text_of(&fields["content"]);
     let blocks = match fields.text("type") {
         "user" if fields["prompt_index"].is_null() => Vec::new(),
