@@ -31,7 +31,7 @@ fn view(host: &HostTable, row: &HostTool, input: &LazyObject, locate: impl Fn(&s
             Lazy::of(locate(path).to_string_lossy())
         } else if let Some(kind) = text_if(*ours == AGENT_TYPE) {
             Lazy::of(agent_type(host, kind))
-        } else if !row.item_fields.is_empty() {
+        } else if !row.item_fields.is_empty() && field.is_readable() {
             Lazy::of(with_item_keys(field.value().clone(), |key| forward(row.item_fields, key)))
         } else {
             field.clone()

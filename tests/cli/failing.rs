@@ -77,7 +77,7 @@ fn running_out_of_memory_never_passes_a_guard() {
 
 #[test]
 fn a_call_too_deep_for_a_guard_to_parse_never_passes_it() {
-    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash|mcp__notes__add", hook(RECORD))]);
+    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash|TodoWrite|mcp__notes__add", hook(RECORD))]);
     let input = |depth| format!(r#"{{"command":"rm","x":{}{}}}"#, "[".repeat(depth), "]".repeat(depth));
     let from_gemini = |fields: Value, input: &str| {
         let entry = sandbox.entry(GEMINI, "BeforeTool", "run_shell_command").unwrap();
@@ -109,6 +109,9 @@ fn a_call_too_deep_for_a_guard_to_parse_never_passes_it() {
         }
         assert_eq!(sandbox.seen().len(), if is_refused { 0 } else { 2 });
     }
+
+    let with_renamed_items = input(300).replace(r#""x""#, r#""todos""#);
+    assert!(is_refusal(&from_gemini(json!({ "tool_name": "write_todos" }), &with_renamed_items)));
 
     // A field that Claude's tool lacks is left out, of the host's payload too.
     assert!(!is_refusal(&from_gemini(json!({ "tool_name": "run_shell_command" }), &input(200))));
