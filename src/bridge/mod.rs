@@ -54,7 +54,7 @@ fn read_payload() -> Result<Payload> {
     let mut input = std::io::stdin().take(limits::PAYLOAD_BYTES as u64 + 1);
     if input.by_ref().take(LARGE_BYTES as u64).read_to_end(&mut bytes)? == LARGE_BYTES {
         platform::expect_large_data();
-        platform::widen_pipe(std::io::stdin());
+        platform::widen_pipe(std::io::stdin(), limits::PAYLOAD_BYTES);
         input.read_to_end(&mut bytes)?;
     }
     ensure!(

@@ -133,7 +133,7 @@ impl<'a> Running<'a> {
         let mut child = spawn_apart(job.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
         let stdin = child.stdin.take();
         stdin.iter().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?;
-        stdin.iter().filter(|_| job.input.len() > LARGE_BYTES).for_each(widen_pipe);
+        stdin.iter().filter(|_| job.input.len() > LARGE_BYTES).for_each(|pipe| widen_pipe(pipe, job.input.len()));
         let mut running = Self {
             outputs: [Output::of(child.stdout.take())?, Output::of(child.stderr.take())?],
             child,

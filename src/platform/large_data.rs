@@ -29,10 +29,11 @@ pub fn expect_large_data() {
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
 pub fn expect_large_data() {}
 
+/// Asks for no more than `bytes`, since all of a user's pipes share one quota.
 #[cfg(target_os = "linux")]
-pub fn widen_pipe(pipe: impl std::os::fd::AsFd) {
-    rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20).ok();
+pub fn widen_pipe(pipe: impl std::os::fd::AsFd, bytes: usize) {
+    rustix::pipe::fcntl_setpipe_size(pipe, bytes.min(1 << 20)).ok();
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn widen_pipe<T>(_pipe: T) {}
+pub fn widen_pipe<T>(_pipe: T, _bytes: usize) {}
