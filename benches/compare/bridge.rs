@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 /// It denies, so that every contender is seen to have run it.
 const GUARD: &str = "cat >/dev/null; echo GUARD-RAN >&2; exit 2";
-/// A real one holds few large writes. Files that grew without end would also time the hypervisor finding memory.
+/// A real one holds few large writes. With hundreds, the times vary widely between runs.
 const WRITES_PER_CONVERSATION: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
