@@ -28,24 +28,43 @@ pub fn request(out: &Path) {
         && variable("TARGET").ends_with("linux-gnu")
         && variable("HOOKMIGRATE_DYNAMIC").is_empty()
         && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
-    let archives = ARCHIVES.iter().flat_map(|(_, archives)| *archives).map(|name| format!("lib{name}.a"));
-    if !is_wanted || !archives.chain(["crtbeginT.o".into()]).all(|file| is_installed(&file)) {
+    let archives = ARCHIVES
+        .iter()
+        .flat_map(|(_, archives)| *archives)
+        .map(|name| format!("lib{name}.a"));
+    if !is_wanted
+        || !archives
+            .chain(["crtbeginT.o".into()])
+            .all(|file| is_installed(&file))
+    {
         return;
     }
     for (library, archives) in ARCHIVES {
-        let inputs: String = archives.iter().map(|name| format!(" -l:lib{name}.a")).collect();
-        fs::write(out.join(format!("lib{library}.so")), format!("GROUP({inputs} )")).unwrap();
+        let inputs: String = archives
+            .iter()
+            .map(|name| format!(" -l:lib{name}.a"))
+            .collect();
+        fs::write(
+            out.join(format!("lib{library}.so")),
+            format!("GROUP({inputs} )"),
+        )
+        .unwrap();
     }
     println!("cargo::rustc-cfg=static_glibc");
     // The standard library starts processes the fast way only if it finds this function linked in.
-    for argument in
-        ["-static", "-no-pie", "-Wl,-u,posix_spawn_file_actions_addchdir_np", &format!("-L{}", out.display())]
-    {
+    for argument in [
+        "-static",
+        "-no-pie",
+        "-Wl,-u,posix_spawn_file_actions_addchdir_np",
+        &format!("-L{}", out.display()),
+    ] {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
 }
 
 fn is_installed(file: &str) -> bool {
-    let answer = Command::new("cc").arg(format!("-print-file-name={file}")).output();
+    let answer = Command::new("cc")
+        .arg(format!("-print-file-name={file}"))
+        .output();
     answer.is_ok_and(|answer| answer.stdout.starts_with(b"/"))
 }

@@ -25,12 +25,19 @@ pub enum Scope {
 impl Scope {
     /// What a command line needs for this scope, with a space in front.
     pub fn flag(self) -> &'static str {
-        if self == Self::User { " --scope user" } else { "" }
+        if self == Self::User {
+            " --scope user"
+        } else {
+            ""
+        }
     }
 }
 
 pub fn from_variable(name: &str) -> Option<PathBuf> {
-    (!name.is_empty()).then(|| env::var_os(name))?.filter(|value| !value.is_empty()).map(PathBuf::from)
+    (!name.is_empty())
+        .then(|| env::var_os(name))?
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }
 
 pub fn is_rehearsal() -> bool {
@@ -39,7 +46,9 @@ pub fn is_rehearsal() -> bool {
 
 pub fn home() -> PathBuf {
     // With no home at all, a path that cannot exist is safer than a relative one.
-    env::home_dir().filter(|home| home.is_absolute()).unwrap_or_else(|| "/dev/null".into())
+    env::home_dir()
+        .filter(|home| home.is_absolute())
+        .unwrap_or_else(|| "/dev/null".into())
 }
 
 pub fn is_home(folder: &Path) -> bool {
@@ -49,11 +58,16 @@ pub fn is_home(folder: &Path) -> bool {
 
 pub fn claude_home() -> PathBuf {
     let carried = || from_variable(CARRIED_CLAUDE_HOME).filter(|path| path.is_absolute());
-    from_variable(CLAUDE.files.home_variable).or_else(carried).unwrap_or_else(|| home().join(CLAUDE.files.folder))
+    from_variable(CLAUDE.files.home_variable)
+        .or_else(carried)
+        .unwrap_or_else(|| home().join(CLAUDE.files.folder))
 }
 
 fn own_folder(variable: &str, default: &str) -> PathBuf {
-    from_variable(variable).filter(|path| path.is_absolute()).unwrap_or_else(|| home().join(default)).join(PROGRAM)
+    from_variable(variable)
+        .filter(|path| path.is_absolute())
+        .unwrap_or_else(|| home().join(default))
+        .join(PROGRAM)
 }
 
 /// What may expire: sessions and logs.
@@ -101,19 +115,30 @@ pub fn real(path: &Path) -> PathBuf {
     }
     // The bound keeps a loop of links short. Past it, the system's own answer still counts.
     let followed = follow(path, 4);
-    if followed == path { followed } else { path.canonicalize().unwrap_or(followed) }
+    if followed == path {
+        followed
+    } else {
+        path.canonicalize().unwrap_or(followed)
+    }
 }
 
 /// The nearest folder with Claude settings, within the repository. Else the repository, else `start`.
 pub fn project_around(start: &Path) -> PathBuf {
     let below_home = start.ancestors().take_while(|folder| !is_home(folder));
-    let mut candidates = below_home.filter(|folder| has_claude_settings(folder) || folder.join(".git").exists());
+    let mut candidates =
+        below_home.filter(|folder| has_claude_settings(folder) || folder.join(".git").exists());
     candidates.next().unwrap_or(start).to_owned()
 }
 
 pub fn has_claude_settings(folder: &Path) -> bool {
     let files = &CLAUDE.files;
-    [files.shared, files.local].iter().any(|name| folder.join(files.folder).join(name).symlink_metadata().is_ok())
+    [files.shared, files.local].iter().any(|name| {
+        folder
+            .join(files.folder)
+            .join(name)
+            .symlink_metadata()
+            .is_ok()
+    })
 }
 
 /// A path relative to the project, or to `~`.

@@ -40,7 +40,10 @@ struct Entry<'a> {
 impl<'a> Entry<'a> {
     /// With `content`, the call is a write of it. Without, a short command.
     fn install(machine: &'a Machine, via: Via, groups: &Value, content: Option<&str>) -> Self {
-        let project = machine.project(["gemini", "grok", "adapter"][via as usize], &json!({ "PreToolUse": groups }));
+        let project = machine.project(
+            ["gemini", "grok", "adapter"][via as usize],
+            &json!({ "PreToolUse": groups }),
+        );
         let (file, event) = if via == Via::Grok {
             (".grok/hooks/hookmigrate.json", "PreToolUse")
         } else {
@@ -48,10 +51,18 @@ impl<'a> Entry<'a> {
         };
         match via {
             Via::Adapter => machine.time(ADAPTER, ADAPTER_INSTALL, &project),
-            _ => machine.time(OURS, &["--to", ["gemini", "grok"][via as usize], "--yes"], &project),
+            _ => machine.time(
+                OURS,
+                &["--to", ["gemini", "grok"][via as usize], "--yes"],
+                &project,
+            ),
         };
-        let settings: Value = serde_json::from_slice(&fs::read(project.join(file)).unwrap()).unwrap();
-        let command = settings["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap().to_owned();
+        let settings: Value =
+            serde_json::from_slice(&fs::read(project.join(file)).unwrap()).unwrap();
+        let command = settings["hooks"][event][0]["hooks"][0]["command"]
+            .as_str()
+            .unwrap()
+            .to_owned();
 
         let input = content.map_or(
             json!({ "command": "cargo test", "description": "run" }),
@@ -68,7 +79,15 @@ impl<'a> Entry<'a> {
             json!({ "session_id": "s", "transcript_path": transcript, "cwd": project, "hook_event_name": event, "tool_name": tool, "tool_input": input })
         };
         let payload = payload.to_string().into_bytes();
-        let entry = Self { machine, via, project, command, payload, input, turns: Cell::new(0) };
+        let entry = Self {
+            machine,
+            via,
+            project,
+            command,
+            payload,
+            input,
+            turns: Cell::new(0),
+        };
         if content.is_some() {
             entry.record_the_write();
         }
@@ -77,7 +96,13 @@ impl<'a> Entry<'a> {
 
     fn transcript(&self) -> BufWriter<fs::File> {
         let path = self.project.join("chat_history.jsonl");
-        BufWriter::new(fs::File::options().create(true).append(true).open(path).unwrap())
+        BufWriter::new(
+            fs::File::options()
+                .create(true)
+                .append(true)
+                .open(path)
+                .unwrap(),
+        )
     }
 
     fn record_the_write(&self) {
@@ -104,7 +129,9 @@ impl<'a> Entry<'a> {
         for _ in 0..results {
             let id = self.turns.replace(self.turns.get() + 1).to_string();
             let line = match self.via {
-                Via::Grok => json!({ "type": "tool_result", "tool_call_id": id, "content": output }),
+                Via::Grok => {
+                    json!({ "type": "tool_result", "tool_call_id": id, "content": output })
+                }
                 _ => {
                     json!({ "id": id, "type": "user", "content": [{ "functionResponse": { "id": id, "response": { "output": output } } }] })
                 }
@@ -114,7 +141,11 @@ impl<'a> Entry<'a> {
     }
 
     fn start(&self, command: &str) -> (f64, String) {
-        let (shell, channel) = if self.via == Via::Grok { ("sh", Channel::Pipe) } else { ("bash", Channel::Socket) };
+        let (shell, channel) = if self.via == Via::Grok {
+            ("sh", Channel::Pipe)
+        } else {
+            ("bash", Channel::Socket)
+        };
         let mut command = self.machine.command(shell, &["-c", command], &self.project);
         command.env("XDG_STATE_HOME", self.project.join("state"));
         time(command, &self.payload, channel)
@@ -131,7 +162,10 @@ impl<'a> Entry<'a> {
             }
         }
         let (milliseconds, answer) = self.start(&self.command);
-        assert!(answer.contains("GUARD-RAN"), "the guard did not run: {answer}");
+        assert!(
+            answer.contains("GUARD-RAN"),
+            "the guard did not run: {answer}"
+        );
         milliseconds
     }
 }
@@ -144,24 +178,73 @@ pub fn overhead() {
     let among = |matcher| Value::from_iter(others(matcher).chain([guard("Bash")]));
     let source = "    let name = \"value\"; // a line of code\n".repeat(25_000);
     let rows = [
-        ("One guard", json!([guard("Bash")]), None, 0, News::ToolResult),
-        ("200 hooks, one matches", among(|number| format!("mcp__server__tool_{number}")), None, 0, News::ToolResult),
-        ("200 regex hooks, one matches", among(|number| format!("mcp__server{number}__.*")), None, 0, News::ToolResult),
-        ("1 MB `Write`", json!([guard("Write")]), Some(source.as_str()), 0, News::ToolResult),
-        ("1 MB `Write`, 1 MB of new transcript", json!([guard("Write")]), Some(source.as_str()), 0, News::TheWrite),
-        ("One guard, 100 MB transcript", json!([guard("Bash")]), None, 92_000, News::ToolResult),
+        (
+            "One guard",
+            json!([guard("Bash")]),
+            None,
+            0,
+            News::ToolResult,
+        ),
+        (
+            "200 hooks, one matches",
+            among(|number| format!("mcp__server__tool_{number}")),
+            None,
+            0,
+            News::ToolResult,
+        ),
+        (
+            "200 regex hooks, one matches",
+            among(|number| format!("mcp__server{number}__.*")),
+            None,
+            0,
+            News::ToolResult,
+        ),
+        (
+            "1 MB `Write`",
+            json!([guard("Write")]),
+            Some(source.as_str()),
+            0,
+            News::ToolResult,
+        ),
+        (
+            "1 MB `Write`, 1 MB of new transcript",
+            json!([guard("Write")]),
+            Some(source.as_str()),
+            0,
+            News::TheWrite,
+        ),
+        (
+            "One guard, 100 MB transcript",
+            json!([guard("Bash")]),
+            None,
+            92_000,
+            News::ToolResult,
+        ),
     ];
-    head(&["Overhead per call", "Gemini CLI", "Grok", "Adapter", "Ratio, Gemini CLI", "Ratio, Grok"]);
+    head(&[
+        "Overhead per call",
+        "Gemini CLI",
+        "Grok",
+        "Adapter",
+        "Ratio, Gemini CLI",
+        "Ratio, Grok",
+    ]);
     for (name, groups, content, earlier_results, news) in rows {
         let machine = Machine::new();
-        let [gemini, grok, adapter] =
-            [Via::Gemini, Via::Grok, Via::Adapter].map(|via| Entry::install(&machine, via, &groups, content));
-        [&gemini, &grok].iter().for_each(|entry| entry.talk(earlier_results));
+        let [gemini, grok, adapter] = [Via::Gemini, Via::Grok, Via::Adapter]
+            .map(|via| Entry::install(&machine, via, &groups, content));
+        [&gemini, &grok]
+            .iter()
+            .for_each(|entry| entry.talk(earlier_results));
         let [in_gemini, in_grok, in_adapter, by_bash, by_sh] = medians(
             301,
-            [&|| gemini.call(news), &|| grok.call(news), &|| adapter.call(news), &|| gemini.start(GUARD).0, &|| {
-                grok.start(GUARD).0
-            }],
+            [
+                &|| gemini.call(news),
+                &|| grok.call(news),
+                &|| adapter.call(news),
+                &|| gemini.start(GUARD).0,
+                &|| grok.start(GUARD).0,
+            ],
         );
         let (gemini, grok, adapter) = (in_gemini - by_bash, in_grok - by_sh, in_adapter - by_bash);
         println!(
@@ -172,10 +255,15 @@ pub fn overhead() {
     }
 
     head(&["Peak memory of the bridge", "Gemini CLI", "Grok"]);
-    let reporter = json!([group("", &["cat >/dev/null; grep VmHWM /proc/$PPID/status >&2; exit 2".into()])]);
-    for (name, content) in
-        [("Small call", None), ("1 MB `Write`", Some(source.clone())), ("10 MB `Write`", Some(source.repeat(10)))]
-    {
+    let reporter = json!([group(
+        "",
+        &["cat >/dev/null; grep VmHWM /proc/$PPID/status >&2; exit 2".into()]
+    )]);
+    for (name, content) in [
+        ("Small call", None),
+        ("1 MB `Write`", Some(source.clone())),
+        ("10 MB `Write`", Some(source.repeat(10))),
+    ] {
         let [gemini, grok] = [Via::Gemini, Via::Grok].map(|via| {
             let machine = Machine::new();
             let entry = Entry::install(&machine, via, &reporter, content.as_deref());
@@ -189,11 +277,24 @@ pub fn overhead() {
 pub fn side_by_side() {
     let sleeper = |number| format!("sleep 0.1; echo GUARD-RAN {number} >&2; exit 2");
     let groups = json!([group("Bash", &Vec::from_iter((0..8).map(sleeper)))]);
-    head(&["Eight 100 ms hooks", "All eight", "One, started directly", "Ratio"]);
+    head(&[
+        "Eight 100 ms hooks",
+        "All eight",
+        "One, started directly",
+        "Ratio",
+    ]);
     for (name, via) in [("Gemini CLI", Via::Gemini), ("Grok", Via::Grok)] {
         let machine = Machine::new();
         let entry = Entry::install(&machine, via, &groups, None);
-        let [eight, one] = medians(11, [&|| entry.call(News::ToolResult), &|| entry.start(&sleeper(0)).0]);
-        println!("| {name} | {eight:.0} ms | {one:.0} ms | {:.2} |", eight / one);
+        let [eight, one] = medians(
+            11,
+            [&|| entry.call(News::ToolResult), &|| {
+                entry.start(&sleeper(0)).0
+            }],
+        );
+        println!(
+            "| {name} | {eight:.0} ms | {one:.0} ms | {:.2} |",
+            eight / one
+        );
     }
 }

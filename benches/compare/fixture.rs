@@ -23,9 +23,15 @@ impl Machine {
 
     /// Cargo's own variables are left out: its library path slows every dynamic program down.
     pub fn command(&self, program: &str, args: &[&str], folder: &Path) -> Command {
-        let path = format!("{}:{}", Path::new(OURS).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        let mut command =
-            Command::new(which::which(program).unwrap_or_else(|_| panic!("{program} is not on PATH; use benches/run")));
+        let path = format!(
+            "{}:{}",
+            Path::new(OURS).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        let mut command = Command::new(
+            which::which(program)
+                .unwrap_or_else(|_| panic!("{program} is not on PATH; use benches/run")),
+        );
         command
             .args(args)
             .current_dir(folder)
@@ -49,15 +55,19 @@ impl Machine {
             fs::create_dir_all(project.join(folder)).unwrap();
         }
         let settings = json!({ "permissions": { "allow": ["Bash(npm test)"] }, "hooks": hooks });
-        let script =
-            "#!/bin/sh\ninput=$(cat)\ncase $input in\n  *'rm -rf'*) echo 'Blocked: not here' >&2; exit 2 ;;\nesac\n";
+        let script = "#!/bin/sh\ninput=$(cat)\ncase $input in\n  *'rm -rf'*) echo 'Blocked: not here' >&2; exit 2 ;;\nesac\n";
         let files = [
             (".git/HEAD", "ref: refs/heads/main\n"),
-            (".gitignore", "node_modules/\n*.log\n/dist\n.env*\n.claude/settings.local.json\n"),
+            (
+                ".gitignore",
+                "node_modules/\n*.log\n/dist\n.env*\n.claude/settings.local.json\n",
+            ),
             (".claude/settings.json", &format!("{settings:#}\n")),
             (".claude/hooks/check.sh", script),
         ];
-        files.iter().for_each(|(name, text)| fs::write(project.join(name), text).unwrap());
+        files
+            .iter()
+            .for_each(|(name, text)| fs::write(project.join(name), text).unwrap());
         project
     }
 }
@@ -79,7 +89,10 @@ pub fn usual_hooks(size: usize) -> Value {
     events
         .iter()
         .map(|(event, matcher)| {
-            (*event, Value::from_iter((0..2 * size).map(|number| group(matcher, &[command(number)]))))
+            (
+                *event,
+                Value::from_iter((0..2 * size).map(|number| group(matcher, &[command(number)]))),
+            )
         })
         .collect()
 }

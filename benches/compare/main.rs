@@ -6,14 +6,20 @@ mod fixture;
 mod timing;
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     let parts: [(&str, fn()); 4] = [
         ("bridge", bridge::overhead),
         ("hooks", bridge::side_by_side),
         ("migrate", commands::against_peers),
         ("growth", commands::growth),
     ];
-    for (_, run) in parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+    for (_, run) in parts
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
         run();
     }
 }

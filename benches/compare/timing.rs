@@ -15,22 +15,37 @@ pub enum Channel {
 /// Milliseconds from start to exit, and what it printed.
 pub fn time(mut command: Command, input: &[u8], channel: Channel) -> (f64, String) {
     let (reader, writer): (OwnedFd, OwnedFd) = match channel {
-        Channel::Pipe => std::io::pipe().map(|(reader, writer)| (reader.into(), writer.into())).unwrap(),
-        Channel::Socket => UnixStream::pair().map(|(reader, writer)| (reader.into(), writer.into())).unwrap(),
+        Channel::Pipe => std::io::pipe()
+            .map(|(reader, writer)| (reader.into(), writer.into()))
+            .unwrap(),
+        Channel::Socket => UnixStream::pair()
+            .map(|(reader, writer)| (reader.into(), writer.into()))
+            .unwrap(),
     };
     let started = Instant::now();
-    let child = command.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("it starts");
+    let child = command
+        .stdin(reader)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .expect("it starts");
     drop(command);
     File::from(writer).write_all(input).ok();
     let output = child.wait_with_output().unwrap();
-    (started.elapsed().as_secs_f64() * 1000.0, String::from_utf8_lossy(&output.stdout).into_owned())
+    (
+        started.elapsed().as_secs_f64() * 1000.0,
+        String::from_utf8_lossy(&output.stdout).into_owned(),
+    )
 }
 
 /// Takes turns, so that a busy moment on the machine falls on all alike.
 pub fn medians<const N: usize>(rounds: usize, contenders: [&dyn Fn() -> f64; N]) -> [f64; N] {
     let mut samples = [(); N].map(|()| Vec::new());
     for _ in 0..rounds {
-        samples.iter_mut().zip(contenders).for_each(|(samples, run)| samples.push(run()));
+        samples
+            .iter_mut()
+            .zip(contenders)
+            .for_each(|(samples, run)| samples.push(run()));
     }
     samples.map(|mut samples| {
         samples.sort_by(f64::total_cmp);
@@ -40,12 +55,28 @@ pub fn medians<const N: usize>(rounds: usize, contenders: [&dyn Fn() -> f64; N])
 
 /// The peak in a `/proc/PID/status`, in MB.
 pub fn peak_in(status: &str) -> Option<f64> {
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(kilobytes.trim().trim_end_matches(" kB").parse::<f64>().ok()? / 1024.0)
+    let kilobytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(
+        kilobytes
+            .trim()
+            .trim_end_matches(" kB")
+            .parse::<f64>()
+            .ok()?
+            / 1024.0,
+    )
 }
 
 pub fn peak_memory(command: &mut Command) -> f64 {
-    let (mut child, mut peak) = (command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(), 0.0);
+    let (mut child, mut peak) = (
+        command
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap(),
+        0.0,
+    );
     while child.try_wait().unwrap().is_none() {
         peak = std::fs::read_to_string(format!("/proc/{}/status", child.id()))
             .ok()
@@ -57,5 +88,9 @@ pub fn peak_memory(command: &mut Command) -> f64 {
 }
 
 pub fn head(columns: &[&str]) {
-    println!("\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
+    println!(
+        "\n| {} |\n|{}",
+        columns.join(" | "),
+        " --- |".repeat(columns.len())
+    );
 }

@@ -52,13 +52,27 @@ pub(super) fn start(
     };
     let hand_over = || {
         let mut command = Command::new(std::env::current_exe()?);
-        command.arg(SUBCOMMAND).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let mut pipe = platform::spawn_apart(&mut command)?.stdin.take().context("no pipe")?;
+        command
+            .arg(SUBCOMMAND)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let mut pipe = platform::spawn_apart(&mut command)?
+            .stdin
+            .take()
+            .context("no pipe")?;
         pipe.write_all((serde_json::to_string(&order)? + "\n").as_bytes())?;
         anyhow::Ok(pipe.write_all(run.input)?)
     };
-    let ending = hand_over().map_or_else(|error| Ending::Failed(error.to_string()), |()| Ending::Backgrounded);
-    HookEntry::of(run.hook, &Finished::without_output(ending, Duration::ZERO), &Verdict::default())
+    let ending = hand_over().map_or_else(
+        |error| Ending::Failed(error.to_string()),
+        |()| Ending::Backgrounded,
+    );
+    HookEntry::of(
+        run.hook,
+        &Finished::without_output(ending, Duration::ZERO),
+        &Verdict::default(),
+    )
 }
 
 pub fn supervise() -> Result<()> {
@@ -67,19 +81,40 @@ pub fn supervise() -> Result<()> {
     stdin.read_to_end(&mut input)?;
     let order: Order = serde_json::from_str(&line)?;
     let (hook, folder) = (&order.hook, &order.session_folder);
-    let finished = order.launcher.run(&[Run { hook, input: &input, view: 0 }], &order.session_id, folder).remove(0);
+    let finished = order
+        .launcher
+        .run(
+            &[Run {
+                hook,
+                input: &input,
+                view: 0,
+            }],
+            &order.session_id,
+            folder,
+        )
+        .remove(0);
     if order.event == Event::SessionStart {
         shell_env::gather(folder);
     }
 
     let mut verdict = Verdict::of(hook, order.event, &finished, Dialect::Claude);
     let objection = match std::mem::take(&mut verdict.decision) {
-        Decision::Block(reason) if hook.handler.rewakes && finished.ending == Ending::Exited(2) => Some(reason),
+        Decision::Block(reason) if hook.handler.rewakes && finished.ending == Ending::Exited(2) => {
+            Some(reason)
+        }
         _ => None,
     };
     let host = hosts::named(&order.host).context("unknown host")?.table();
     let hooks = vec![HookEntry::of(hook, &finished, &verdict)];
-    Entry::new(host, order.scope, &order.session_id, order.event.name(), "", hooks).append_to(&order.log_name);
+    Entry::new(
+        host,
+        order.scope,
+        &order.session_id,
+        order.event.name(),
+        "",
+        hooks,
+    )
+    .append_to(&order.log_name);
 
     let is_json = finished.stdout.trim_ascii_start().starts_with(b"{");
     let notes = verdict
@@ -88,8 +123,15 @@ pub fn supervise() -> Result<()> {
         .chain(verdict.messages.into_iter().filter(|_| !verdict.has_failed))
         .filter(|_| is_json);
     Session::open(folder.clone(), order.session_id, order.scope).update(|memory| {
-        for (text, is_due) in notes.map(|note| (note, false)).chain(objection.map(|reason| (reason, true))) {
-            memory.hold(order.agent_id.as_deref(), settle::shortened(text, folder), is_due);
+        for (text, is_due) in notes
+            .map(|note| (note, false))
+            .chain(objection.map(|reason| (reason, true)))
+        {
+            memory.hold(
+                order.agent_id.as_deref(),
+                settle::shortened(text, folder),
+                is_due,
+            );
         }
     });
     Ok(())

@@ -4,7 +4,9 @@ use super::log::{self, HookEntry};
 use super::roster::{Part, Roster};
 use super::session::{self, Session};
 use super::{Chosen, Heard, Memory, Run, background, choose, settle, shell_env, transcript};
-use crate::claude::{self, Decision, Dialect, Hook, Matcher, Moment, Program, Surroundings, Verdict};
+use crate::claude::{
+    self, Decision, Dialect, Hook, Matcher, Moment, Program, Surroundings, Verdict,
+};
 use crate::hosts::{Arrival, Host, Payload, Reply, Role};
 use crate::json::{Lazy, Object, decoded_object};
 use crate::places::{self, PROGRAM, Scope};
@@ -28,13 +30,29 @@ struct Call<'a> {
     reply: Reply,
 }
 
-pub fn serve(host: &'static dyn Host, scope: Scope, payload: Payload, arrival: &Arrival) -> Result<Value> {
+pub fn serve(
+    host: &'static dyn Host,
+    scope: Scope,
+    payload: Payload,
+    arrival: &Arrival,
+) -> Result<Value> {
     let mut session = Session::join(host.table(), scope, arrival);
     take_turn(host, arrival, &mut session);
-    let roster =
-        Roster::of_run(host, scope, arrival, &session).inspect_err(|_| log::failure(host.table(), scope, arrival))?;
-    let reply = Reply { is_contested: roster.header.contested.contains(&arrival.event), ..Reply::default() };
-    let mut call = Call { host, scope, payload: &payload, arrival, session, roster, reply };
+    let roster = Roster::of_run(host, scope, arrival, &session)
+        .inspect_err(|_| log::failure(host.table(), scope, arrival))?;
+    let reply = Reply {
+        is_contested: roster.header.contested.contains(&arrival.event),
+        ..Reply::default()
+    };
+    let mut call = Call {
+        host,
+        scope,
+        payload: &payload,
+        arrival,
+        session,
+        roster,
+        reply,
+    };
     if arrival.role == Role::Starts {
         call.reply.messages.clone_from(&call.roster.header.notices);
         session::remove_expired();
@@ -48,7 +66,9 @@ pub fn serve(host: &'static dyn Host, scope: Scope, payload: Payload, arrival: &
     });
     let moments = moments.context("the payload is not understood")?;
     let first = moments.first().map(|(_, moment)| moment);
-    call.reply.agent_id = first.and_then(|moment| moment.agent.as_ref()).map(|agent| agent.id.clone());
+    call.reply.agent_id = first
+        .and_then(|moment| moment.agent.as_ref())
+        .map(|agent| agent.id.clone());
 
     let mut taken = HashSet::new();
     let had_own_hooks = call.run_own_hooks(first, &mut taken)?;
@@ -65,7 +85,9 @@ pub fn serve(host: &'static dyn Host, scope: Scope, payload: Payload, arrival: &
             None => call.run_hooks(&mut moment, taken.clone())?,
         }
     }
-    let Call { mut session, reply, .. } = call;
+    let Call {
+        mut session, reply, ..
+    } = call;
     Ok(session.update(|memory| host.encode(&payload, arrival, reply, memory)))
 }
 
@@ -94,10 +116,17 @@ fn take_turn(host: &dyn Host, arrival: &Arrival, session: &mut Session) {
 impl Call<'_> {
     fn run_hooks(&mut self, moment: &mut Moment, mut taken: HashSet<String>) -> Result<()> {
         if moment.event != Event::PreToolUse {
-            moment.views.iter_mut().for_each(|view| shell_env::hide(view, &self.session.folder));
+            moment
+                .views
+                .iter_mut()
+                .for_each(|view| shell_env::hide(view, &self.session.folder));
         }
         let subjects: Vec<_> = moment.views.iter().map(|view| view.name.as_str()).collect();
-        let subjects = if subjects.is_empty() { moment.subject().into_iter().collect() } else { subjects };
+        let subjects = if subjects.is_empty() {
+            moment.subject().into_iter().collect()
+        } else {
+            subjects
+        };
         let mut pick = |part| {
             anyhow::Ok(choose(
                 self.roster.candidates(part, &subjects)?,
@@ -108,20 +137,38 @@ impl Call<'_> {
         };
         pick(Part::Elsewhere(moment.event))?;
         let chosen = pick(Part::Hooks(moment.event))?;
-        let tool = moment.views.first().map(|view| view.name.clone()).unwrap_or_default();
+        let tool = moment
+            .views
+            .first()
+            .map(|view| view.name.clone())
+            .unwrap_or_default();
 
         // Compaction may drop what a later hook would want to read.
         if chosen.is_empty() && moment.event == Event::PreCompact && !self.roster.is_empty() {
-            transcript::refresh(self.host, &self.arrival.transcript, &self.session, &self.arrival.cwd);
+            transcript::refresh(
+                self.host,
+                &self.arrival.transcript,
+                &self.session,
+                &self.arrival.cwd,
+            );
         }
-        let is_guarded = moment.event == Event::PreToolUse && chosen.iter().any(|chosen| !chosen.hook.handler.is_async);
-        let Heard { mut verdict, mut view, mut entries } = Heard::default();
+        let is_guarded = moment.event == Event::PreToolUse
+            && chosen.iter().any(|chosen| !chosen.hook.handler.is_async);
+        let Heard {
+            mut verdict,
+            mut view,
+            mut entries,
+        } = Heard::default();
         if let Some(flaw) = is_guarded.then(|| moment.why_unseen()).flatten() {
             verdict.decision = Decision::Block(format!(
                 "This call has a guard and cannot be shown to it whole: {flaw}. Make it smaller."
             ));
         } else if !chosen.is_empty() {
-            Heard { verdict, view, entries } = self.execute(moment, &chosen);
+            Heard {
+                verdict,
+                view,
+                entries,
+            } = self.execute(moment, &chosen);
         }
 
         if moment.event == Event::SessionStart {
@@ -135,10 +182,16 @@ impl Call<'_> {
     }
 
     fn execute(&self, moment: &mut Moment, chosen: &[Chosen]) -> Heard {
-        let converted = |source| transcript::refresh(self.host, source, &self.session, &self.arrival.cwd);
+        let converted =
+            |source| transcript::refresh(self.host, source, &self.session, &self.arrival.cwd);
         let own_transcript = converted(&self.arrival.transcript);
         if moment.event == Event::SubagentStop {
-            let path = converted(moment.agent_transcript.as_deref().unwrap_or(std::path::Path::new("")));
+            let path = converted(
+                moment
+                    .agent_transcript
+                    .as_deref()
+                    .unwrap_or(std::path::Path::new("")),
+            );
             moment.set("agent_transcript_path", path.to_string_lossy());
         }
         let original: Object = (self.payload.0.iter())
@@ -150,45 +203,84 @@ impl Call<'_> {
             transcript: &own_transcript,
             cwd: &self.arrival.cwd,
             permission_mode: &self.arrival.permission_mode,
-            extra: &[(PROGRAM, &json!({ "host": self.host.table().id, "payload": original }))],
+            extra: &[(
+                PROGRAM,
+                &json!({ "host": self.host.table().id, "payload": original }),
+            )],
         };
         let mut inputs = BTreeMap::new();
         for Chosen { view, .. } in chosen {
-            inputs.entry(*view).or_insert_with(|| moment.payload(&around, moment.views.get(*view)));
+            inputs
+                .entry(*view)
+                .or_insert_with(|| moment.payload(&around, moment.views.get(*view)));
         }
-        let runs = chosen.iter().map(|Chosen { hook, view }| Run { hook, input: &inputs[view], view: *view });
+        let runs = chosen.iter().map(|Chosen { hook, view }| Run {
+            hook,
+            input: &inputs[view],
+            view: *view,
+        });
         self.launch(moment, runs.collect(), Dialect::Claude)
     }
 
     fn launch(&self, moment: &Moment, runs: Vec<Run>, dialect: Dialect) -> Heard {
-        let (detached, awaited): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run.hook.handler.is_async);
-        let detach =
-            |run| background::start(run, moment, self.host.table(), self.scope, &self.session, &self.roster.header);
+        let (detached, awaited): (Vec<_>, Vec<_>) =
+            runs.into_iter().partition(|run| run.hook.handler.is_async);
+        let detach = |run| {
+            background::start(
+                run,
+                moment,
+                self.host.table(),
+                self.scope,
+                &self.session,
+                &self.roster.header,
+            )
+        };
         let started: Vec<_> = detached.into_iter().map(detach).collect();
-        let mut heard =
-            self.roster.header.launcher.hear(&awaited, moment.event, dialect, &self.session.id, &self.session.folder);
+        let mut heard = self.roster.header.launcher.hear(
+            &awaited,
+            moment.event,
+            dialect,
+            &self.session.id,
+            &self.session.folder,
+        );
         heard.entries.extend(started);
         heard
     }
 
     /// Turns a hook's rewrite of the input or output into the host's form.
     fn carry_over(&mut self, moment: &Moment, view: usize, verdict: &mut Verdict) {
-        let Some(shown) = moment.views.get(view) else { return };
+        let Some(shown) = moment.views.get(view) else {
+            return;
+        };
         if let Some(output) = verdict.updated_output.take() {
             let text = claude::output_text(&shown.name, &output);
-            let is_changed = moment.result.as_ref().is_none_or(|result| result.text_for(shown) != text);
+            let is_changed = moment
+                .result
+                .as_ref()
+                .is_none_or(|result| result.text_for(shown) != text);
             self.reply.output = is_changed.then_some(text).or(self.reply.output.take());
         }
-        if moment.event != Event::PreToolUse || moment.flaw.is_some() || matches!(verdict.decision, Decision::Block(_))
+        if moment.event != Event::PreToolUse
+            || moment.flaw.is_some()
+            || matches!(verdict.decision, Decision::Block(_))
         {
             return;
         }
-        let updated = verdict.updated_input.take().filter(|updated| *updated != decoded_object(&shown.input));
+        let updated = verdict
+            .updated_input
+            .take()
+            .filter(|updated| *updated != decoded_object(&shown.input));
         // The host keeps one entry's rewrite only, and a needless one here would displace the user's.
         let adds_variables = updated.is_some() || !self.roster.header.user_entry_sees_shell;
-        let with_variables = adds_variables.then(|| shell_env::applied(shown, updated.as_ref(), &self.session.folder));
-        let Some(updated) = with_variables.flatten().or(updated) else { return };
-        match self.host.rewrite(self.payload, self.reply.input.take(), shown, &updated) {
+        let with_variables = adds_variables
+            .then(|| shell_env::applied(shown, updated.as_ref(), &self.session.folder));
+        let Some(updated) = with_variables.flatten().or(updated) else {
+            return;
+        };
+        match self
+            .host
+            .rewrite(self.payload, self.reply.input.take(), shown, &updated)
+        {
             Ok(input) => self.reply.input = Some(input),
             Err(cause) => {
                 let host = self.host.table().title;
@@ -202,41 +294,71 @@ impl Call<'_> {
     /// Where a hook may redact, the model gets no more of a result than the hook could be shown.
     fn withhold_unseen(&mut self, moment: &Moment, chosen: &[Chosen]) {
         let project = &self.roster.header.launcher.project;
-        let may_redact = |chosen: &Chosen| Program::of_hook(&chosen.hook, project).mentions("ToolOutput");
-        if let Some(result) = moment.result.as_ref().filter(|result| result.is_partial && chosen.iter().any(may_redact))
+        let may_redact =
+            |chosen: &Chosen| Program::of_hook(&chosen.hook, project).mentions("ToolOutput");
+        if let Some(result) = moment
+            .result
+            .as_ref()
+            .filter(|result| result.is_partial && chosen.iter().any(may_redact))
         {
             let shown = self.reply.output.as_ref().unwrap_or(&result.text);
-            self.reply.output =
-                Some(format!("{shown}\n[The rest is left out: it is too long for a hook to check. Ask for less.]"));
+            self.reply.output = Some(format!(
+                "{shown}\n[The rest is left out: it is too long for a hook to check. Ask for less.]"
+            ));
         }
     }
 
     fn settle(&mut self, moment: &Moment, verdict: Verdict) {
         if moment.event.facts().gates || !verdict.is_empty() {
             let (can_count, folder) = (self.session.is_lasting(), self.session.folder.clone());
-            self.session.update(|memory| settle::settle(moment, verdict, memory, can_count, &folder, &mut self.reply));
+            self.session.update(|memory| {
+                settle::settle(moment, verdict, memory, can_count, &folder, &mut self.reply)
+            });
         }
     }
 
     /// Hooks that name the host's own event or tool get the host's own payload, as they did before the marker.
-    fn run_own_hooks(&mut self, first: Option<&Moment>, taken: &mut HashSet<String>) -> Result<bool> {
+    fn run_own_hooks(
+        &mut self,
+        first: Option<&Moment>,
+        taken: &mut HashSet<String>,
+    ) -> Result<bool> {
         let (table, Arrival { event, subject, .. }) = (self.host.table(), self.arrival);
-        let mut hooks = self.roster.hooks(Part::Own(event), |matcher| self.host.matches(matcher, event, subject))?;
-        let translated = || first.into_iter().flat_map(|moment| &moment.views).filter(|view| view.name != *subject);
+        let mut hooks = self.roster.hooks(Part::Own(event), |matcher| {
+            self.host.matches(matcher, event, subject)
+        })?;
+        let translated = || {
+            first
+                .into_iter()
+                .flat_map(|moment| &moment.views)
+                .filter(|view| view.name != *subject)
+        };
         let is_bridged = |hook: &Hook| {
-            hook.event().is_some() && translated().any(|view| Matcher::parse(&hook.matcher).matches(&view.name))
+            hook.event().is_some()
+                && translated().any(|view| Matcher::parse(&hook.matcher).matches(&view.name))
         };
         hooks.retain(|hook| !is_bridged(hook) && taken.insert(hook.identity.clone()));
-        let Some(as_event) = table.first_event_in(event).filter(|_| !hooks.is_empty()) else { return Ok(false) };
+        let Some(as_event) = table.first_event_in(event).filter(|_| !hooks.is_empty()) else {
+            return Ok(false);
+        };
 
         let moment = Moment::new(as_event).by(first.and_then(|moment| moment.agent.clone()));
         let input = serde_json::to_vec(&self.payload.0)?;
-        let runs = hooks.iter().map(|hook| Run { hook, input: &input, view: 0 });
-        let Heard { mut verdict, entries, .. } = self.launch(&moment, runs.collect(), Dialect::Relaxed);
+        let runs = hooks.iter().map(|hook| Run {
+            hook,
+            input: &input,
+            view: 0,
+        });
+        let Heard {
+            mut verdict,
+            entries,
+            ..
+        } = self.launch(&moment, runs.collect(), Dialect::Relaxed);
         let is_whole = !self.arrival.is_cut_off && self.payload.0.values().all(Lazy::is_readable);
         if !is_whole && as_event == Event::PreToolUse {
-            verdict.decision =
-                Decision::Block("This call is too long or deep for its guard to see whole. Make it smaller.".into());
+            verdict.decision = Decision::Block(
+                "This call is too long or deep for its guard to see whole. Make it smaller.".into(),
+            );
         }
         self.reply.input = verdict.updated_input.take();
         if !verdict.is_empty() {
@@ -247,7 +369,16 @@ impl Call<'_> {
     }
 
     fn log(&self, event: &str, tool: &str, hooks: Vec<HookEntry>) {
-        let entry = log::Entry::new(self.host.table(), self.scope, &self.session.id, event, tool, hooks);
-        entry.decided(&self.reply).append_to(&self.roster.header.log_name);
+        let entry = log::Entry::new(
+            self.host.table(),
+            self.scope,
+            &self.session.id,
+            event,
+            tool,
+            hooks,
+        );
+        entry
+            .decided(&self.reply)
+            .append_to(&self.roster.header.log_name);
     }
 }

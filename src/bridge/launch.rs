@@ -47,20 +47,39 @@ impl Launcher {
     }
 
     /// Runs them, and combines their answers.
-    pub fn hear(&self, runs: &[Run], event: Event, dialect: Dialect, session_id: &str, session_folder: &Path) -> Heard {
+    pub fn hear(
+        &self,
+        runs: &[Run],
+        event: Event,
+        dialect: Dialect,
+        session_id: &str,
+        session_folder: &Path,
+    ) -> Heard {
         let mut entries = Vec::new();
         let judge = |(run, finished): (&Run, Finished)| {
             let verdict = Verdict::of(run.hook, event, &finished, dialect);
             entries.push(HookEntry::of(run.hook, &finished, &verdict));
             (finished.took, verdict)
         };
-        let (verdict, rewriter) =
-            Verdict::combined(runs.iter().zip(self.run(runs, session_id, session_folder)).map(judge));
-        Heard { verdict, view: rewriter.map_or(0, |index| runs[index].view), entries }
+        let (verdict, rewriter) = Verdict::combined(
+            runs.iter()
+                .zip(self.run(runs, session_id, session_folder))
+                .map(judge),
+        );
+        Heard {
+            verdict,
+            view: rewriter.map_or(0, |index| runs[index].view),
+            entries,
+        }
     }
 
     /// Runs them side by side. The results are in the order of `runs`.
-    pub(super) fn run<'a>(&self, runs: &[Run<'a>], session_id: &str, session_folder: &Path) -> Vec<Finished> {
+    pub(super) fn run<'a>(
+        &self,
+        runs: &[Run<'a>],
+        session_id: &str,
+        session_folder: &Path,
+    ) -> Vec<Finished> {
         std::thread::scope(|threads| {
             let start_post = |run: &Run<'a>| match &run.hook.handler.action {
                 Action::Http(webhook) => {
@@ -71,25 +90,45 @@ impl Launcher {
             };
             let posts: Vec<_> = runs.iter().map(start_post).collect();
             let job = |run: &Run<'a>| {
-                let command = self.command(run.hook, run.hook.command()?, session_id, session_folder);
-                Some(Job { command, input: run.input, timeout: run.hook.timeout() })
+                let command =
+                    self.command(run.hook, run.hook.command()?, session_id, session_folder);
+                Some(Job {
+                    command,
+                    input: run.input,
+                    timeout: run.hook.timeout(),
+                })
             };
             let mut commands = platform::run_all(runs.iter().filter_map(job).collect()).into_iter();
-            let results = posts.into_iter().map(|post| post.map_or_else(|| commands.next(), |post| post.join().ok()));
-            results.map(|result| result.expect("only commands and webhooks are run")).collect()
+            let results = posts
+                .into_iter()
+                .map(|post| post.map_or_else(|| commands.next(), |post| post.join().ok()));
+            results
+                .map(|result| result.expect("only commands and webhooks are run"))
+                .collect()
         })
     }
 
-    fn command(&self, hook: &Hook, written: &claude::Command, session_id: &str, session_folder: &Path) -> Command {
+    fn command(
+        &self,
+        hook: &Hook,
+        written: &claude::Command,
+        session_id: &str,
+        session_folder: &Path,
+    ) -> Command {
         let names = &CLAUDE.variables;
         let mut paths = vec![(names.project, self.project.clone())];
         let mut options = Vec::new();
         if let Some(plugin) = &hook.plugin {
             // An update during the run may have moved the plugin.
-            let moved = (!plugin.root.is_dir()).then(|| claude::install_path(&plugin.id, &self.project)).flatten();
+            let moved = (!plugin.root.is_dir())
+                .then(|| claude::install_path(&plugin.id, &self.project))
+                .flatten();
             platform::make_private_folder(&plugin.data_folder()).ok();
             paths.extend([
-                (names.plugin_root, moved.unwrap_or_else(|| plugin.root.clone())),
+                (
+                    names.plugin_root,
+                    moved.unwrap_or_else(|| plugin.root.clone()),
+                ),
                 (names.plugin_data, plugin.data_folder()),
             ]);
             options.extend(&plugin.options);
@@ -98,36 +137,62 @@ impl Launcher {
             let word = paths.iter().fold(word.clone(), |word, (name, path)| {
                 word.replace(&format!("${{{name}}}"), &wrap(&path.to_string_lossy()))
             });
-            options
-                .iter()
-                .fold(word, |word, (key, value)| word.replace(&format!("${{user_config.{key}}}"), &wrap(value)))
+            options.iter().fold(word, |word, (key, value)| {
+                word.replace(&format!("${{user_config.{key}}}"), &wrap(value))
+            })
         };
         let words: Vec<String> = match &written.args {
-            Some(args) => [&written.line].into_iter().chain(args).map(|word| filled(word, str::to_owned)).collect(),
+            Some(args) => [&written.line]
+                .into_iter()
+                .chain(args)
+                .map(|word| filled(word, str::to_owned))
+                .collect(),
             None if written.in_powershell => {
                 let line = paths.iter().fold(written.line.clone(), |line, (name, _)| {
                     line.replace(&format!("${{{name}}}"), &format!("${{env:{name}}}"))
                 });
-                ["pwsh", "-NoProfile", "-NonInteractive", "-Command", &line].map(str::to_owned).into()
+                ["pwsh", "-NoProfile", "-NonInteractive", "-Command", &line]
+                    .map(str::to_owned)
+                    .into()
             }
-            None => [CLAUDE.shell, "-c", &written.line].map(str::to_owned).into(),
+            None => [CLAUDE.shell, "-c", &written.line]
+                .map(str::to_owned)
+                .into(),
         };
 
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).current_dir(&self.project).envs(&self.env).envs(names.fixed.iter().copied());
-        command.env(names.session, session_id.replace('\0', "")).envs(paths);
         command
-            .envs(options.iter().map(|(key, value)| (format!("{}{}", names.plugin_option, key.to_uppercase()), value)));
+            .args(&words[1..])
+            .current_dir(&self.project)
+            .envs(&self.env)
+            .envs(names.fixed.iter().copied());
+        command
+            .env(names.session, session_id.replace('\0', ""))
+            .envs(paths);
+        command.envs(options.iter().map(|(key, value)| {
+            (
+                format!("{}{}", names.plugin_option, key.to_uppercase()),
+                value,
+            )
+        }));
         match hook.event() {
-            Some(Event::SessionStart) => command.env(names.env_file, shell_env::file_for(hook, session_folder)),
+            Some(Event::SessionStart) => {
+                command.env(names.env_file, shell_env::file_for(hook, session_folder))
+            }
             _ => command.env_remove(names.env_file),
         };
         command
     }
 
     fn post(&self, webhook: &Webhook, run: Run) -> Finished {
-        let fits = |pattern: &String| wildmatch::WildMatchPattern::<'*', '\0'>::new(pattern).matches(&webhook.url);
-        if self.allowed_urls.as_ref().is_some_and(|patterns| !patterns.iter().any(fits)) {
+        let fits = |pattern: &String| {
+            wildmatch::WildMatchPattern::<'*', '\0'>::new(pattern).matches(&webhook.url)
+        };
+        if self
+            .allowed_urls
+            .as_ref()
+            .is_some_and(|patterns| !patterns.iter().any(fits))
+        {
             return Finished::without_output(
                 Ending::Failed("`allowedHttpHookUrls` does not list its URL".into()),
                 Duration::ZERO,
@@ -135,13 +200,21 @@ impl Launcher {
         }
         let value_of = |name: &str| {
             let is_listed = |list: &Vec<String>| list.iter().any(|listed| listed == name);
-            let is_allowed =
-                is_listed(&webhook.allowed_variables) && self.allowed_variables.as_ref().is_none_or(is_listed);
-            let value = self.env.get(name).cloned().or_else(|| std::env::var(name).ok());
+            let is_allowed = is_listed(&webhook.allowed_variables)
+                && self.allowed_variables.as_ref().is_none_or(is_listed);
+            let value = self
+                .env
+                .get(name)
+                .cloned()
+                .or_else(|| std::env::var(name).ok());
             Some(value.filter(|_| is_allowed).unwrap_or_default())
         };
         let expanded = |text: &str| shell::substitute(text, |variable| value_of(variable.name));
-        let headers: Vec<_> = webhook.headers.iter().map(|(name, value)| (name.as_str(), expanded(value))).collect();
+        let headers: Vec<_> = webhook
+            .headers
+            .iter()
+            .map(|(name, value)| (name.as_str(), expanded(value)))
+            .collect();
         platform::post(&webhook.url, &headers, run.input, run.hook.timeout())
     }
 }

@@ -38,7 +38,9 @@ impl Effect {
             Decision::Block(_) => Self::Blocked,
             Decision::Ask(_) => Self::Asked,
             _ if verdict.halt.is_some() => Self::Halted,
-            _ if verdict.updated_input.is_some() || verdict.updated_output.is_some() => Self::Rewritten,
+            _ if verdict.updated_input.is_some() || verdict.updated_output.is_some() => {
+                Self::Rewritten
+            }
             _ if verdict.has_failed => Self::Failed,
             _ if !verdict.context.is_empty() => Self::Informed,
             Decision::Pass => Self::Allowed,
@@ -46,8 +48,17 @@ impl Effect {
     }
 
     pub fn name(self) -> &'static str {
-        ["allowed", "blocked", "asked", "rewritten", "informed", "halted", "failed", "timed out", "started"]
-            [self as usize]
+        [
+            "allowed",
+            "blocked",
+            "asked",
+            "rewritten",
+            "informed",
+            "halted",
+            "failed",
+            "timed out",
+            "started",
+        ][self as usize]
     }
 }
 
@@ -82,7 +93,11 @@ impl HookEntry {
             file: span.file.clone(),
             line: span.line,
             script,
-            exit_code: if let Ending::Exited(code) = finished.ending { Some(code) } else { None },
+            exit_code: if let Ending::Exited(code) = finished.ending {
+                Some(code)
+            } else {
+                None
+            },
             duration_ms: finished.took.as_millis() as u64,
             verdict: effect,
         }
@@ -130,7 +145,14 @@ impl Entry {
         let verdict = match reply.decision {
             Decision::Block(_) => Effect::Blocked,
             Decision::Ask(_) => Effect::Asked,
-            Decision::Pass if self.hooks.iter().any(|hook| hook.verdict == Effect::Rewritten) => Effect::Rewritten,
+            Decision::Pass
+                if self
+                    .hooks
+                    .iter()
+                    .any(|hook| hook.verdict == Effect::Rewritten) =>
+            {
+                Effect::Rewritten
+            }
             Decision::Pass => Effect::Allowed,
         };
         Self { verdict, ..self }
@@ -144,8 +166,19 @@ impl Entry {
 
 /// Records that the bridge could not read the hooks.
 pub(super) fn failure(host: &HostTable, scope: Scope, arrival: &Arrival) {
-    let entry = Entry::new(host, scope, &arrival.session_id, &arrival.event, "", Vec::new());
-    Entry { verdict: Effect::Failed, ..entry }.append_to(&name_for(&arrival.project));
+    let entry = Entry::new(
+        host,
+        scope,
+        &arrival.session_id,
+        &arrival.event,
+        "",
+        Vec::new(),
+    );
+    Entry {
+        verdict: Effect::Failed,
+        ..entry
+    }
+    .append_to(&name_for(&arrival.project));
 }
 
 /// Copies of a handler under one event run as one, so they share this.
@@ -164,7 +197,9 @@ pub struct Log {
 
 impl Log {
     pub fn named(state_folder: &Path, name: &str) -> Self {
-        Self { current: state_folder.join("logs").join(name).with_extension("jsonl") }
+        Self {
+            current: state_folder.join("logs").join(name).with_extension("jsonl"),
+        }
     }
 
     fn previous(&self) -> PathBuf {
@@ -182,9 +217,14 @@ impl Log {
         let mut file = platform::open_private(&self.current, File::options().append(true))?;
         file.write_all(&line)?;
         let is_full = |about: fs::Metadata| about.len() > limits::LOG_BYTES as u64;
-        if is_full(file.metadata()?) && file.try_lock().is_ok() && is_full(fs::metadata(&self.current)?) {
-            let ran: Vec<_> =
-                self.hooks_that_ran(&parse(&fs::read(self.previous()).unwrap_or_default())).into_iter().collect();
+        if is_full(file.metadata()?)
+            && file.try_lock().is_ok()
+            && is_full(fs::metadata(&self.current)?)
+        {
+            let ran: Vec<_> = self
+                .hooks_that_ran(&parse(&fs::read(self.previous()).unwrap_or_default()))
+                .into_iter()
+                .collect();
             platform::write_private(&self.veterans(), ran.join("\n").as_bytes())?;
             fs::rename(&self.current, self.previous())?;
         }
@@ -192,14 +232,28 @@ impl Log {
     }
 
     pub fn reader(&self) -> Reader<'_> {
-        Reader { log: self, file: File::open(self.previous()).ok(), first_line: None, unfinished: Vec::new() }
+        Reader {
+            log: self,
+            file: File::open(self.previous()).ok(),
+            first_line: None,
+            unfinished: Vec::new(),
+        }
     }
 
     /// As `HOST:ID`.
     pub fn hooks_that_ran(&self, entries: &[Entry]) -> BTreeSet<String> {
-        let recent =
-            entries.iter().flat_map(|entry| entry.hooks.iter().map(|hook| format!("{}:{}", entry.host, hook.id)));
-        fs::read_to_string(self.veterans()).unwrap_or_default().lines().map(str::to_owned).chain(recent).collect()
+        let recent = entries.iter().flat_map(|entry| {
+            entry
+                .hooks
+                .iter()
+                .map(|hook| format!("{}:{}", entry.host, hook.id))
+        });
+        fs::read_to_string(self.veterans())
+            .unwrap_or_default()
+            .lines()
+            .map(str::to_owned)
+            .chain(recent)
+            .collect()
     }
 }
 
@@ -218,13 +272,20 @@ impl Reader<'_> {
         let mut current = File::open(&self.log.current).ok();
         let first_line = current.as_mut().and_then(|file| {
             let mut line = Vec::new();
-            BufReader::new(&*file).read_until(b'\n', &mut line).and_then(|_| file.rewind()).ok()?;
+            BufReader::new(&*file)
+                .read_until(b'\n', &mut line)
+                .and_then(|_| file.rewind())
+                .ok()?;
             line.ends_with(b"\n").then_some(line)
         });
-        self.file.as_mut().map(|file| file.read_to_end(&mut self.unfinished));
+        self.file
+            .as_mut()
+            .map(|file| file.read_to_end(&mut self.unfinished));
         if first_line.is_some() && first_line != self.first_line {
             (self.file, self.first_line) = (current, first_line);
-            self.file.as_mut().map(|file| file.read_to_end(&mut self.unfinished));
+            self.file
+                .as_mut()
+                .map(|file| file.read_to_end(&mut self.unfinished));
         }
         let whole = memchr::memrchr(b'\n', &self.unfinished).map_or(0, |at| at + 1);
         parse(self.unfinished.drain(..whole).as_slice())
@@ -233,5 +294,8 @@ impl Reader<'_> {
 
 /// A line that a full disk cut short is passed over.
 fn parse(lines: &[u8]) -> Vec<Entry> {
-    lines.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+    lines
+        .split(|byte| *byte == b'\n')
+        .filter_map(|line| serde_json::from_slice(line).ok())
+        .collect()
 }

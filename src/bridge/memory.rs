@@ -64,11 +64,16 @@ struct Waiting {
 
 impl Memory {
     pub fn of_process(process: u32) -> Self {
-        Self { process, ..Self::default() }
+        Self {
+            process,
+            ..Self::default()
+        }
     }
 
     pub fn gate(&mut self, agent: Option<&Agent>) -> &mut Gate {
-        self.gates.entry(agent.map(|agent| agent.id.clone()).unwrap_or_default()).or_default()
+        self.gates
+            .entry(agent.map(|agent| agent.id.clone()).unwrap_or_default())
+            .or_default()
     }
 
     pub fn open_gate(&mut self, agent: Option<&Agent>) {
@@ -81,7 +86,8 @@ impl Memory {
 
     /// For a host that cannot stop the agent itself.
     pub fn halt_notice(&self, agent_id: Option<&str>) -> Option<String> {
-        self.halt(agent_id).map(|reason| format!("A hook ended this turn, so make no more tool calls: {reason}"))
+        self.halt(agent_id)
+            .map(|reason| format!("A hook ended this turn, so make no more tool calls: {reason}"))
     }
 
     pub fn take_main_halt(&mut self) -> Option<String> {
@@ -90,7 +96,10 @@ impl Memory {
 
     /// A tool call starts the count of blocked stops anew.
     pub fn note_work(&mut self, agent: Option<&Agent>) {
-        self.gates.get_mut(agent.map_or("", |agent| &agent.id)).into_iter().for_each(|gate| gate.blocks = 0);
+        self.gates
+            .get_mut(agent.map_or("", |agent| &agent.id))
+            .into_iter()
+            .for_each(|gate| gate.blocks = 0);
     }
 
     pub fn tell(&mut self, agent_id: Option<&str>, text: String) {
@@ -98,12 +107,19 @@ impl Memory {
     }
 
     pub fn hold(&mut self, agent_id: Option<&str>, text: String, is_due: bool) {
-        self.waiting.push(Waiting { agent_id: agent_id.map(str::to_owned), text, is_due });
-        self.waiting.drain(..self.waiting.len().saturating_sub(MAX_WAITING));
+        self.waiting.push(Waiting {
+            agent_id: agent_id.map(str::to_owned),
+            text,
+            is_due,
+        });
+        self.waiting
+            .drain(..self.waiting.len().saturating_sub(MAX_WAITING));
     }
 
     pub fn has_due_context(&self, agent_id: Option<&str>) -> bool {
-        self.waiting.iter().any(|waiting| waiting.is_due && waiting.agent_id.as_deref() == agent_id)
+        self.waiting
+            .iter()
+            .any(|waiting| waiting.is_due && waiting.agent_id.as_deref() == agent_id)
     }
 
     /// What waits for this agent, oldest first, as far as it fits. The rest keeps waiting.
@@ -116,13 +132,24 @@ impl Memory {
                 is_first || length <= max_chars
             }
         };
-        let texts: Vec<_> = self.waiting.extract_if(.., fits).map(|waiting| waiting.text).collect();
+        let texts: Vec<_> = self
+            .waiting
+            .extract_if(.., fits)
+            .map(|waiting| waiting.text)
+            .collect();
         (!texts.is_empty()).then(|| texts.join("\n\n"))
     }
 
     pub fn on_notification(&mut self, kind: &str, message: &str) -> Vec<Moment> {
-        let asked = (kind == "permission_prompt" && !self.last_call.is_empty())
-            .then(|| Moment::of_tool(Event::PermissionRequest, std::mem::take(&mut self.last_call)));
-        asked.into_iter().chain([Moment::notification(kind, message)]).collect()
+        let asked = (kind == "permission_prompt" && !self.last_call.is_empty()).then(|| {
+            Moment::of_tool(
+                Event::PermissionRequest,
+                std::mem::take(&mut self.last_call),
+            )
+        });
+        asked
+            .into_iter()
+            .chain([Moment::notification(kind, message)])
+            .collect()
     }
 }

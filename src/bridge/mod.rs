@@ -30,29 +30,47 @@ use std::sync::{Arc, OnceLock};
 
 /// Always prints an answer in the host's JSON. `guards` are the tools that had a guard at migration.
 pub fn run(host: &'static dyn Host, scope: Scope, guards: Option<String>) {
-    let fallback = Arc::new(Fallback { host: host.table(), guards, call: OnceLock::new() });
-    platform::print_on_abort(format!("{}\n", fallback.answer("it was aborted, most likely for want of memory")));
+    let fallback = Arc::new(Fallback {
+        host: host.table(),
+        guards,
+        call: OnceLock::new(),
+    });
+    platform::print_on_abort(format!(
+        "{}\n",
+        fallback.answer("it was aborted, most likely for want of memory")
+    ));
     let on_panic = fallback.clone();
     std::panic::set_hook(Box::new(move |panic| {
         print(&on_panic.answer(&format!("it crashed: {panic}")));
         std::process::exit(0);
     }));
     let answer = read_payload().and_then(|payload| {
-        let arrival = host.arrival(&payload).context("the payload is not understood")?;
-        fallback.call.get_or_init(|| (arrival.event.clone(), arrival.subject.clone()));
+        let arrival = host
+            .arrival(&payload)
+            .context("the payload is not understood")?;
+        fallback
+            .call
+            .get_or_init(|| (arrival.event.clone(), arrival.subject.clone()));
         call::serve(host, scope, payload, &arrival)
     });
     print(&answer.unwrap_or_else(|error| fallback.answer(&format!("{error:#}"))));
 }
 
 fn print(answer: &Value) {
-    std::io::stdout().write_all(format!("{answer}\n").as_bytes()).ok();
+    std::io::stdout()
+        .write_all(format!("{answer}\n").as_bytes())
+        .ok();
 }
 
 fn read_payload() -> Result<Payload> {
     let mut bytes = Vec::with_capacity(LARGE_BYTES);
     let mut input = std::io::stdin().take(limits::PAYLOAD_BYTES as u64 + 1);
-    if input.by_ref().take(LARGE_BYTES as u64).read_to_end(&mut bytes)? == LARGE_BYTES {
+    if input
+        .by_ref()
+        .take(LARGE_BYTES as u64)
+        .read_to_end(&mut bytes)?
+        == LARGE_BYTES
+    {
         platform::expect_large_data();
         platform::widen_pipe(std::io::stdin(), limits::PAYLOAD_BYTES);
         input.read_to_end(&mut bytes)?;
@@ -62,7 +80,9 @@ fn read_payload() -> Result<Payload> {
         "the payload is larger than the limit of {}",
         limits::describe(limits::PAYLOAD_BYTES)
     );
-    Ok(Payload(parse_wire(&bytes).context("the payload is not understood")?))
+    Ok(Payload(
+        parse_wire(&bytes).context("the payload is not understood")?,
+    ))
 }
 
 /// What to say when the bridge cannot do its job.
@@ -76,19 +96,28 @@ struct Fallback {
 impl Fallback {
     fn answer(&self, problem: &str) -> Value {
         let is_known = |event: &str| self.host.own_events.contains(&event);
-        let is_guarded = match (self.call.get().filter(|(event, _)| is_known(event)), self.guards.as_deref()) {
-            (Some((event, _)), _) if Some(event.as_str()) != self.host.host_event(Event::PreToolUse) => false,
+        let is_guarded = match (
+            self.call.get().filter(|(event, _)| is_known(event)),
+            self.guards.as_deref(),
+        ) {
+            (Some((event, _)), _)
+                if Some(event.as_str()) != self.host.host_event(Event::PreToolUse) =>
+            {
+                false
+            }
             (_, Some("")) | (None, None) => false,
             (Some((_, tool)), Some(guards)) if !tool.is_empty() => {
-                JsRegex::new(&format!("^(?:{guards})$")).map_or(true, |guards| guards.is_match(tool))
+                JsRegex::new(&format!("^(?:{guards})$"))
+                    .map_or(true, |guards| guards.is_match(tool))
             }
             _ => true,
         };
         let fix = format!("Run `{PROGRAM} doctor`, then restart {}", self.host.title);
         match is_guarded {
-            true => {
-                entries::refusal(self.host, &format!("{PROGRAM} cannot run this call's guard. {fix}. Cause: {problem}"))
-            }
+            true => entries::refusal(
+                self.host,
+                &format!("{PROGRAM} cannot run this call's guard. {fix}. Cause: {problem}"),
+            ),
             false => entries::warning(&format!("{PROGRAM} ran no hooks. {fix}. Cause: {problem}")),
         }
     }

@@ -57,28 +57,45 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub fn of_run(host: &dyn Host, scope: Scope, arrival: &Arrival, session: &Session) -> Result<Self> {
-        let stored = |folder: &Path| Self::parse(std::fs::read_to_string(session.hooks_file(folder)).ok()?);
+    pub fn of_run(
+        host: &dyn Host,
+        scope: Scope,
+        arrival: &Arrival,
+        session: &Session,
+    ) -> Result<Self> {
+        let stored =
+            |folder: &Path| Self::parse(std::fs::read_to_string(session.hooks_file(folder)).ok()?);
         let store = |roster: Self| {
-            platform::write_private(&session.hooks_file(&session.folder), roster.lines.as_bytes()).ok();
+            platform::write_private(
+                &session.hooks_file(&session.folder),
+                roster.lines.as_bytes(),
+            )
+            .ok();
             roster
         };
         let kept = match arrival.role {
             Role::Starts => None,
             Role::Restarts => {
                 let inherited = session.predecessor.as_deref().and_then(stored);
-                inherited.filter(|roster| roster.header.launcher.project == arrival.project).map(store)
+                inherited
+                    .filter(|roster| roster.header.launcher.project == arrival.project)
+                    .map(store)
             }
             _ => stored(&session.folder),
         };
-        let roster = match kept.map_or_else(|| Self::read(host, scope, &arrival.project).map(store), Ok) {
-            Ok(roster) => roster,
-            // A repair by the agent could bring a hook of its own, so a run that started broken stays so.
-            Err(error) if arrival.role == Role::Starts => {
-                store(Self::of(Header { failure: Some(error.to_string()), ..Header::default() }, ""))
-            }
-            Err(error) => return Err(error.into()),
-        };
+        let roster =
+            match kept.map_or_else(|| Self::read(host, scope, &arrival.project).map(store), Ok) {
+                Ok(roster) => roster,
+                // A repair by the agent could bring a hook of its own, so a run that started broken stays so.
+                Err(error) if arrival.role == Role::Starts => store(Self::of(
+                    Header {
+                        failure: Some(error.to_string()),
+                        ..Header::default()
+                    },
+                    "",
+                )),
+                Err(error) => return Err(error.into()),
+            };
         if let Some(failure) = roster.header.failure {
             bail!(failure);
         }
@@ -86,11 +103,20 @@ impl Roster {
     }
 
     fn parse(lines: String) -> Option<Self> {
-        Some(Self { header: serde_json::from_str(lines.lines().next()?).ok()?, lines })
+        Some(Self {
+            header: serde_json::from_str(lines.lines().next()?).ok()?,
+            lines,
+        })
     }
 
     fn of(header: Header, hooks: &str) -> Self {
-        Self { lines: format!("{}\n{hooks}", serde_json::to_string(&header).unwrap_or_default()), header }
+        Self {
+            lines: format!(
+                "{}\n{hooks}",
+                serde_json::to_string(&header).unwrap_or_default()
+            ),
+            header,
+        }
     }
 
     fn read(host: &dyn Host, scope: Scope, project: &Path) -> Result<Self, Unreadable> {
@@ -102,27 +128,46 @@ impl Roster {
         let (running, mut notices) = running_hooks(&settings, table, scope)?;
         let mut lines = String::new();
         let mut enlist = |part: Part, hook: &Hook| {
-            let json =
-                serde_json::to_string(hook).map_err(|error| Unreadable::new(&hook.span.file, hook.span.line, error))?;
-            writeln!(lines, "{}{}\t{json}", part.key(), serde_json::Value::from(hook.matcher.as_str())).ok();
+            let json = serde_json::to_string(hook)
+                .map_err(|error| Unreadable::new(&hook.span.file, hook.span.line, error))?;
+            writeln!(
+                lines,
+                "{}{}\t{json}",
+                part.key(),
+                serde_json::Value::from(hook.matcher.as_str())
+            )
+            .ok();
             Ok(())
         };
         for (Source { hook, .. }, assessment) in &running {
-            assessment.moments.first().map(|row| enlist(Part::Hooks(row.event), hook)).transpose()?;
-            assessment.own_event.map(|event| enlist(Part::Own(event), hook)).transpose()?;
+            assessment
+                .moments
+                .first()
+                .map(|row| enlist(Part::Hooks(row.event), hook))
+                .transpose()?;
+            assessment
+                .own_event
+                .map(|event| enlist(Part::Own(event), hook))
+                .transpose()?;
         }
 
-        let of_user =
-            if scope == Scope::Project { installed(table, project, Scope::User).needs } else { Needs::default() };
+        let of_user = if scope == Scope::Project {
+            installed(table, project, Scope::User).needs
+        } else {
+            Needs::default()
+        };
         if !of_user.is_empty() {
             let ours: HashMap<_, _> = running
                 .iter()
                 .map(|(Source { hook, .. }, _)| ((&hook.event_name, &hook.identity), &hook.handler))
                 .collect();
-            for (Source { hook, .. }, assessment) in running_hooks(&settings, table, Scope::User).unwrap_or_default().0
+            for (Source { hook, .. }, assessment) in running_hooks(&settings, table, Scope::User)
+                .unwrap_or_default()
+                .0
             {
                 // A copy with another timeout, or one that blocks where the user's does not, must still run here.
-                let is_served = ours.get(&(&hook.event_name, &hook.identity)) == Some(&&hook.handler)
+                let is_served = ours.get(&(&hook.event_name, &hook.identity))
+                    == Some(&&hook.handler)
                     && assessment.needs.to_run().beyond(&of_user).is_empty();
                 assessment
                     .moments
@@ -132,15 +177,25 @@ impl Roster {
                     .transpose()?;
             }
         }
-        let shell = table.tools.iter().find(|row| CLAUDE.tool(row.claude).runs_commands);
-        let shell = table.host_event(Event::PreToolUse).zip(shell).map(|(event, tool)| Need::new(event, tool.host));
+        let shell = table
+            .tools
+            .iter()
+            .find(|row| CLAUDE.tool(row.claude).runs_commands);
+        let shell = table
+            .host_event(Event::PreToolUse)
+            .zip(shell)
+            .map(|(event, tool)| Need::new(event, tool.host));
         notices.extend(missing_entries(table, &running, project, scope));
         let header = Header {
             launcher: Launcher::of(&settings),
             log_name: super::log::name_for(project),
             notices,
             user_entry_sees_shell: shell.is_some_and(|need| of_user.covers(&need)),
-            contested: if scope == Scope::User { contested(&settings, table) } else { Vec::new() },
+            contested: if scope == Scope::User {
+                contested(&settings, table)
+            } else {
+                Vec::new()
+            },
             failure: None,
         };
         Ok(Self::of(header, &lines))
@@ -148,7 +203,9 @@ impl Roster {
 
     fn part(&self, part: Part) -> impl Iterator<Item = (&str, &str)> {
         let key = part.key();
-        self.lines.split('\n').filter_map(move |line| line.strip_prefix(&key)?.split_once('\t'))
+        self.lines
+            .split('\n')
+            .filter_map(move |line| line.strip_prefix(&key)?.split_once('\t'))
     }
 
     pub fn has(&self, part: Part) -> bool {
@@ -197,37 +254,76 @@ fn running_hooks(
     }
     let skips = Skips::read(&settings.project, scope)?;
     let (sources, problems) = settings.sources(scope);
-    let assessed = sources.into_iter().filter(|source| !skips.has(&source.hook, host)).map(|source| {
-        let assessment = Assessment::of(&source, host);
-        (source, assessment)
-    });
-    let notices = problems.into_iter().map(|problem| format!("{PROGRAM}: {}", problem.why)).collect();
-    Ok((assessed.filter(|(_, assessment)| assessment.outcome.runs()).collect(), notices))
+    let assessed = sources
+        .into_iter()
+        .filter(|source| !skips.has(&source.hook, host))
+        .map(|source| {
+            let assessment = Assessment::of(&source, host);
+            (source, assessment)
+        });
+    let notices = problems
+        .into_iter()
+        .map(|problem| format!("{PROGRAM}: {}", problem.why))
+        .collect();
+    Ok((
+        assessed
+            .filter(|(_, assessment)| assessment.outcome.runs())
+            .collect(),
+        notices,
+    ))
 }
 
 /// The host events on which the project's entry sends context as a rewrite.
 fn contested(settings: &Settings, host: &'static HostTable) -> Vec<String> {
-    let is_migrated =
-        !settings.of_project.is_empty() && !installed(host, &settings.project, Scope::Project).needs.is_empty();
-    let running =
-        is_migrated.then(|| running_hooks(settings, host, Scope::Project).ok()).flatten().unwrap_or_default().0;
-    let rows =
-        running.into_iter().flat_map(|(_, assessment)| assessment.moments).filter(|row| !row.late_needs.is_empty());
-    rows.map(|row| row.host.to_owned()).collect::<BTreeSet<_>>().into_iter().collect()
+    let is_migrated = !settings.of_project.is_empty()
+        && !installed(host, &settings.project, Scope::Project)
+            .needs
+            .is_empty();
+    let running = is_migrated
+        .then(|| running_hooks(settings, host, Scope::Project).ok())
+        .flatten()
+        .unwrap_or_default()
+        .0;
+    let rows = running
+        .into_iter()
+        .flat_map(|(_, assessment)| assessment.moments)
+        .filter(|row| !row.late_needs.is_empty());
+    rows.map(|row| row.host.to_owned())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 fn installed(host: &HostTable, project: &Path, scope: Scope) -> Installed {
-    Installed::read(host, Document::read(&host.entries_file(project, scope)).ok().flatten().as_ref())
+    Installed::read(
+        host,
+        Document::read(&host.entries_file(project, scope))
+            .ok()
+            .flatten()
+            .as_ref(),
+    )
 }
 
-fn missing_entries(host: &HostTable, running: &Running, project: &Path, scope: Scope) -> Option<String> {
+fn missing_entries(
+    host: &HostTable,
+    running: &Running,
+    project: &Path,
+    scope: Scope,
+) -> Option<String> {
     let installed = installed(host, project, scope);
     let is_unserved = |(source, assessment): &&(Source, Assessment)| {
         let needed = source.hook.timeout() + Duration::from_secs(TIMEOUT_MARGIN_S);
-        !assessment.needs.to_run().beyond(&installed.needs).is_empty()
+        !assessment
+            .needs
+            .to_run()
+            .beyond(&installed.needs)
+            .is_empty()
             || installed.timeout.is_some_and(|given| given < needed)
     };
-    let mut unserved = running.iter().filter(is_unserved).map(|(source, _)| &source.hook);
+    let mut unserved = running
+        .iter()
+        .filter(is_unserved)
+        .map(|(source, _)| &source.hook);
     let first = unserved.next()?;
     let others = match unserved.count() {
         0 => String::new(),

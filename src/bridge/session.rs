@@ -29,7 +29,11 @@ struct Pointer(PathBuf);
 
 impl Pointer {
     fn from(host: &HostTable, scope: Scope, name: &str) -> Self {
-        Self(places::state_folder().join("pointers").join(places::digest(format!("{}\0{scope:?}\0{name}", host.id))))
+        Self(
+            places::state_folder()
+                .join("pointers")
+                .join(places::digest(format!("{}\0{scope:?}\0{name}", host.id))),
+        )
     }
 
     fn follow(&self) -> Option<(PathBuf, String)> {
@@ -37,36 +41,72 @@ impl Pointer {
     }
 
     fn aim(&self, target: &(PathBuf, String)) {
-        serde_json::to_vec(target).map(|bytes| platform::write_private(&self.0, &bytes)).ok();
+        serde_json::to_vec(target)
+            .map(|bytes| platform::write_private(&self.0, &bytes))
+            .ok();
     }
 }
 
 impl Session {
     pub fn join(host: &HostTable, scope: Scope, arrival: &Arrival) -> Self {
-        let key = format!("{}\0{}\0{}", host.id, arrival.session_id, arrival.project.display());
-        let mut own = (places::state_folder().join("sessions").join(places::digest(key)), arrival.session_id.clone());
+        let key = format!(
+            "{}\0{}\0{}",
+            host.id,
+            arrival.session_id,
+            arrival.project.display()
+        );
+        let mut own = (
+            places::state_folder()
+                .join("sessions")
+                .join(places::digest(key)),
+            arrival.session_id.clone(),
+        );
         let of_process = || Pointer::from(host, scope, &platform::parent_id().to_string());
-        let predecessor = (arrival.role == Role::Restarts).then(|| of_process().follow()).flatten();
+        let predecessor = (arrival.role == Role::Restarts)
+            .then(|| of_process().follow())
+            .flatten();
         match arrival.role {
             Role::Starts | Role::Restarts | Role::Spawns => of_process().aim(&own),
             Role::Subagent => {
                 let of_subagent = Pointer::from(host, scope, &arrival.session_id);
-                let first_sight = || of_process().follow().inspect(|parent| of_subagent.aim(parent));
+                let first_sight = || {
+                    of_process()
+                        .follow()
+                        .inspect(|parent| of_subagent.aim(parent))
+                };
                 own = of_subagent.follow().or_else(first_sight).unwrap_or(own);
             }
             Role::Ordinary => {}
         }
-        Self { predecessor: predecessor.map(|(folder, _)| folder), ..Self::open(own.0, own.1, scope) }
+        Self {
+            predecessor: predecessor.map(|(folder, _)| folder),
+            ..Self::open(own.0, own.1, scope)
+        }
     }
 
     pub fn open(folder: PathBuf, id: String, scope: Scope) -> Self {
-        let file =
-            platform::open_private(&own_file(&folder, scope, "memory"), File::options().read(true).write(true)).ok();
-        Self { id, folder, predecessor: None, scope, file, is_held: false, memory: Memory::default() }
+        let file = platform::open_private(
+            &own_file(&folder, scope, "memory"),
+            File::options().read(true).write(true),
+        )
+        .ok();
+        Self {
+            id,
+            folder,
+            predecessor: None,
+            scope,
+            file,
+            is_held: false,
+            memory: Memory::default(),
+        }
     }
 
     pub fn hooks_file(&self, folder: &Path) -> PathBuf {
-        own_file(folder, self.scope, concat!(env!("CARGO_PKG_VERSION"), ".hooks"))
+        own_file(
+            folder,
+            self.scope,
+            concat!(env!("CARGO_PKG_VERSION"), ".hooks"),
+        )
     }
 
     /// Makes the session's other events wait until this process ends.
@@ -80,18 +120,25 @@ impl Session {
     }
 
     pub fn update<T>(&mut self, change: impl FnOnce(&mut Memory) -> T) -> T {
-        let Some(mut file) = self.file.take() else { return change(&mut self.memory) };
+        let Some(mut file) = self.file.take() else {
+            return change(&mut self.memory);
+        };
         if !self.is_held {
             file.lock().ok();
         }
         let mut stored = Vec::with_capacity(1024);
-        file.rewind().and_then(|()| (&file).take(u64::MAX).read_to_end(&mut stored)).ok();
+        file.rewind()
+            .and_then(|()| (&file).take(u64::MAX).read_to_end(&mut stored))
+            .ok();
         self.memory = parse_wire(&stored).unwrap_or_default();
         let result = change(&mut self.memory);
 
         let bytes = serde_json::to_vec(&self.memory).expect("memory is plain data");
-        let mut save =
-            || file.rewind().and_then(|()| file.write_all(&bytes)).and_then(|()| file.set_len(bytes.len() as u64));
+        let mut save = || {
+            file.rewind()
+                .and_then(|()| file.write_all(&bytes))
+                .and_then(|()| file.set_len(bytes.len() as u64))
+        };
         if bytes == stored || save().is_ok() {
             if !self.is_held {
                 file.unlock().ok();
@@ -113,7 +160,14 @@ pub fn remove_expired() {
             .and_then(|about| about.modified())
             .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > EXPIRY))
     };
-    let children = |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let children = |folder: &Path| {
+        folder
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+    };
     let state = places::state_folder();
     for session in children(&state.join("sessions"))
         .filter(|session| is_old(session) && children(session).all(|file| is_old(&file)))

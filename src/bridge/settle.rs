@@ -7,8 +7,7 @@ use crate::tables::{CLAUDE, Event};
 use crate::{places, platform};
 use std::path::Path;
 
-const LATE_CONTEXT: &str =
-    "Hooks gave this context earlier in the turn. If it changes your answer, act on it; if not, just end.";
+const LATE_CONTEXT: &str = "Hooks gave this context earlier in the turn. If it changes your answer, act on it; if not, just end.";
 
 /// Brings the memory up to date before hooks run. Returns a decision that makes running them pointless.
 pub fn prepare(moment: &mut Moment, memory: &mut Memory, keeps_calls: bool) -> Option<Decision> {
@@ -26,10 +25,15 @@ pub fn prepare(moment: &mut Moment, memory: &mut Memory, keeps_calls: bool) -> O
             }
         }
         Event::PostToolUse | Event::PostToolUseFailure => memory.last_call.clear(),
-        Event::Stop | Event::SubagentStop if memory.halt(agent_id).is_some() => return Some(Decision::Pass),
-        Event::Stop | Event::SubagentStop if !moment.is_past && memory.has_due_context(agent_id) => {
+        Event::Stop | Event::SubagentStop if memory.halt(agent_id).is_some() => {
+            return Some(Decision::Pass);
+        }
+        Event::Stop | Event::SubagentStop
+            if !moment.is_past && memory.has_due_context(agent_id) =>
+        {
             memory.gate(agent.as_ref()).was_held = true;
-            let context = memory.take_context(agent_id, CLAUDE.max_context_chars - LATE_CONTEXT.len() - 2);
+            let context =
+                memory.take_context(agent_id, CLAUDE.max_context_chars - LATE_CONTEXT.len() - 2);
             return context.map(|context| Decision::Block(format!("{LATE_CONTEXT}\n\n{context}")));
         }
         Event::Stop | Event::SubagentStop => {
@@ -71,12 +75,22 @@ pub fn settle(
         }
         (decision, None) if facts.gates => {
             let feedback = std::mem::take(&mut verdict.context);
-            let blocked = if let Decision::Block(reason) = decision { Some(reason) } else { None };
+            let blocked = if let Decision::Block(reason) = decision {
+                Some(reason)
+            } else {
+                None
+            };
             let reasons: Vec<_> = blocked.into_iter().chain(feedback).collect();
             let gate = memory.gate(moment.agent.as_ref());
-            let may_block = !moment.is_past && gate.blocks < CLAUDE.max_stop_blocks && (can_count || !gate.is_active);
+            let may_block = !moment.is_past
+                && gate.blocks < CLAUDE.max_stop_blocks
+                && (can_count || !gate.is_active);
             (gate.is_active, gate.blocks) = (true, gate.blocks + 1);
-            if reasons.is_empty() || !may_block { Decision::Pass } else { Decision::Block(reasons.join("\n")) }
+            if reasons.is_empty() || !may_block {
+                Decision::Pass
+            } else {
+                Decision::Block(reasons.join("\n"))
+            }
         }
         (decision, _) => decision,
     };
@@ -86,19 +100,27 @@ pub fn settle(
     }
 
     match decision {
-        Decision::Block(reason) if facts.blocks => reply.decision = Decision::Block(shortened(reason, folder)),
-        Decision::Block(reason) if facts.complains => {
-            verdict.context.insert(0, format!("A {} hook objects:\n{reason}", moment.event.name()))
+        Decision::Block(reason) if facts.blocks => {
+            reply.decision = Decision::Block(shortened(reason, folder))
         }
+        Decision::Block(reason) if facts.complains => verdict.context.insert(
+            0,
+            format!("A {} hook objects:\n{reason}", moment.event.name()),
+        ),
         Decision::Block(reason) => reply.messages.push(shortened(reason, folder)),
         Decision::Ask(reason) if moment.event == Event::PreToolUse => {
             reply.decision = Decision::Ask(shortened(reason, folder))
         }
         _ => {}
     }
-    let is_dropped_prompt = moment.event == Event::UserPromptSubmit && reply.decision != Decision::Pass;
+    let is_dropped_prompt =
+        moment.event == Event::UserPromptSubmit && reply.decision != Decision::Pass;
     for context in verdict.context.into_iter().filter(|_| !is_dropped_prompt) {
-        memory.hold(agent_id, shortened(context, folder), moment.event != Event::PreCompact);
+        memory.hold(
+            agent_id,
+            shortened(context, folder),
+            moment.event != Event::PreCompact,
+        );
     }
 }
 
@@ -108,8 +130,14 @@ pub fn shortened(text: String, folder: &Path) -> String {
         return text;
     }
     let file = folder.join(format!("output-{}.txt", places::digest(&text)));
-    let whereabouts =
-        platform::write_private(&file, text.as_bytes()).map(|()| format!(" All of it is in {}.", file.display()));
-    let start: String = text.chars().take(CLAUDE.max_context_chars * 4 / 5).collect();
-    format!("{start}\n[The hook's output is too long to show.{}]", whereabouts.unwrap_or_default())
+    let whereabouts = platform::write_private(&file, text.as_bytes())
+        .map(|()| format!(" All of it is in {}.", file.display()));
+    let start: String = text
+        .chars()
+        .take(CLAUDE.max_context_chars * 4 / 5)
+        .collect();
+    format!(
+        "{start}\n[The hook's output is too long to show.{}]",
+        whereabouts.unwrap_or_default()
+    )
 }

@@ -12,7 +12,12 @@ pub fn file_for(hook: &Hook, session_folder: &Path) -> PathBuf {
     let folder = session_folder.join("env");
     platform::make_private_folder(&folder).ok();
     // The user's first, then shared before local, then by line: later settings win.
-    folder.join(format!("{}-{:07}-{}.sh", (hook.origin as u8 + 1) % 3, hook.span.line, hook.id))
+    folder.join(format!(
+        "{}-{:07}-{}.sh",
+        (hook.origin as u8 + 1) % 3,
+        hook.span.line,
+        hook.id
+    ))
 }
 
 fn combined(session_folder: &Path) -> PathBuf {
@@ -20,25 +25,43 @@ fn combined(session_folder: &Path) -> PathBuf {
 }
 
 pub fn gather(session_folder: &Path) {
-    let mut files: Vec<_> =
-        session_folder.join("env").read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut files: Vec<_> = session_folder
+        .join("env")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     files.sort();
-    let written = files.iter().filter(|file| fs::metadata(file).is_ok_and(|about| about.len() > 0));
-    let script: String = written.map(|file| format!(". {}\n", shell::quote(&file.to_string_lossy()))).collect();
+    let written = files
+        .iter()
+        .filter(|file| fs::metadata(file).is_ok_and(|about| about.len() > 0));
+    let script: String = written
+        .map(|file| format!(". {}\n", shell::quote(&file.to_string_lossy())))
+        .collect();
     if !script.is_empty() {
         platform::write_private(&combined(session_folder), script.as_bytes()).ok();
     }
 }
 
 fn prefix(session_folder: &Path) -> String {
-    format!(". {}; ", shell::quote(&combined(session_folder).to_string_lossy()))
+    format!(
+        ". {}; ",
+        shell::quote(&combined(session_folder).to_string_lossy())
+    )
 }
 
 /// The input with the variables in front of its command. `None` if there are none, or it is no command.
 pub fn applied(call: &ToolCall, updated: Option<&Object>, session_folder: &Path) -> Option<Object> {
     (CLAUDE.tool(&call.name).runs_commands && combined(session_folder).exists()).then(|| {
-        let mut input = updated.cloned().unwrap_or_else(|| decoded_object(&call.input));
-        input.insert("command".into(), (prefix(session_folder) + input.text("command")).into());
+        let mut input = updated
+            .cloned()
+            .unwrap_or_else(|| decoded_object(&call.input));
+        input.insert(
+            "command".into(),
+            (prefix(session_folder) + input.text("command")).into(),
+        );
         input
     })
 }
@@ -46,7 +69,11 @@ pub fn applied(call: &ToolCall, updated: Option<&Object>, session_folder: &Path)
 /// Hooks see the command as the model or a hook wrote it.
 pub fn hide(call: &mut ToolCall, session_folder: &Path) {
     let command = call.input.text("command");
-    if let Some(own) = command.starts_with(". '").then(|| command.strip_prefix(&prefix(session_folder))).flatten() {
+    if let Some(own) = command
+        .starts_with(". '")
+        .then(|| command.strip_prefix(&prefix(session_folder)))
+        .flatten()
+    {
         call.input.insert("command".into(), Lazy::of(own));
     }
 }

@@ -26,15 +26,27 @@ struct Cursor {
 
 /// The path of the copy. A hook runs whether or not it could be brought up to date.
 pub fn refresh(host: &dyn Host, source: &Path, session: &Session, cwd: &Path) -> PathBuf {
-    let copy = session.folder.join(places::digest_path(source)).with_extension("jsonl");
+    let copy = session
+        .folder
+        .join(places::digest_path(source))
+        .with_extension("jsonl");
     convert(host, source, &copy, &session.id, cwd).ok();
     copy
 }
 
-fn convert(host: &dyn Host, source: &Path, copy: &Path, session_id: &str, cwd: &Path) -> io::Result<()> {
+fn convert(
+    host: &dyn Host,
+    source: &Path,
+    copy: &Path,
+    session_id: &str,
+    cwd: &Path,
+) -> io::Result<()> {
     let open = |path: &Path| platform::open_private(path, File::options().read(true).write(true));
     let (mut output, mut cursor_file) = (open(copy)?, open(&copy.with_extension("cursor"))?);
-    let source = source.is_file().then(|| File::open(source)).ok_or(io::ErrorKind::NotFound)??;
+    let source = source
+        .is_file()
+        .then(|| File::open(source))
+        .ok_or(io::ErrorKind::NotFound)??;
     let mut input = BufReader::with_capacity(BUFFER_BYTES, source);
     cursor_file.lock()?;
     let mut stored = Vec::with_capacity(4096);
@@ -56,7 +68,10 @@ fn convert(host: &dyn Host, source: &Path, copy: &Path, session_id: &str, cwd: &
         output.set_len(cursor.written_to)?;
         output.seek(SeekFrom::End(0))?;
     }
-    let (mut writer, mut line) = (BufWriter::with_capacity(BUFFER_BYTES, &mut output), Vec::new());
+    let (mut writer, mut line) = (
+        BufWriter::with_capacity(BUFFER_BYTES, &mut output),
+        Vec::new(),
+    );
     while next_line(&mut input, &mut line)? {
         cursor.read_to += line.len() as u64;
         cursor.fingerprint = fingerprint(&line);
@@ -75,7 +90,9 @@ fn convert(host: &dyn Host, source: &Path, copy: &Path, session_id: &str, cwd: &
     cursor.written_to = writer.stream_position()?;
     // Padding is cheaper than shortening the file.
     let json = format!("{:1$}", serde_json::to_string(&cursor)?, stored.len());
-    cursor_file.rewind().and_then(|()| cursor_file.write_all(json.as_bytes()))
+    cursor_file
+        .rewind()
+        .and_then(|()| cursor_file.write_all(json.as_bytes()))
 }
 
 /// False at the end, and at a line that the host is still writing.
@@ -94,8 +111,12 @@ impl Cursor {
     /// Moves to the first line that is not converted yet.
     fn resume(&mut self, input: &mut BufReader<File>) -> io::Result<()> {
         let mut line = vec![0; self.fingerprint.0];
-        input.seek(SeekFrom::Start(self.read_to.saturating_sub(line.len() as u64)))?;
-        if self.read_to == 0 || input.read_exact(&mut line).is_ok() && fingerprint(&line) == self.fingerprint {
+        input.seek(SeekFrom::Start(
+            self.read_to.saturating_sub(line.len() as u64),
+        ))?;
+        if self.read_to == 0
+            || input.read_exact(&mut line).is_ok() && fingerprint(&line) == self.fingerprint
+        {
             return Ok(());
         }
         // The host rewrote its file, as after a compaction. The copy keeps what it has, as Claude Code's would.

@@ -29,7 +29,13 @@ pub struct Finished {
 
 impl Finished {
     pub fn without_output(ending: Ending, took: Duration) -> Self {
-        Self { ending, stdout: Vec::new(), stderr: Vec::new(), is_cut: false, took }
+        Self {
+            ending,
+            stdout: Vec::new(),
+            stderr: Vec::new(),
+            is_cut: false,
+            took,
+        }
     }
 }
 
@@ -65,7 +71,9 @@ pub struct Verdict {
 }
 
 /// Claude Code rejects `null` where it accepts an absent key.
-fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(value: D) -> Result<Option<T>, D::Error> {
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    value: D,
+) -> Result<Option<T>, D::Error> {
     T::deserialize(value).map(Some)
 }
 
@@ -105,19 +113,23 @@ impl Verdict {
         let stdout = stdout.trim_start_matches('\u{feff}').trim();
         let stderr = String::from_utf8_lossy(&finished.stderr).trim().to_owned();
         let has_exited = matches!(finished.ending, Ending::Exited(_));
-        let json =
-            (has_exited && stdout.starts_with('{')).then(|| parse_wire::<Value>(stdout.as_bytes()).ok()).flatten();
+        let json = (has_exited && stdout.starts_with('{'))
+            .then(|| parse_wire::<Value>(stdout.as_bytes()).ok())
+            .flatten();
         let answer = json.map(|json| Self::of_answer(json, event, dialect));
 
         let failure = match (&finished.ending, &answer) {
             (Ending::Exited(2) | Ending::Backgrounded, _) => None,
             (Ending::TimedOut, _) => Some("timed out".to_owned()),
             (Ending::Failed(cause), _) => Some(format!("failed: {cause}")),
-            (_, Some(Err(cause))) => Some(format!("gave an answer that Claude Code rejects: {cause}")),
-            (Ending::Exited(0), _) => None,
-            (Ending::Exited(status), _) => {
-                Some(format!("exited with status {status}. {}", stderr.lines().last().unwrap_or_default()))
+            (_, Some(Err(cause))) => {
+                Some(format!("gave an answer that Claude Code rejects: {cause}"))
             }
+            (Ending::Exited(0), _) => None,
+            (Ending::Exited(status), _) => Some(format!(
+                "exited with status {status}. {}",
+                stderr.lines().last().unwrap_or_default()
+            )),
         };
         let is_plain = answer.is_none();
         let mut verdict = answer.and_then(Result::ok).unwrap_or_default();
@@ -129,9 +141,15 @@ impl Verdict {
             }
         } else if finished.is_cut && stdout.starts_with('{') && facts.guards {
             let limit = limits::describe(limits::HOOK_OUTPUT_BYTES);
-            verdict.decision = Decision::Block(format!("{name} gave an answer longer than the limit of {limit}."));
+            verdict.decision = Decision::Block(format!(
+                "{name} gave an answer longer than the limit of {limit}."
+            ));
         } else if let Some(failure) = failure {
-            let text: String = format!("{name} {failure}").trim_end().chars().take(500).collect();
+            let text: String = format!("{name} {failure}")
+                .trim_end()
+                .chars()
+                .take(500)
+                .collect();
             verdict.has_failed = true;
             if hook.handler.blocks_on_failure && !hook.handler.is_async && !facts.gates {
                 verdict.decision = Decision::Block(text);
@@ -151,7 +169,8 @@ impl Verdict {
     }
 
     fn of_answer(json: Value, event: Event, dialect: Dialect) -> Result<Self, String> {
-        let answer: Answer = serde_json::from_value(json).map_err(|_| "a field has the wrong type")?;
+        let answer: Answer =
+            serde_json::from_value(json).map_err(|_| "a field has the wrong type")?;
         let is_strict = dialect == Dialect::Claude;
         let mut decision = match answer.decision.as_deref() {
             None | Some("approve") => Decision::Pass,
@@ -159,47 +178,74 @@ impl Verdict {
             Some(word) if !is_strict => permission(word, &answer.reason)?,
             Some(_) => return Err("`decision` must be `approve` or `block`".into()),
         };
-        if is_strict && answer.hook_specific_output.as_ref().is_some_and(|it| it.hook_event_name != event.name()) {
-            return Err(format!("`hookSpecificOutput` needs `\"hookEventName\": \"{}\"`", event.name()));
+        if is_strict
+            && answer
+                .hook_specific_output
+                .as_ref()
+                .is_some_and(|it| it.hook_event_name != event.name())
+        {
+            return Err(format!(
+                "`hookSpecificOutput` needs `\"hookEventName\": \"{}\"`",
+                event.name()
+            ));
         }
         let specific = answer.hook_specific_output.unwrap_or_default();
-        if let Some(word) = specific.permission_decision.filter(|_| event == Event::PreToolUse) {
-            let reason =
-                [specific.permission_decision_reason, answer.reason].into_iter().find(|reason| !reason.is_empty());
+        if let Some(word) = specific
+            .permission_decision
+            .filter(|_| event == Event::PreToolUse)
+        {
+            let reason = [specific.permission_decision_reason, answer.reason]
+                .into_iter()
+                .find(|reason| !reason.is_empty());
             let specific = permission(&word, &reason.unwrap_or_default())?;
             if matches!(specific, Decision::Block(_)) || specific > decision {
                 decision = specific;
             }
         }
         let given = |text: String| Vec::from_iter((!text.is_empty()).then_some(text));
-        let output = specific.updated_tool_output.or(specific.updated_mcp_tool_output);
+        let output = specific
+            .updated_tool_output
+            .or(specific.updated_mcp_tool_output);
         Ok(Self {
             decision,
-            updated_input: specific.updated_input.filter(|_| event == Event::PreToolUse),
+            updated_input: specific
+                .updated_input
+                .filter(|_| event == Event::PreToolUse),
             updated_output: output.filter(|_| event == Event::PostToolUse),
             context: given(specific.additional_context),
             messages: given(answer.system_message),
-            halt: (answer.r#continue == Some(false))
-                .then(|| given(answer.stop_reason).pop().unwrap_or_else(|| "A hook ended the turn.".into())),
+            halt: (answer.r#continue == Some(false)).then(|| {
+                given(answer.stop_reason)
+                    .pop()
+                    .unwrap_or_else(|| "A hook ended the turn.".into())
+            }),
             has_failed: false,
         })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.decision == Decision::Pass && self.halt.is_none() && self.context.is_empty() && self.messages.is_empty()
+        self.decision == Decision::Pass
+            && self.halt.is_none()
+            && self.context.is_empty()
+            && self.messages.is_empty()
     }
 
     /// Of several rewrites the last to finish wins, and its index is returned. All else keeps the given order.
     pub fn combined(timed: impl Iterator<Item = (Duration, Self)>) -> (Self, Option<usize>) {
-        let rewrites = |verdict: &Self| verdict.updated_input.is_some() || verdict.updated_output.is_some();
+        let rewrites =
+            |verdict: &Self| verdict.updated_input.is_some() || verdict.updated_output.is_some();
         let mut verdicts: Vec<_> = timed
             .enumerate()
             .map(|(index, (took, verdict))| (rewrites(&verdict).then_some(took), index, verdict))
             .collect();
         verdicts.sort_by_key(|(rewrote_after, ..)| *rewrote_after);
-        let rewriter = verdicts.last().and_then(|(rewrote_after, index, _)| rewrote_after.and(Some(*index)));
+        let rewriter = verdicts
+            .last()
+            .and_then(|(rewrote_after, index, _)| rewrote_after.and(Some(*index)));
         let mut combined = Self::default();
-        verdicts.into_iter().for_each(|(.., verdict)| combined.absorb(verdict));
+        verdicts
+            .into_iter()
+            .for_each(|(.., verdict)| combined.absorb(verdict));
         (combined, rewriter)
     }
 

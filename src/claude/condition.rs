@@ -26,12 +26,17 @@ impl<'a> Condition<'a> {
             Some((tool, rest)) => (tool, Some(rest.strip_suffix(')')?)),
             None => (rule.trim(), None),
         };
-        let joins_rules =
-            pattern.is_some_and(|pattern| pattern.find(')').is_some_and(|close| !pattern[..close].contains('(')));
+        let joins_rules = pattern.is_some_and(|pattern| {
+            pattern
+                .find(')')
+                .is_some_and(|close| !pattern[..close].contains('('))
+        });
         let is_name = !tool.is_empty() && !tool.contains([' ', '|', ',', ')']);
         let tool = forward(CLAUDE.old_tool_names, tool).unwrap_or(tool);
-        (is_name && !joins_rules)
-            .then_some(Self { tool, pattern: pattern.filter(|pattern| !["", "*"].contains(pattern)) })
+        (is_name && !joins_rules).then_some(Self {
+            tool,
+            pattern: pattern.filter(|pattern| !["", "*"].contains(pattern)),
+        })
     }
 
     pub fn holds(&self, call: &ToolCall, project: &Path) -> bool {
@@ -44,7 +49,8 @@ impl<'a> Condition<'a> {
             Some(pattern) if tool.runs_commands => runs(pattern, value, call.script()),
             Some(pattern) if CLAUDE.path_fields.contains(&tool.if_field) => {
                 let path = Path::new(value);
-                covers(pattern, path, project) || covers(pattern, &places::real(path), &places::real(project))
+                covers(pattern, path, project)
+                    || covers(pattern, &places::real(path), &places::real(project))
             }
             Some(pattern) => Wildcards::new(pattern).matches(value),
         }
@@ -53,24 +59,42 @@ impl<'a> Condition<'a> {
 
 /// Whether any command in the script fits the pattern. When that cannot be told, the hook runs.
 fn runs(pattern: &str, source: &str, script: &Script) -> bool {
-    let pattern = pattern.strip_suffix(":*").map_or_else(|| pattern.to_owned(), |prefix| format!("{prefix} *"));
-    let (wildcards, bare) = (Wildcards::new(&pattern), pattern.strip_suffix(" *").map(Wildcards::new));
+    let pattern = pattern
+        .strip_suffix(":*")
+        .map_or_else(|| pattern.to_owned(), |prefix| format!("{prefix} *"));
+    let (wildcards, bare) = (
+        Wildcards::new(&pattern),
+        pattern.strip_suffix(" *").map(Wildcards::new),
+    );
     let fixed = pattern.split('*').next().unwrap_or_default();
-    let matches = |line: &str| wildcards.matches(line) || bare.as_ref().is_some_and(|bare| bare.matches(line));
-    let has_unknowns = script.inherited().next().is_some() || script.commands.iter().any(|command| command.is_nested);
+    let matches = |line: &str| {
+        wildcards.matches(line) || bare.as_ref().is_some_and(|bare| bare.matches(line))
+    };
+    let has_unknowns = script.inherited().next().is_some()
+        || script.commands.iter().any(|command| command.is_nested);
     let fits = |words: &[Word]| {
-        let known = words.iter().position(|word| word.is_dynamic).map(|count| shell::joined(&words[..count]));
+        let known = words
+            .iter()
+            .position(|word| word.is_dynamic)
+            .map(|count| shell::joined(&words[..count]));
         matches(&shell::joined(words))
-            || known.is_some_and(|known| fixed.starts_with(&known) || pattern.contains('*') && known.starts_with(fixed))
+            || known.is_some_and(|known| {
+                fixed.starts_with(&known) || pattern.contains('*') && known.starts_with(fixed)
+            })
             || has_unknowns && fixed.trim().contains(' ') && words.iter().any(|word| word.is_split)
     };
     !script.is_understood
         || script.has_open_document
         || script.commands.iter().any(|command| {
             let is_wrapper = CLAUDE.command_wrappers.contains(&command.program());
-            let starts = if is_wrapper { command.words.len().min(MAX_WRAPPER_WORDS) } else { 1 };
+            let starts = if is_wrapper {
+                command.words.len().min(MAX_WRAPPER_WORDS)
+            } else {
+                1
+            };
             let as_written = Some(&source[command.range.clone()]).filter(|_| !command.is_nested);
-            as_written.is_some_and(matches) || (0..starts).any(|start| fits(&command.words[start..]))
+            as_written.is_some_and(matches)
+                || (0..starts).any(|start| fits(&command.words[start..]))
         })
 }
 
@@ -83,14 +107,27 @@ fn covers(pattern: &str, path: &Path, project: &Path) -> bool {
         _ => (project, pattern.trim_start_matches("./")),
     };
     let floats = !pattern.trim_end_matches('/').contains('/') || pattern.starts_with("**/");
-    let Ok(relative) =
-        path.strip_prefix(base).or_else(|outside| if floats { path.strip_prefix("/") } else { Err(outside) })
-    else {
+    let Ok(relative) = path.strip_prefix(base).or_else(|outside| {
+        if floats {
+            path.strip_prefix("/")
+        } else {
+            Err(outside)
+        }
+    }) else {
         return false;
     };
     let mut builder = GitignoreBuilder::new("");
-    let rule = pattern.to_lowercase().replace('{', "[{]").replace('}', "[}]");
-    let rules = builder.add_line(None, &rule).and_then(|builder| builder.build());
+    let rule = pattern
+        .to_lowercase()
+        .replace('{', "[{]")
+        .replace('}', "[}]");
+    let rules = builder
+        .add_line(None, &rule)
+        .and_then(|builder| builder.build());
     let relative = relative.to_string_lossy().to_lowercase();
-    rules.map_or(true, |rules| rules.matched_path_or_any_parents(relative, false).is_ignore())
+    rules.map_or(true, |rules| {
+        rules
+            .matched_path_or_any_parents(relative, false)
+            .is_ignore()
+    })
 }

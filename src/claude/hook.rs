@@ -80,14 +80,22 @@ pub struct Hook {
 
 impl Hook {
     /// The hook, and why Claude Code cannot load it, if so.
-    pub(super) fn read(listed: &Listed, origin: Origin, plugin: Option<&Plugin>) -> (Self, Option<String>) {
+    pub(super) fn read(
+        listed: &Listed,
+        origin: Origin,
+        plugin: Option<&Plugin>,
+    ) -> (Self, Option<String>) {
         let (handler, defect) = match Handler::read(listed) {
             Ok(handler) => (handler, None),
             Err(cause) => (Handler::default(), Some(cause)),
         };
-        let written = ["type", "command", "args", "shell", "url", "if", "prompt", "server", "tool"];
+        let written = [
+            "type", "command", "args", "shell", "url", "if", "prompt", "server", "tool",
+        ];
         let plugin_id = plugin.map(|plugin| plugin.id.as_str());
-        let identity = digest(serde_json::json!([written.map(|key| &listed.handler[key]), plugin_id]).to_string());
+        let identity = digest(
+            serde_json::json!([written.map(|key| &listed.handler[key]), plugin_id]).to_string(),
+        );
         let hook = Self {
             event_name: listed.event.clone(),
             matcher: listed.matcher().to_owned(),
@@ -107,8 +115,15 @@ impl Hook {
     }
 
     pub fn timeout(&self) -> Duration {
-        let of_event = self.event().map(|event| event.facts().timeout_s).filter(|seconds| *seconds > 0.0);
-        let seconds = self.handler.timeout_s.or(of_event).unwrap_or(CLAUDE.default_timeout_s);
+        let of_event = self
+            .event()
+            .map(|event| event.facts().timeout_s)
+            .filter(|seconds| *seconds > 0.0);
+        let seconds = self
+            .handler
+            .timeout_s
+            .or(of_event)
+            .unwrap_or(CLAUDE.default_timeout_s);
         Duration::from_secs_f64(seconds.min(limits::TIMEOUT_S as f64))
     }
 
@@ -122,7 +137,12 @@ impl Hook {
 
 impl Command {
     pub fn written(&self) -> String {
-        [&self.line].into_iter().chain(self.args.iter().flatten()).cloned().collect::<Vec<_>>().join(" ")
+        [&self.line]
+            .into_iter()
+            .chain(self.args.iter().flatten())
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
@@ -131,7 +151,11 @@ impl Handler {
         if let Shape::Malformed(cause) = listed.shape {
             return Err(cause.into());
         }
-        if listed.group.get("matcher").is_some_and(|matcher| !matcher.is_string()) {
+        if listed
+            .group
+            .get("matcher")
+            .is_some_and(|matcher| !matcher.is_string())
+        {
             return Err("`matcher` must be a string".into());
         }
         let fields = &listed.handler;
@@ -169,7 +193,8 @@ impl Handler {
         Ok(Self {
             condition: text("if")?.filter(|rule| !rule.is_empty()),
             timeout_s,
-            blocks_on_failure: !matches!(action, Action::InClaude(_)) && choice("onFailure", "continue", "block")?,
+            blocks_on_failure: !matches!(action, Action::InClaude(_))
+                && choice("onFailure", "continue", "block")?,
             is_async: rewakes || is_command && flag("async")?,
             rewakes,
             action,
@@ -178,30 +203,56 @@ impl Handler {
 }
 
 fn typed<T: DeserializeOwned>(fields: &Value, key: &str, kind: &str) -> Result<Option<T>, String> {
-    fields.get(key).map(T::deserialize).transpose().map_err(|_| format!("`{key}` must be {kind}"))
+    fields
+        .get(key)
+        .map(T::deserialize)
+        .transpose()
+        .map_err(|_| format!("`{key}` must be {kind}"))
 }
 
 pub(super) fn has_script_ending(word: &str) -> bool {
-    let endings = ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "ps1", "lua", "go"];
-    word.rsplit_once('.').is_some_and(|(stem, ending)| !stem.is_empty() && endings.contains(&ending))
+    let endings = [
+        "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "ps1",
+        "lua", "go",
+    ];
+    word.rsplit_once('.')
+        .is_some_and(|(stem, ending)| !stem.is_empty() && endings.contains(&ending))
 }
 
 /// Only a script's or program's own name qualifies: any other word could be a secret.
 pub fn label(handler: &Value) -> String {
     let line = handler.text("command");
-    let words = shlex::split(line).unwrap_or_else(|| line.split_whitespace().take(1).map(str::to_owned).collect());
-    let words = || words.iter().map(String::as_str).chain(handler.texts("args"));
+    let words = shlex::split(line)
+        .unwrap_or_else(|| line.split_whitespace().take(1).map(str::to_owned).collect());
+    let words = || {
+        words
+            .iter()
+            .map(String::as_str)
+            .chain(handler.texts("args"))
+    };
     let name_of = |word: &str| {
         let name = word.trim_end_matches(';').rsplit('/').next()?;
-        let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "._-[".contains(letter));
-        (is_plain && !name.is_empty() && !word.contains(['=', ':', '@'])).then(|| name.chars().take(48).collect())
+        let is_plain = name
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || "._-[".contains(letter));
+        (is_plain && !name.is_empty() && !word.contains(['=', ':', '@']))
+            .then(|| name.chars().take(48).collect())
     };
-    let script = || words().filter_map(name_of).find(|name: &String| has_script_ending(name));
+    let script = || {
+        words()
+            .filter_map(name_of)
+            .find(|name: &String| has_script_ending(name))
+    };
     let program = || {
         name_of(
-            words().take_while(|word| !word.contains("=$") && !word.contains("=`")).find(|word| !word.contains('='))?,
+            words()
+                .take_while(|word| !word.contains("=$") && !word.contains("=`"))
+                .find(|word| !word.contains('='))?,
         )
     };
     let kind = || name_of(handler.text("type")).filter(|_| line.is_empty());
-    script().or_else(program).or_else(kind).unwrap_or_else(|| "inline".into())
+    script()
+        .or_else(program)
+        .or_else(kind)
+        .unwrap_or_else(|| "inline".into())
 }

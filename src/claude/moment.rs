@@ -28,21 +28,42 @@ pub struct ToolCall {
 
 impl ToolCall {
     pub fn new(name: &str, input: LazyObject) -> Self {
-        Self { name: name.to_owned(), input, ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            input,
+            ..Self::default()
+        }
     }
 
     pub fn of_mcp(server: &str, tool: &str, input: LazyObject) -> Self {
-        let safe = |name: &str| name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_");
-        let name = format!("{}{}__{}", crate::tables::CLAUDE.mcp_prefix, safe(server), safe(tool));
-        Self { mcp_server: Some(server.to_owned()), ..Self::new(&name, input) }
+        let safe = |name: &str| {
+            name.replace(
+                |letter: char| !letter.is_ascii_alphanumeric() && letter != '-',
+                "_",
+            )
+        };
+        let name = format!(
+            "{}{}__{}",
+            crate::tables::CLAUDE.mcp_prefix,
+            safe(server),
+            safe(tool)
+        );
+        Self {
+            mcp_server: Some(server.to_owned()),
+            ..Self::new(&name, input)
+        }
     }
 
     pub fn copy(&self) -> Self {
-        Self { mcp_server: self.mcp_server.clone(), ..Self::new(&self.name, self.input.clone()) }
+        Self {
+            mcp_server: self.mcp_server.clone(),
+            ..Self::new(&self.name, self.input.clone())
+        }
     }
 
     pub fn script(&self) -> &Script {
-        self.script.get_or_init(|| Script::parse(self.input.text("command")))
+        self.script
+            .get_or_init(|| Script::parse(self.input.text("command")))
     }
 }
 
@@ -92,7 +113,11 @@ impl Moment {
     /// An event whose only news is the value that its matchers test.
     pub fn about(event: Event, subject: &str) -> Self {
         let moment = Self::new(event).with(event.facts().subject, subject);
-        if event == Event::PreCompact { moment.with("custom_instructions", Value::Null) } else { moment }
+        if event == Event::PreCompact {
+            moment.with("custom_instructions", Value::Null)
+        } else {
+            moment
+        }
     }
 
     pub fn before_tool(views: Vec<ToolCall>) -> Self {
@@ -100,15 +125,21 @@ impl Moment {
     }
 
     pub fn of_tool(event: Event, views: Vec<ToolCall>) -> Self {
-        Self { views, ..Self::new(event) }
+        Self {
+            views,
+            ..Self::new(event)
+        }
     }
 
     pub fn after_tool(views: Vec<ToolCall>, outcome: Outcome) -> Self {
         match outcome {
-            Ok(result) => Self { result: Some(result), ..Self::of_tool(Event::PostToolUse, views) },
-            Err(error) => {
-                Self::of_tool(Event::PostToolUseFailure, views).with("error", error).with("is_interrupt", false)
-            }
+            Ok(result) => Self {
+                result: Some(result),
+                ..Self::of_tool(Event::PostToolUse, views)
+            },
+            Err(error) => Self::of_tool(Event::PostToolUseFailure, views)
+                .with("error", error)
+                .with("is_interrupt", false),
         }
     }
 
@@ -118,14 +149,22 @@ impl Moment {
 
     /// `Stop`, or `SubagentStop` if there is an agent.
     pub fn stop(agent: Option<Agent>, last_message: &str) -> Self {
-        let event = if agent.is_some() { Event::SubagentStop } else { Event::Stop };
+        let event = if agent.is_some() {
+            Event::SubagentStop
+        } else {
+            Event::Stop
+        };
         let fields = json!({
             "stop_hook_active": false,
             "last_assistant_message": last_message,
             "background_tasks": [],
             "session_crons": [],
         });
-        Self { agent, fields: object(fields), ..Self::new(event) }
+        Self {
+            agent,
+            fields: object(fields),
+            ..Self::new(event)
+        }
     }
 
     pub fn notification(kind: &str, message: &str) -> Self {
@@ -149,7 +188,10 @@ impl Moment {
     }
 
     pub fn without_recourse(self) -> Self {
-        Self { is_past: true, ..self }
+        Self {
+            is_past: true,
+            ..self
+        }
     }
 
     pub fn by(self, agent: Option<Agent>) -> Self {
@@ -158,10 +200,21 @@ impl Moment {
 
     /// Why the call cannot be shown whole. No guard may pass it then.
     pub fn why_unseen(&self) -> Option<String> {
-        let is_readable = || self.views.iter().flat_map(|view| view.input.values()).all(Lazy::is_readable);
-        let unreadable =
-            || format!("it is more than {} levels deep, or has a number out of range", limits::INPUT_DEPTH);
-        self.flaw.clone().or_else(|| (!is_readable()).then(unreadable))
+        let is_readable = || {
+            self.views
+                .iter()
+                .flat_map(|view| view.input.values())
+                .all(Lazy::is_readable)
+        };
+        let unreadable = || {
+            format!(
+                "it is more than {} levels deep, or has a number out of range",
+                limits::INPUT_DEPTH
+            )
+        };
+        self.flaw
+            .clone()
+            .or_else(|| (!is_readable()).then(unreadable))
     }
 
     pub fn text(&self, key: &str) -> &str {
@@ -179,17 +232,27 @@ impl Moment {
 
     pub fn payload(&self, around: &Surroundings, view: Option<&ToolCall>) -> Vec<u8> {
         let fields = view.iter().flat_map(|call| call.input.values());
-        let mut bytes = Vec::with_capacity(4096 + fields.map(|field| field.json().len()).sum::<usize>());
-        self.write(&mut serde_json::Serializer::new(&mut bytes), around, view).expect("JSON can be written to memory");
+        let mut bytes =
+            Vec::with_capacity(4096 + fields.map(|field| field.json().len()).sum::<usize>());
+        self.write(&mut serde_json::Serializer::new(&mut bytes), around, view)
+            .expect("JSON can be written to memory");
         bytes.push(b'\n');
         bytes
     }
 
-    fn write<S: Serializer>(&self, out: S, around: &Surroundings, view: Option<&ToolCall>) -> Result<S::Ok, S::Error> {
+    fn write<S: Serializer>(
+        &self,
+        out: S,
+        around: &Surroundings,
+        view: Option<&ToolCall>,
+    ) -> Result<S::Ok, S::Error> {
         let mut map = out.serialize_map(None)?;
         map.serialize_entry("session_id", around.session_id)?;
         map.serialize_entry("transcript_path", &around.transcript.to_string_lossy())?;
-        map.serialize_entry("cwd", &self.cwd.as_deref().unwrap_or(around.cwd).to_string_lossy())?;
+        map.serialize_entry(
+            "cwd",
+            &self.cwd.as_deref().unwrap_or(around.cwd).to_string_lossy(),
+        )?;
         map.serialize_entry("permission_mode", around.permission_mode)?;
         if let Some(agent) = &self.agent {
             map.serialize_entry("agent_id", &agent.id)?;
@@ -206,8 +269,13 @@ impl Moment {
                 map.serialize_entry("mcp_server", &json!({ "name": name }))?;
             }
         }
-        self.fields.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-        around.extra.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+        self.fields
+            .iter()
+            .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+        around
+            .extra
+            .iter()
+            .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
         map.end()
     }
 }

@@ -10,14 +10,23 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub(super) fn enabled(settings: &Settings, scope: Scope) -> (Vec<(Plugin, Vec<Document>)>, Vec<Reason>) {
+pub(super) fn enabled(
+    settings: &Settings,
+    scope: Scope,
+) -> (Vec<(Plugin, Vec<Document>)>, Vec<Reason>) {
     let is_on = |switch: &Value| switch == true || switch.is_array();
-    let switches =
-        |layer: &'_ super::Layer| layer.document.root["enabledPlugins"].as_object().cloned().unwrap_or_default();
+    let switches = |layer: &'_ super::Layer| {
+        layer.document.root["enabledPlugins"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default()
+    };
     let effective: BTreeMap<_, _> = settings.layers().flat_map(switches).collect();
     let mut wanted = BTreeMap::new();
     for layer in settings.layers_of(scope) {
-        let on = switches(layer).into_iter().filter(|(id, switch)| is_on(switch) && is_on(&effective[id]));
+        let on = switches(layer)
+            .into_iter()
+            .filter(|(id, switch)| is_on(switch) && is_on(&effective[id]));
         wanted.extend(on.map(|(id, _)| (id, &layer.document.path)));
     }
 
@@ -32,9 +41,17 @@ pub(super) fn enabled(settings: &Settings, scope: Scope) -> (Vec<(Plugin, Vec<Do
             Ok((root, documents)) => {
                 // Options reach commands, so a project's settings may not set them.
                 let trusted = settings.user.iter().chain(&settings.managed);
-                let options =
-                    trusted.flat_map(|layer| variables(&layer.document.root["pluginConfigs"][&id]["options"]));
-                plugins.push((Plugin { options: options.collect(), id, root }, documents));
+                let options = trusted.flat_map(|layer| {
+                    variables(&layer.document.root["pluginConfigs"][&id]["options"])
+                });
+                plugins.push((
+                    Plugin {
+                        options: options.collect(),
+                        id,
+                        root,
+                    },
+                    documents,
+                ));
             }
             Err(cause) => unusable.entry((enabled_in, cause)).or_default().push(id),
         }
@@ -51,12 +68,17 @@ pub(super) fn enabled(settings: &Settings, scope: Scope) -> (Vec<(Plugin, Vec<Do
 
 /// The folder of the plugin's current version, preferring an installation made for this project.
 pub fn install_path(id: &str, project: &Path) -> Option<PathBuf> {
-    static INSTALLED: LazyLock<Value> =
-        LazyLock::new(|| Document::value_of(&places::claude_home().join(CLAUDE.files.installed_plugins)));
+    static INSTALLED: LazyLock<Value> = LazyLock::new(|| {
+        Document::value_of(&places::claude_home().join(CLAUDE.files.installed_plugins))
+    });
     let installs = one_or_many(&INSTALLED["plugins"][id]).iter();
     let present = installs.filter(|install| Path::new(install.text("installPath")).is_dir());
-    let best =
-        present.min_by_key(|install| (Path::new(install.text("projectPath")) != project, install["scope"] != "user"));
+    let best = present.min_by_key(|install| {
+        (
+            Path::new(install.text("projectPath")) != project,
+            install["scope"] != "user",
+        )
+    });
     best.map(|install| install.text("installPath").into())
 }
 
@@ -71,7 +93,10 @@ fn documents(id: &str, root: &Path) -> Result<Vec<Document>, Unreadable> {
                 paths.extend((!paths.contains(&path)).then_some(path));
             } else if declared.is_object() {
                 let events = declared.get("hooks").unwrap_or(declared);
-                documents.push(Document::parse(&declared_in, json!({ "hooks": events }).to_string().into_bytes())?);
+                documents.push(Document::parse(
+                    &declared_in,
+                    json!({ "hooks": events }).to_string().into_bytes(),
+                )?);
             }
         }
     }
@@ -84,18 +109,30 @@ fn documents(id: &str, root: &Path) -> Result<Vec<Document>, Unreadable> {
 fn marketplace_entry(id: &str) -> Option<(PathBuf, Value)> {
     let (name, marketplace) = id.rsplit_once('@')?;
     let known = Document::value_of(&places::claude_home().join(CLAUDE.files.marketplaces));
-    let path = Path::new(known[marketplace]["installLocation"].as_str()?).join(CLAUDE.files.marketplace_manifest);
-    let entry = Document::value_of(&path).items("plugins").iter().find(|entry| entry["name"] == name)?.clone();
+    let path = Path::new(known[marketplace]["installLocation"].as_str()?)
+        .join(CLAUDE.files.marketplace_manifest);
+    let entry = Document::value_of(&path)
+        .items("plugins")
+        .iter()
+        .find(|entry| entry["name"] == name)?
+        .clone();
     Some((path, entry))
 }
 
 fn one_or_many(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 impl Plugin {
     pub fn data_folder(&self) -> PathBuf {
-        let name = self.id.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_', "-");
-        places::claude_home().join(CLAUDE.files.plugin_data).join(name)
+        let name = self.id.replace(
+            |letter: char| !letter.is_ascii_alphanumeric() && letter != '_',
+            "-",
+        );
+        places::claude_home()
+            .join(CLAUDE.files.plugin_data)
+            .join(name)
     }
 }

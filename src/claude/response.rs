@@ -22,13 +22,18 @@ pub struct ToolResult {
 
 impl ToolResult {
     pub fn of(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
     }
 
     pub fn of_command(call: &ToolCall, output: &str, status: i64) -> Outcome {
         let output = output.trim_end_matches('\n');
         if is_failed_command(call, status) {
-            Err(format!("Exit code {status}\n{output}").trim_end().to_owned())
+            Err(format!("Exit code {status}\n{output}")
+                .trim_end()
+                .to_owned())
         } else {
             Ok(Self::of(output))
         }
@@ -57,9 +62,18 @@ impl ToolResult {
                 "originalFile": self.original, "userModified": false,
             }),
             "Edit" => {
-                let count = if call.input.is_true("replace_all") { usize::MAX } else { 1 };
-                let edited =
-                    |old: &str| old.replacen(call.input.text("old_string"), call.input.text("new_string"), count);
+                let count = if call.input.is_true("replace_all") {
+                    usize::MAX
+                } else {
+                    1
+                };
+                let edited = |old: &str| {
+                    old.replacen(
+                        call.input.text("old_string"),
+                        call.input.text("new_string"),
+                        count,
+                    )
+                };
                 json!({
                     "filePath": input("file_path"), "oldString": input("old_string"), "newString": input("new_string"),
                     "originalFile": self.original, "structuredPatch": self.patch(edited), "userModified": false,
@@ -75,7 +89,9 @@ impl ToolResult {
             "WebFetch" => {
                 json!({ "bytes": text.len(), "code": 200, "codeText": "OK", "result": text, "durationMs": 0, "url": input("url") })
             }
-            "WebSearch" => json!({ "query": input("query"), "results": [text], "durationSeconds": 0 }),
+            "WebSearch" => {
+                json!({ "query": input("query"), "results": [text], "durationSeconds": 0 })
+            }
             "Agent" => {
                 json!({ "status": "completed", "prompt": input("prompt"), "agentType": input("subagent_type"), "content": blocks() })
             }
@@ -87,9 +103,13 @@ impl ToolResult {
     }
 
     fn patch(&self, change: impl Fn(&str) -> String) -> Value {
-        let Some(old) = &self.original else { return json!([]) };
+        let Some(old) = &self.original else {
+            return json!([]);
+        };
         let new = change(old);
-        let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_millis(50)).diff_lines(old, &new);
+        let diff = similar::TextDiff::configure()
+            .timeout(std::time::Duration::from_millis(50))
+            .diff_lines(old, &new);
         let hunks = diff.grouped_ops(3).into_iter().filter_map(|ops| {
             let (first, last) = (ops.first()?, ops.last()?);
             let changes = ops.iter().flat_map(|op| diff.iter_changes(op));
@@ -103,11 +123,23 @@ impl ToolResult {
 
 fn is_failed_command(call: &ToolCall, status: i64) -> bool {
     let only_found_nothing = || {
-        let last = call.script().commands.iter().rfind(|command| !command.is_nested);
-        last.filter(|last| !last.is_conditional).is_some_and(|last| {
-            let starts = |count| last.words.get(..count).map(shell::joined).unwrap_or_default();
-            [starts(1), starts(2)].iter().any(|start| CLAUDE.exit_1_is_no_failure.contains(&start.as_str()))
-        })
+        let last = call
+            .script()
+            .commands
+            .iter()
+            .rfind(|command| !command.is_nested);
+        last.filter(|last| !last.is_conditional)
+            .is_some_and(|last| {
+                let starts = |count| {
+                    last.words
+                        .get(..count)
+                        .map(shell::joined)
+                        .unwrap_or_default()
+                };
+                [starts(1), starts(2)]
+                    .iter()
+                    .any(|start| CLAUDE.exit_1_is_no_failure.contains(&start.as_str()))
+            })
     };
     status != 0 && !(status == 1 && only_found_nothing())
 }
@@ -118,7 +150,9 @@ pub fn output_text(tool: &str, output: &Value) -> String {
         match value {
             Value::String(text) => text.clone(),
             Value::Array(items) => items.iter().map(flatten).collect::<Vec<_>>().join("\n"),
-            _ => value["text"].as_str().map_or_else(|| value.to_string(), str::to_owned),
+            _ => value["text"]
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned),
         }
     }
     let text = flatten(output.pointer(CLAUDE.tool(tool).output).unwrap_or(output));

@@ -30,14 +30,23 @@ pub struct Program {
 }
 
 const INTERPRETERS: &[&str] = &[
-    "sh", "bash", "zsh", "python", "python3", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "uv", "source", ".",
+    "sh", "bash", "zsh", "python", "python3", "node", "bun", "deno", "tsx", "ruby", "perl", "php",
+    "uv", "source", ".",
 ];
 
 impl Program {
     pub fn of_hook(hook: &Hook, project: &Path) -> Self {
-        let root = hook.plugin.as_ref().map(|plugin| (CLAUDE.variables.plugin_root, plugin.root.as_path()));
-        let folders: Vec<_> = [(CLAUDE.variables.project, project)].into_iter().chain(root).collect();
-        hook.command().map(|command| Self::of(command, project, &folders)).unwrap_or_default()
+        let root = hook
+            .plugin
+            .as_ref()
+            .map(|plugin| (CLAUDE.variables.plugin_root, plugin.root.as_path()));
+        let folders: Vec<_> = [(CLAUDE.variables.project, project)]
+            .into_iter()
+            .chain(root)
+            .collect();
+        hook.command()
+            .map(|command| Self::of(command, project, &folders))
+            .unwrap_or_default()
     }
 
     /// `folders` are the variables that hold a known folder.
@@ -47,15 +56,27 @@ impl Program {
         } else {
             Script::parse(&command.line)
         };
-        let direct = command.args.iter().map(|args| [&command.line].into_iter().chain(args).collect::<Vec<_>>());
-        let parsed = syntax.commands.iter().map(|simple| simple.words.iter().map(|word| &word.text).collect());
+        let direct = command
+            .args
+            .iter()
+            .map(|args| [&command.line].into_iter().chain(args).collect::<Vec<_>>());
+        let parsed = syntax
+            .commands
+            .iter()
+            .map(|simple| simple.words.iter().map(|word| &word.text).collect());
         let commands: Vec<Vec<&String>> = direct.chain(parsed).collect();
 
         let mut files: Vec<ScriptFile> = Vec::new();
         let mut is_straight = !command.line.contains("||");
         for words in &commands {
-            let program = words.first().map_or("", |word| word.rsplit('/').next().unwrap_or_default());
-            let first_operand = words.iter().skip(1).position(|word| *word != "run").map(|index| index + 1);
+            let program = words
+                .first()
+                .map_or("", |word| word.rsplit('/').next().unwrap_or_default());
+            let first_operand = words
+                .iter()
+                .skip(1)
+                .position(|word| *word != "run")
+                .map(|index| index + 1);
             for (index, word) in words.iter().enumerate() {
                 let is_started = index == 0 && word.contains('/');
                 let Some(path) = (is_started || index > 0 && has_script_ending(word))
@@ -64,8 +85,9 @@ impl Program {
                 else {
                     continue;
                 };
-                let is_certain =
-                    is_straight && (is_started || INTERPRETERS.contains(&program) && first_operand == Some(index));
+                let is_certain = is_straight
+                    && (is_started
+                        || INTERPRETERS.contains(&program) && first_operand == Some(index));
                 if !files.iter().any(|file| file.path == path) {
                     files.push(ScriptFile {
                         written: word.to_string(),
@@ -78,20 +100,31 @@ impl Program {
             }
             is_straight &= !["cd", "[", "[[", "test", "command", "which"].contains(&program);
         }
-        Self { line: command.written(), syntax, files }
+        Self {
+            line: command.written(),
+            syntax,
+            files,
+        }
     }
 
     pub fn missing_files(&self) -> impl Iterator<Item = &ScriptFile> {
-        self.files.iter().filter(|file| file.is_certain && file.text.is_none() && !file.path.exists())
+        self.files
+            .iter()
+            .filter(|file| file.is_certain && file.text.is_none() && !file.path.exists())
     }
 
     pub fn unstartable_files(&self) -> impl Iterator<Item = &ScriptFile> {
-        let started = self.files.iter().filter(|file| file.is_started && file.text.is_some());
+        let started = self
+            .files
+            .iter()
+            .filter(|file| file.is_started && file.text.is_some());
         started.filter(|file| !self.line.contains("chmod") && !platform::is_executable(&file.path))
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        [self.line.as_str()].into_iter().chain(self.files.iter().filter_map(|file| file.text.as_deref()))
+        [self.line.as_str()]
+            .into_iter()
+            .chain(self.files.iter().filter_map(|file| file.text.as_deref()))
     }
 
     pub fn mentions(&self, word: &str) -> bool {
@@ -101,7 +134,11 @@ impl Program {
 
 impl ScriptFile {
     pub fn is_shell(&self) -> bool {
-        let first_line = self.text.as_deref().and_then(|text| text.lines().next()).unwrap_or_default();
+        let first_line = self
+            .text
+            .as_deref()
+            .and_then(|text| text.lines().next())
+            .unwrap_or_default();
         self.written.ends_with("sh") && has_script_ending(&self.written)
             || first_line.starts_with("#!") && first_line.trim_end().ends_with("sh")
     }
@@ -110,12 +147,19 @@ impl ScriptFile {
 fn resolve(word: &str, base: &Path, folders: &[(&str, &Path)]) -> Option<PathBuf> {
     let home = places::home();
     let (head, rest) = word.split_once('/').unwrap_or((".", word));
-    let name =
-        head.strip_prefix('$').map(|name| name.trim_start_matches('{').split([':', '}']).next().unwrap_or_default());
+    let name = head.strip_prefix('$').map(|name| {
+        name.trim_start_matches('{')
+            .split([':', '}'])
+            .next()
+            .unwrap_or_default()
+    });
     let folder = match name {
         _ if head == "~" || name == Some("HOME") => &home,
         Some(name) => folders.iter().find(|folder| folder.0 == name)?.1,
-        None => return (!word.contains(['$', '*', ':', '=', ' ', '\n'])).then(|| places::absolute(base, word)),
+        None => {
+            return (!word.contains(['$', '*', ':', '=', ' ', '\n']))
+                .then(|| places::absolute(base, word));
+        }
     };
     (!rest.contains(['$', '*'])).then(|| places::absolute(folder, rest))
 }
@@ -123,7 +167,13 @@ fn resolve(word: &str, base: &Path, folders: &[(&str, &Path)]) -> Option<PathBuf
 fn read(path: &Path) -> Option<String> {
     let mut bytes = Vec::with_capacity(1 << 14);
     let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
-    file.take(limits::SCRIPT_BYTES as u64).read_to_end(&mut bytes).ok()?;
+    file.take(limits::SCRIPT_BYTES as u64)
+        .read_to_end(&mut bytes)
+        .ok()?;
     // A compiled program has no text to judge.
-    Some(if bytes.contains(&0) { String::new() } else { String::from_utf8_lossy(&bytes).into_owned() })
+    Some(if bytes.contains(&0) {
+        String::new()
+    } else {
+        String::from_utf8_lossy(&bytes).into_owned()
+    })
 }

@@ -59,19 +59,37 @@ impl Message {
         let uuid = |number: u64| format!("00000000-0000-4000-8000-{number:012x}");
         let of_user = |content| ("user", Body::User { content });
         let of_model = |part| {
-            let id = if self.id.is_empty() { uuid(number) } else { self.id.clone() };
+            let id = if self.id.is_empty() {
+                uuid(number)
+            } else {
+                self.id.clone()
+            };
             (
                 "assistant",
-                Body::Assistant { id, r#type: "message", model: &self.model, usage: self.usage, content: [part] },
+                Body::Assistant {
+                    id,
+                    r#type: "message",
+                    model: &self.model,
+                    usage: self.usage,
+                    content: [part],
+                },
             )
         };
         let (r#type, message) = match &self.block {
             Block::Prompt(text) | Block::Notice(text) => of_user(Content::Text(text)),
             Block::ToolResult { id, text, is_error } => {
-                of_user(Content::Parts([Part::ToolResult { tool_use_id: id, content: text, is_error: *is_error }]))
+                of_user(Content::Parts([Part::ToolResult {
+                    tool_use_id: id,
+                    content: text,
+                    is_error: *is_error,
+                }]))
             }
             Block::Text(text) => of_model(Part::Text { text }),
-            Block::ToolUse { id, call } => of_model(Part::ToolUse { id, name: &call.name, input: &call.input }),
+            Block::ToolUse { id, call } => of_model(Part::ToolUse {
+                id,
+                name: &call.name,
+                input: &call.input,
+            }),
         };
         Line {
             parent_uuid: number.checked_sub(1).map(uuid),
@@ -107,8 +125,16 @@ struct Line<'a> {
 #[derive(Serialize)]
 #[serde(tag = "role", rename_all = "snake_case")]
 enum Body<'a> {
-    User { content: Content<'a> },
-    Assistant { id: String, r#type: &'static str, model: &'a str, usage: Usage, content: [Part<'a>; 1] },
+    User {
+        content: Content<'a>,
+    },
+    Assistant {
+        id: String,
+        r#type: &'static str,
+        model: &'a str,
+        usage: Usage,
+        content: [Part<'a>; 1],
+    },
 }
 
 #[derive(Serialize)]
@@ -121,7 +147,17 @@ enum Content<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Part<'a> {
-    Text { text: &'a str },
-    ToolUse { id: &'a str, name: &'a str, input: &'a LazyObject },
-    ToolResult { tool_use_id: &'a str, content: &'a str, is_error: bool },
+    Text {
+        text: &'a str,
+    },
+    ToolUse {
+        id: &'a str,
+        name: &'a str,
+        input: &'a LazyObject,
+    },
+    ToolResult {
+        tool_use_id: &'a str,
+        content: &'a str,
+        is_error: bool,
+    },
 }

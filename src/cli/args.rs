@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 pub type HostArg = &'static dyn Host;
 
 pub fn host_parser() -> impl TypedValueParser<Value = HostArg> {
-    let names = hosts::ALL.iter().map(|host| PossibleValue::new(host.table().id).help(host.table().title));
+    let names = hosts::ALL
+        .iter()
+        .map(|host| PossibleValue::new(host.table().id).help(host.table().title));
     PossibleValuesParser::new(names).map(|id| hosts::named(&id).expect("only known ids pass"))
 }
 
@@ -19,17 +21,26 @@ pub fn hosts_among(named: &[HostArg]) -> Vec<HostArg> {
     hosts::ALL
         .iter()
         .copied()
-        .filter(|host| named.is_empty() || named.iter().any(|other| other.table().id == host.table().id))
+        .filter(|host| {
+            named.is_empty()
+                || named
+                    .iter()
+                    .any(|other| other.table().id == host.table().id)
+        })
         .collect()
 }
 
 pub fn working_folder() -> Result<PathBuf> {
-    Ok(places::real(&std::env::current_dir().context("cannot find the working directory")?))
+    Ok(places::real(
+        &std::env::current_dir().context("cannot find the working directory")?,
+    ))
 }
 
 /// The folder that was named, or else the project around the working directory.
 pub fn project(named: Option<&Path>) -> Result<PathBuf> {
-    let Some(path) = named else { return Ok(places::project_around(&working_folder()?)) };
+    let Some(path) = named else {
+        return Ok(places::project_around(&working_folder()?));
+    };
     let whole = std::path::absolute(path)?;
     // Naming the settings file or its folder is an easy slip.
     let inside = whole
@@ -37,7 +48,9 @@ pub fn project(named: Option<&Path>) -> Result<PathBuf> {
         .take(2)
         .find(|part| part.ends_with(CLAUDE.files.folder) && (**part == whole || whole.is_file()));
     let folder = inside.and_then(Path::parent).unwrap_or(&whole);
-    let folder = folder.canonicalize().with_context(|| format!("cannot open {}", path.display()))?;
+    let folder = folder
+        .canonicalize()
+        .with_context(|| format!("cannot open {}", path.display()))?;
     ensure!(
         folder.is_dir(),
         "{} is not a folder; name the project that holds {}/",

@@ -35,25 +35,46 @@ pub fn raw(bytes: &[u8]) -> bool {
 
 /// Exact for a file or a pipe, and safe for a terminal.
 pub fn patch(text: &str) {
-    if io::stdout().is_terminal() { text.lines().for_each(say) } else { _ = raw(text.as_bytes()) }
+    if io::stdout().is_terminal() {
+        text.lines().for_each(say)
+    } else {
+        _ = raw(text.as_bytes())
+    }
 }
 
 pub fn json(document: &impl Serialize) {
-    raw((safe_json(serde_json::to_string_pretty(document).expect("reports are plain data")) + "\n").as_bytes());
+    raw(
+        (safe_json(serde_json::to_string_pretty(document).expect("reports are plain data")) + "\n")
+            .as_bytes(),
+    );
 }
 
 /// False once nobody reads any more.
 pub fn json_lines(items: &[impl Serialize]) -> bool {
-    let lines = items.iter().map(|item| serde_json::to_string(item).expect("reports are plain data") + "\n");
+    let lines = items
+        .iter()
+        .map(|item| serde_json::to_string(item).expect("reports are plain data") + "\n");
     raw(safe_json(lines.collect()).as_bytes())
 }
 
 pub fn error(text: &str) {
-    writeln!(anstream::stderr(), "{} {}", paint(RED.bold(), "error:"), safe(text)).ok();
+    writeln!(
+        anstream::stderr(),
+        "{} {}",
+        paint(RED.bold(), "error:"),
+        safe(text)
+    )
+    .ok();
 }
 
 pub fn warn(text: &str) {
-    writeln!(anstream::stderr(), "{} {}", paint(YELLOW.bold(), "warning:"), safe(text)).ok();
+    writeln!(
+        anstream::stderr(),
+        "{} {}",
+        paint(YELLOW.bold(), "warning:"),
+        safe(text)
+    )
+    .ok();
 }
 
 pub fn aside(text: &str) {
@@ -66,13 +87,27 @@ pub fn can_ask() -> bool {
 
 /// Reads whole lines and never changes the terminal's mode, so Ctrl-C leaves it as it was.
 /// Enter takes `default`. `None` is the end of input.
-pub fn ask(question: &str, choices: &[&'static str], default: &'static str) -> Option<&'static str> {
-    let menu: Vec<_> = choices.iter().map(|choice| format!("[{}]{}", &choice[..1], &choice[1..])).collect();
+pub fn ask(
+    question: &str,
+    choices: &[&'static str],
+    default: &'static str,
+) -> Option<&'static str> {
+    let menu: Vec<_> = choices
+        .iter()
+        .map(|choice| format!("[{}]{}", &choice[..1], &choice[1..]))
+        .collect();
     loop {
-        print(&Page(format!("{} {} ({default}): ", paint(BOLD, question), menu.join(", "))));
+        print(&Page(format!(
+            "{} {} ({default}): ",
+            paint(BOLD, question),
+            menu.join(", ")
+        )));
         io::stdout().flush().ok();
         let mut answer = String::new();
-        io::stdin().read_line(&mut answer).ok().filter(|length| *length > 0)?;
+        io::stdin()
+            .read_line(&mut answer)
+            .ok()
+            .filter(|length| *length > 0)?;
         let answer = answer.trim().to_lowercase();
         if answer.is_empty() {
             return Some(default);

@@ -30,22 +30,36 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = args::project(args.path.as_deref())?;
-    let silence = [args.silence, ProjectConfig::read(&ProjectConfig::shared_path(&project))?.silence].concat();
-    if let Some(unknown) =
-        silence.iter().find(|entry| !doctor::rule_ids().any(|id| entry.split('@').next() == Some(id)))
+    let silence = [
+        args.silence,
+        ProjectConfig::read(&ProjectConfig::shared_path(&project))?.silence,
+    ]
+    .concat();
+    if let Some(unknown) = silence
+        .iter()
+        .find(|entry| !doctor::rule_ids().any(|id| entry.split('@').next() == Some(id)))
     {
-        bail!("cannot silence `{unknown}`: the rules are {}", doctor::rule_ids().collect::<Vec<_>>().join(", "));
+        bail!(
+            "cannot silence `{unknown}`: the rules are {}",
+            doctor::rule_ids().collect::<Vec<_>>().join(", ")
+        );
     }
     let exam = Exam::of(&project);
-    let is_silenced = |finding: &doctor::Finding| silence.iter().any(|entry| finding.is_silenced_by(entry, &project));
-    let (silenced, found): (Vec<_>, Vec<_>) = doctor::examine(&exam).into_iter().partition(is_silenced);
+    let is_silenced = |finding: &doctor::Finding| {
+        silence
+            .iter()
+            .any(|entry| finding.is_silenced_by(entry, &project))
+    };
+    let (silenced, found): (Vec<_>, Vec<_>) =
+        doctor::examine(&exam).into_iter().partition(is_silenced);
     let is_healthy = found.iter().all(|finding| finding.level == Level::Note);
 
     match args.format {
         Format::Json => console::json(&findings::json(&found, &project)),
-        Format::Sarif => {
-            console::json(&sarif::document(&findings::alerts(&found), git::root_of(&project).unwrap_or(&project)))
-        }
+        Format::Sarif => console::json(&sarif::document(
+            &findings::alerts(&found),
+            git::root_of(&project).unwrap_or(&project),
+        )),
         Format::Text => {
             let mut page = findings::text(&found, &project);
             if is_healthy {

@@ -35,13 +35,25 @@ pub fn run(args: Args) -> Result<Exit> {
     let log = Log::named(&places::state_folder(), &log::name_for(&project));
     let is_text = args.format == Format::Text;
     let show = |entries: &[Entry]| {
-        if is_text { console::print(&report::log::entries(entries, &project)) } else { console::json_lines(entries) }
+        if is_text {
+            console::print(&report::log::entries(entries, &project))
+        } else {
+            console::json_lines(entries)
+        }
     };
-    let say = if is_text { console::say } else { console::aside };
+    let say = if is_text {
+        console::say
+    } else {
+        console::aside
+    };
 
     let mut reader = log.reader();
     let entries = reader.read_on();
-    show(&entries[entries.len().saturating_sub(args.last.unwrap_or(if is_text { 50 } else { usize::MAX }))..]);
+    show(
+        &entries[entries
+            .len()
+            .saturating_sub(args.last.unwrap_or(if is_text { 50 } else { usize::MAX }))..],
+    );
     if entries.is_empty() {
         say("No calls yet. The bridge logs them once a migrated host runs in this project.");
     }
@@ -61,7 +73,11 @@ pub fn run(args: Args) -> Result<Exit> {
 fn never_run(project: &Path, log: &Log, entries: &[Entry]) -> Vec<String> {
     let (exam, ran) = (Exam::of(project), log.hooks_that_ran(entries));
     let unseen = exam.migrated().filter(|(host, source)| {
-        !ran.contains(&format!("{}:{}", host.id, log::run_id(&source.hook.event_name, &source.hook.identity)))
+        !ran.contains(&format!(
+            "{}:{}",
+            host.id,
+            log::run_id(&source.hook.event_name, &source.hook.identity)
+        ))
     });
     let line = |(host, source): (&crate::tables::HostTable, &crate::claude::Source)| {
         let hook = &source.hook;

@@ -38,7 +38,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let mode = args.native.then_some(Mode::Native).or(args.bridge.then_some(Mode::Bridge));
+    let mode = args
+        .native
+        .then_some(Mode::Native)
+        .or(args.bridge.then_some(Mode::Bridge));
     let request = Request {
         hosts: hosts_among(&args.to),
         scope: args.selection.scope,
@@ -46,23 +49,46 @@ pub fn run(args: Args) -> Result<Exit> {
         as_team: args.check,
         only_migrated: args.to.is_empty(),
     };
-    if let Some(host) =
-        request.hosts.iter().map(|host| host.table()).find(|host| args.native && !host.no_native.is_empty())
+    if let Some(host) = request
+        .hosts
+        .iter()
+        .map(|host| host.table())
+        .find(|host| args.native && !host.no_native.is_empty())
     {
-        bail!("`--native` does not apply to {}: {}", host.title, host.no_native);
+        bail!(
+            "`--native` does not apply to {}: {}",
+            host.title,
+            host.no_native
+        );
     }
-    ensure!(!args.review || console::can_ask(), "`--review` needs a terminal");
-    ensure!(!cfg!(windows) || args.check || args.selection.dry_run, platform::NEEDS_WSL);
+    ensure!(
+        !args.review || console::can_ask(),
+        "`--review` needs a terminal"
+    );
+    ensure!(
+        !cfg!(windows) || args.check || args.selection.dry_run,
+        platform::NEEDS_WSL
+    );
 
-    let task = if args.check { Task::Check } else { Task::Migrate };
-    let mut run = Run::plan(&args.selection, task, &|project| Plan::of(project, &request, None))?;
+    let task = if args.check {
+        Task::Check
+    } else {
+        Task::Migrate
+    };
+    let mut run = Run::plan(&args.selection, task, &|project| {
+        Plan::of(project, &request, None)
+    })?;
     if !args.review {
         run.show();
     } else if !review::walk(&mut run, &request) {
         return Ok(run.finish(Exit::Unmet));
     }
 
-    let gaps = run.plans().flat_map(|plan| &plan.hooks).filter(|planned| planned.outcome.is_gap()).count();
+    let gaps = run
+        .plans()
+        .flat_map(|plan| &plan.hooks)
+        .filter(|planned| planned.outcome.is_gap())
+        .count();
     let exit = if args.strict && gaps > 0 {
         run.say(&format!(
             "Nothing was written: `--strict`, and {} would differ or be unsupported.",
@@ -73,7 +99,12 @@ pub fn run(args: Args) -> Result<Exit> {
         run.say("This project has hooks, and no host has entries for them. Migrate with `--to`.");
         Exit::Unmet
     } else {
-        if !args.check && run.plans().flat_map(|plan| &plan.modes).any(|(_, mode)| *mode == Mode::Bridge) {
+        if !args.check
+            && run
+                .plans()
+                .flat_map(|plan| &plan.modes)
+                .any(|(_, mode)| *mode == Mode::Bridge)
+        {
             entries::missing_program().inspect(|problem| console::warn(problem));
         }
         run.settle(Some(&request))

@@ -11,23 +11,38 @@ use crate::report::text::{BOLD, DIM, Page, paint, style_of};
 /// Plans and shows the run again with the user's choices. False if they gave up.
 pub fn walk(run: &mut Run, request: &Request) -> bool {
     for index in 0..run.projects.len() {
-        let Some(plan) = &run.projects[index].plan else { continue };
-        let Ok(mut skips) = Skips::read(&plan.project, plan.scope) else { continue };
+        let Some(plan) = &run.projects[index].plan else {
+            continue;
+        };
+        let Ok(mut skips) = Skips::read(&plan.project, plan.scope) else {
+            continue;
+        };
         // Planned with no skips, a hook that was skipped shows what taking it would do.
-        let Ok(whole) = Plan::of(&plan.project, request, Some(&Skips::default())) else { continue };
+        let Ok(whole) = Plan::of(&plan.project, request, Some(&Skips::default())) else {
+            continue;
+        };
         let per_host = whole.hooks.len() / request.hosts.len();
-        let on_each_host = |first: usize| whole.hooks[first..].iter().step_by(per_host).collect::<Vec<_>>();
-        let hooks: Vec<_> =
-            (0..per_host).map(on_each_host).filter(|hook| hook.iter().any(|planned| planned.outcome.runs())).collect();
+        let on_each_host = |first: usize| {
+            whole.hooks[first..]
+                .iter()
+                .step_by(per_host)
+                .collect::<Vec<_>>()
+        };
+        let hooks: Vec<_> = (0..per_host)
+            .map(on_each_host)
+            .filter(|hook| hook.iter().any(|planned| planned.outcome.runs()))
+            .collect();
         for (number, hook) in hooks.iter().enumerate() {
             let position = format!("{} of {}", number + 1, hooks.len());
             console::print(&describe(hook, &run.name_of(&hook[0].span.file), &position));
-            let was_skipped = plan
-                .hooks
-                .iter()
-                .any(|planned| planned.hook.id == hook[0].hook.id && planned.outcome == Outcome::Skipped);
-            let choice =
-                console::ask("This hook?", &["take", "skip", "quit"], if was_skipped { "skip" } else { "take" });
+            let was_skipped = plan.hooks.iter().any(|planned| {
+                planned.hook.id == hook[0].hook.id && planned.outcome == Outcome::Skipped
+            });
+            let choice = console::ask(
+                "This hook?",
+                &["take", "skip", "quit"],
+                if was_skipped { "skip" } else { "take" },
+            );
             let Some(choice) = choice.filter(|choice| *choice != "quit") else {
                 console::say("Nothing was written.");
                 return false;
@@ -73,7 +88,10 @@ fn describe(on_each_host: &[&Planned], file: &str, position: &str) -> Page {
             planned.host.title,
             planned.change
         ));
-        planned.reasons.iter().for_each(|why| reason(&mut page, why));
+        planned
+            .reasons
+            .iter()
+            .for_each(|why| reason(&mut page, why));
     }
     page
 }

@@ -51,7 +51,11 @@ fn event_parser() -> impl TypedValueParser<Value = Event> {
 pub fn run(args: Args) -> Result<Exit> {
     ensure!(!cfg!(windows), platform::NEEDS_WSL);
     let project = args::project(args.project.as_deref())?;
-    let cwd = if args.project.is_some() { project.clone() } else { args::working_folder()? };
+    let cwd = if args.project.is_some() {
+        project.clone()
+    } else {
+        args::working_folder()?
+    };
     let moment = rehearsal::moment(args.event, &args.words, &cwd)?;
     let mut hosts = hosts_among(&args.on);
     hosts.retain(|host| !args.on.is_empty() || host.table().is_set_up(&project));
@@ -65,8 +69,11 @@ pub fn run(args: Args) -> Result<Exit> {
         Some(Expectation::Asked) => effect == Effect::Asked,
         Some(Expectation::Rewritten) => effect == Effect::Rewritten,
     };
-    let dissenters: Vec<_> =
-        hearings.iter().filter(|hearing| !hearing.effect.is_none_or(is_met)).map(|hearing| hearing.host).collect();
+    let dissenters: Vec<_> = hearings
+        .iter()
+        .filter(|hearing| !hearing.effect.is_none_or(is_met))
+        .map(|hearing| hearing.host)
+        .collect();
     if dissenters.is_empty() {
         return Ok(Exit::Done);
     }

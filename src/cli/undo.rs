@@ -17,7 +17,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let hosts = hosts_among(&args.to);
-    let mut run = Run::plan(&args.selection, Task::Undo, &|project| plan_undo(project, args.selection.scope, &hosts))?;
+    let mut run = Run::plan(&args.selection, Task::Undo, &|project| {
+        plan_undo(project, args.selection.scope, &hosts)
+    })?;
     run.show();
     let exit = run.settle(None);
     Ok(run.finish(exit))

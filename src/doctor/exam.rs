@@ -56,9 +56,18 @@ impl Exam {
         let (settings, unreadable) = Settings::load_what_can_be(Some(project));
         let settings = settings.with_ignored_files_personal();
         let (mut hooks, mut plugin_problems) = (Vec::new(), Vec::new());
-        let managed = (settings.managed.iter().flat_map(|layer| layer.sources()).collect(), Vec::new());
-        for (scope, (sources, problems)) in
-            SCOPES.map(|scope| (scope, settings.sources(scope))).into_iter().chain([(Scope::User, managed)])
+        let managed = (
+            settings
+                .managed
+                .iter()
+                .flat_map(|layer| layer.sources())
+                .collect(),
+            Vec::new(),
+        );
+        for (scope, (sources, problems)) in SCOPES
+            .map(|scope| (scope, settings.sources(scope)))
+            .into_iter()
+            .chain([(Scope::User, managed)])
         {
             plugin_problems.extend(problems);
             hooks.extend(sources.into_iter().map(|source| ClaudeHook {
@@ -68,11 +77,18 @@ impl Exam {
             }));
         }
 
-        let set_up = hosts::ALL
-            .iter()
-            .filter(|host| host.table().is_set_up(project) || entries::has_marker(host.table(), &settings));
+        let set_up = hosts::ALL.iter().filter(|host| {
+            host.table().is_set_up(project) || entries::has_marker(host.table(), &settings)
+        });
         let hosts = set_up.map(|host| HostExam::of(*host, project)).collect();
-        Self { project: project.to_owned(), settings, unreadable, plugin_problems, hooks, hosts }
+        Self {
+            project: project.to_owned(),
+            settings,
+            unreadable,
+            plugin_problems,
+            hooks,
+            hosts,
+        }
     }
 
     pub(super) fn shown(&self, path: &Path) -> String {
@@ -85,8 +101,14 @@ impl Exam {
 
     /// The hooks that a migration of this scope would take.
     pub(super) fn of_scope(&self, scope: Scope) -> impl Iterator<Item = &ClaudeHook> {
-        let managed = self.settings.managed.as_ref().map(|layer| &layer.document.path);
-        self.hooks.iter().filter(move |hook| hook.scope == scope && Some(&hook.source.hook.span.file) != managed)
+        let managed = self
+            .settings
+            .managed
+            .as_ref()
+            .map(|layer| &layer.document.path);
+        self.hooks
+            .iter()
+            .filter(move |hook| hook.scope == scope && Some(&hook.source.hook.span.file) != managed)
     }
 
     /// Claude hooks with nothing wrong in their entry.
@@ -96,14 +118,23 @@ impl Exam {
 
     /// Claude hooks that never fire for one of these reasons.
     pub(super) fn faults(&self, gaps: &[&Gap]) -> impl Iterator<Item = (&Source, &Reason)> {
-        let faulty = self.hooks.iter().filter_map(|hook| Some((&hook.source, hook.source.fault.as_ref()?)));
+        let faulty = self
+            .hooks
+            .iter()
+            .filter_map(|hook| Some((&hook.source, hook.source.fault.as_ref()?)));
         faulty.filter(|(_, fault)| gaps.iter().any(|gap| fault.is(gap)))
     }
 
     /// The commands of every host, each with the place of its hook.
     pub(super) fn programs(&self) -> impl Iterator<Item = (&Span, &Program)> {
-        let own = self.hosts.iter().flat_map(|host| &host.own).map(|hook| (&hook.listed.span, &hook.program));
-        self.sound().map(|hook| (&hook.source.hook.span, &hook.program)).chain(own)
+        let own = self
+            .hosts
+            .iter()
+            .flat_map(|host| &host.own)
+            .map(|hook| (&hook.listed.span, &hook.program));
+        self.sound()
+            .map(|hook| (&hook.source.hook.span, &hook.program))
+            .chain(own)
     }
 
     pub fn live(&self) -> Vec<Live> {
@@ -116,10 +147,17 @@ impl Exam {
             span: listed.span.clone(),
             is_bridged,
         };
-        let in_claude = self.sound().filter(|hook| on && hook.source.rejection.is_none());
-        let mut live: Vec<_> = in_claude.map(|hook| entry(CLAUDE.title, &hook.source.listed, false)).collect();
+        let in_claude = self
+            .sound()
+            .filter(|hook| on && hook.source.rejection.is_none());
+        let mut live: Vec<_> = in_claude
+            .map(|hook| entry(CLAUDE.title, &hook.source.listed, false))
+            .collect();
         for host in &self.hosts {
-            let bridged = self.bridged(host).into_iter().map(|source| entry(host.table.title, &source.listed, true));
+            let bridged = self
+                .bridged(host)
+                .into_iter()
+                .map(|source| entry(host.table.title, &source.listed, true));
             let direct = host
                 .setup
                 .running(host.table, host.trust)
@@ -131,16 +169,23 @@ impl Exam {
 
     /// The Claude hooks that the bridge is installed to run, with each one's host.
     pub fn migrated(&self) -> impl Iterator<Item = (&'static HostTable, &Source)> {
-        self.hosts.iter().flat_map(|host| self.bridged(host).into_iter().map(|source| (host.table, source)))
+        self.hosts.iter().flat_map(|host| {
+            self.bridged(host)
+                .into_iter()
+                .map(|source| (host.table, source))
+        })
     }
 
     fn bridged(&self, host: &HostExam) -> Vec<&Source> {
-        let scopes = SCOPES.into_iter().filter(|scope| self.settings.disabled().is_none() && host.has_bridge(*scope));
+        let scopes = SCOPES
+            .into_iter()
+            .filter(|scope| self.settings.disabled().is_none() && host.has_bridge(*scope));
         let of_scope = |scope| {
             let skips = Skips::read(&self.project, scope).unwrap_or_default();
             let sources = self.of_scope(scope).map(|hook| &hook.source);
             sources.filter(move |source| {
-                !skips.has(&source.hook, host.table) && Assessment::of(source, host.table).outcome.runs()
+                !skips.has(&source.hook, host.table)
+                    && Assessment::of(source, host.table).outcome.runs()
             })
         };
         scopes.flat_map(of_scope).collect()
@@ -155,39 +200,67 @@ impl ClaudeHook {
     /// Its answer can stop a call or a prompt.
     pub fn is_guard(&self) -> bool {
         let hook = &self.source.hook;
-        hook.event().is_some_and(|event| event.facts().guards && event.facts().blocks) && !hook.handler.is_async
+        hook.event()
+            .is_some_and(|event| event.facts().guards && event.facts().blocks)
+            && !hook.handler.is_async
     }
 }
 
 impl HostExam {
     fn of(host: &'static dyn Host, project: &Path) -> Self {
         let (table, setup) = (host.table(), host.setup(project));
-        let folders = [(table.variables.project, project), (CLAUDE.variables.project, project)];
+        let folders = [
+            (table.variables.project, project),
+            (CLAUDE.variables.project, project),
+        ];
         let with_program = |listed: &Listed| {
-            let command = Command { line: listed.command().to_owned(), args: None, in_powershell: false };
+            let command = Command {
+                line: listed.command().to_owned(),
+                args: None,
+                in_powershell: false,
+            };
             let beside = host.program_path(listed).map(|path| Command {
                 line: path.to_string_lossy().into(),
                 args: Some(Vec::new()),
                 ..command.clone()
             });
-            OwnHook { listed: listed.clone(), program: Program::of(&beside.unwrap_or(command), project, &folders) }
+            OwnHook {
+                listed: listed.clone(),
+                program: Program::of(&beside.unwrap_or(command), project, &folders),
+            }
         };
-        let listed = setup.files.iter().filter(|file| !file.is_claudes).flat_map(|file| &file.document.hooks);
+        let listed = setup
+            .files
+            .iter()
+            .filter(|file| !file.is_claudes)
+            .flat_map(|file| &file.document.hooks);
         let is_own = |listed: &&Listed| {
-            entries::mode_of(&listed.handler) != Some(Mode::Bridge) && !matches!(listed.shape, Shape::Shadowed(_))
+            entries::mode_of(&listed.handler) != Some(Mode::Bridge)
+                && !matches!(listed.shape, Shape::Shadowed(_))
         };
-        Self { own: listed.filter(is_own).map(with_program).collect(), host, table, trust: host.trust(project), setup }
+        Self {
+            own: listed.filter(is_own).map(with_program).collect(),
+            host,
+            table,
+            trust: host.trust(project),
+            setup,
+        }
     }
 
     pub fn installed(&self, scope: Scope) -> Option<(&HostFile, Installed)> {
-        let files = self.setup.files.iter().filter(|file| file.scope == scope && !file.is_claudes);
+        let files = self
+            .setup
+            .files
+            .iter()
+            .filter(|file| file.scope == scope && !file.is_claudes);
         files
             .map(|file| (file, Installed::read(self.table, Some(&file.document))))
             .find(|(_, installed)| installed.mode.is_some())
     }
 
     pub fn has_bridge(&self, scope: Scope) -> bool {
-        self.installed(scope).is_some_and(|(_, installed)| installed.mode == Some(Mode::Bridge))
+        self.installed(scope)
+            .is_some_and(|(_, installed)| installed.mode == Some(Mode::Bridge))
     }
 
     /// The Claude hooks that the host runs by itself, with its own payload.
@@ -204,11 +277,17 @@ impl HostExam {
                 && !(hook.scope == Scope::Project && self.setup.ignores_project)
         };
         exam.sound().filter(is_loaded).filter(|hook| {
-            self.table.own_event(&hook.source.hook.event_name).is_some() && hook.source.hook.command().is_some()
+            self.table.own_event(&hook.source.hook.event_name).is_some()
+                && hook.source.hook.command().is_some()
         })
     }
 
     pub fn migrate_command(&self, scope: Scope) -> String {
-        format!("`{} --to {}{}`", places::PROGRAM, self.table.id, scope.flag())
+        format!(
+            "`{} --to {}{}`",
+            places::PROGRAM,
+            self.table.id,
+            scope.flag()
+        )
     }
 }

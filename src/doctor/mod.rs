@@ -48,9 +48,24 @@ struct Findings {
 }
 
 impl Findings {
-    fn add(&mut self, level: Level, span: &Span, message: impl Into<String>, help: impl Into<String>) {
-        let Rule { id: rule, stage, .. } = *self.rule;
-        self.found.push(Finding { stage, level, rule, span: span.clone(), message: message.into(), help: help.into() });
+    fn add(
+        &mut self,
+        level: Level,
+        span: &Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        let Rule {
+            id: rule, stage, ..
+        } = *self.rule;
+        self.found.push(Finding {
+            stage,
+            level,
+            rule,
+            span: span.clone(),
+            message: message.into(),
+            help: help.into(),
+        });
     }
 
     fn error(&mut self, span: &Span, message: impl Into<String>, help: impl Into<String>) {
@@ -76,7 +91,10 @@ pub fn rule_ids() -> impl Iterator<Item = &'static str> {
 
 pub fn examine(exam: &Exam) -> Vec<Finding> {
     let of_rule = |rule: &'static Rule| {
-        let mut findings = Findings { rule, found: Vec::new() };
+        let mut findings = Findings {
+            rule,
+            found: Vec::new(),
+        };
         (rule.check)(exam, &mut findings);
         findings.found
     };
@@ -89,7 +107,9 @@ pub fn examine(exam: &Exam) -> Vec<Finding> {
 impl Finding {
     /// By `RULE`, `RULE@FILE` or `RULE@FILE:LINE`.
     pub fn is_silenced_by(&self, entry: &str, project: &Path) -> bool {
-        let (rule, place) = entry.split_once('@').map_or((entry, None), |(rule, place)| (rule, Some(place)));
+        let (rule, place) = entry
+            .split_once('@')
+            .map_or((entry, None), |(rule, place)| (rule, Some(place)));
         rule == self.rule
             && place.is_none_or(|place| {
                 let file = places::shown(&self.span.file, project);

@@ -49,10 +49,20 @@ pub struct Installed {
 impl Installed {
     pub fn read(host: &HostTable, document: Option<&Document>) -> Self {
         let mut installed = Self::default();
-        for entry in document.iter().flat_map(|document| &document.hooks).filter(|entry| entry.shape == Shape::Sound) {
-            let Some(mode) = mode_of(&entry.handler) else { continue };
+        for entry in document
+            .iter()
+            .flat_map(|document| &document.hooks)
+            .filter(|entry| entry.shape == Shape::Sound)
+        {
+            let Some(mode) = mode_of(&entry.handler) else {
+                continue;
+            };
             installed.mode = Some(mode);
-            if mode == Mode::Bridge && entry.command().contains(&format!("{PROGRAM} run {}", host.id)) {
+            if mode == Mode::Bridge
+                && entry
+                    .command()
+                    .contains(&format!("{PROGRAM} run {}", host.id))
+            {
                 installed.add(host, entry);
             }
         }
@@ -61,13 +71,33 @@ impl Installed {
 
     fn add(&mut self, host: &HostTable, entry: &Listed) {
         let event = entry.event.as_str();
-        let listed = entry.matcher().strip_prefix("^(").and_then(|list| list.strip_suffix(")$"));
+        let listed = entry
+            .matcher()
+            .strip_prefix("^(")
+            .and_then(|list| list.strip_suffix(")$"));
         let tools = listed.or(entry.matcher().is_empty().then_some(ANY_TOOL));
-        self.needs.extend(tools.iter().flat_map(|list| list.split('|')).map(|tool| Need::new(event, tool)));
-        let personal = entry.handler.text("description").split_once(PERSONAL).map(|(_, list)| list);
-        self.personal
-            .extend(personal.iter().flat_map(|list| list.split(", ")).filter_map(|text| Need::parse(event, text)));
-        self.timeout = self.timeout.into_iter().chain([host.timeout_of(entry)]).min();
+        self.needs.extend(
+            tools
+                .iter()
+                .flat_map(|list| list.split('|'))
+                .map(|tool| Need::new(event, tool)),
+        );
+        let personal = entry
+            .handler
+            .text("description")
+            .split_once(PERSONAL)
+            .map(|(_, list)| list);
+        self.personal.extend(
+            personal
+                .iter()
+                .flat_map(|list| list.split(", "))
+                .filter_map(|text| Need::parse(event, text)),
+        );
+        self.timeout = self
+            .timeout
+            .into_iter()
+            .chain([host.timeout_of(entry)])
+            .min();
     }
 }
 
@@ -80,15 +110,22 @@ pub fn bridge_entries(
     longest: Duration,
 ) -> Vec<Group> {
     let (all, personal) = (shared.and(personal), personal.beyond(shared).reduced());
-    let seconds = (longest.as_secs_f64().ceil() as u64).clamp(LEAST_TIMEOUT_S, limits::TIMEOUT_S) + TIMEOUT_MARGIN_S;
+    let seconds = (longest.as_secs_f64().ceil() as u64).clamp(LEAST_TIMEOUT_S, limits::TIMEOUT_S)
+        + TIMEOUT_MARGIN_S;
     let entry = |event: &str| {
         let tools = |guards_only: bool| {
-            let needs = all.on(event).filter(|need| !need.tool.is_empty() && (need.is_guard || !guards_only));
+            let needs = all
+                .on(event)
+                .filter(|need| !need.tool.is_empty() && (need.is_guard || !guards_only));
             let tools: BTreeSet<_> = needs.map(|need| need.tool.as_str()).collect();
-            if tools.contains(ANY_TOOL) { ANY_TOOL.to_owned() } else { Vec::from_iter(tools).join("|") }
+            if tools.contains(ANY_TOOL) {
+                ANY_TOOL.to_owned()
+            } else {
+                Vec::from_iter(tools).join("|")
+            }
         };
-        let matched =
-            Some(tools(false)).filter(|tools| host.narrows_by_matcher && !tools.is_empty() && tools != ANY_TOOL);
+        let matched = Some(tools(false))
+            .filter(|tools| host.narrows_by_matcher && !tools.is_empty() && tools != ANY_TOOL);
         let guards = (Some(event) == host.host_event(Event::PreToolUse)).then(|| tools(true));
         let only_personal: Vec<_> = personal.on(event).map(Need::to_string).collect();
         let mut handler = json!({ "name": PROGRAM, "type": "command", "timeout": seconds * host.timeout_units_per_s });
@@ -96,24 +133,45 @@ pub fn bridge_entries(
             handler["description"] = format!("{PERSONAL}{}", only_personal.join(", ")).into();
         }
         // Hooks are read at the start, so only that entry needs to find them.
-        if !host.variables.kept_in_actions.is_empty() && Some(event) == host.host_event(Event::SessionStart) {
-            handler["env"] = json!({ CARRIED_CLAUDE_HOME: format!("${{{}:-}}", CLAUDE.files.home_variable) });
+        if !host.variables.kept_in_actions.is_empty()
+            && Some(event) == host.host_event(Event::SessionStart)
+        {
+            handler["env"] =
+                json!({ CARRIED_CLAUDE_HOME: format!("${{{}:-}}", CLAUDE.files.home_variable) });
         }
         handler["command"] = command(host, scope, guards.as_deref()).into();
-        Group { event: event.to_owned(), matcher: matched.map(|tools| format!("^({tools})$")), handler }
+        Group {
+            event: event.to_owned(),
+            matcher: matched.map(|tools| format!("^({tools})$")),
+            handler,
+        }
     };
-    host.own_events.iter().filter(|event| all.on(event).next().is_some()).map(|event| entry(event)).collect()
+    host.own_events
+        .iter()
+        .filter(|event| all.on(event).next().is_some())
+        .map(|event| entry(event))
+        .collect()
 }
 
 /// The shell becomes the bridge, so that it costs no extra process and the host's signals reach it.
 /// Without the bridge, the rest of the line refuses guarded calls and lets everything else go on.
 fn command(host: &HostTable, scope: Scope, guards: Option<&str>) -> String {
     let scope = scope.flag();
-    let flag = guards.map(|guards| format!("{GUARDS_FLAG}{guards}'")).unwrap_or_default();
-    let warn = format!("echo '{}'", warning(&format!("{PROGRAM} is not on PATH, so hooks did not run")));
+    let flag = guards
+        .map(|guards| format!("{GUARDS_FLAG}{guards}'"))
+        .unwrap_or_default();
+    let warn = format!(
+        "echo '{}'",
+        warning(&format!("{PROGRAM} is not on PATH, so hooks did not run"))
+    );
     let deny = format!(
         "echo '{}'",
-        refusal(host, &format!("This call has a guard, which cannot run until {PROGRAM} is installed on PATH"))
+        refusal(
+            host,
+            &format!(
+                "This call has a guard, which cannot run until {PROGRAM} is installed on PATH"
+            )
+        )
     );
     let fallback = match guards {
         None | Some("") => warn,
@@ -123,7 +181,10 @@ fn command(host: &HostTable, scope: Scope, guards: Option<&str>) -> String {
             format!("grep -Eq '\"tool_name\": ?\"({names})\"'; [ $? = 1 ] && {warn} || {deny}")
         }
     };
-    format!("command -v {PROGRAM} >/dev/null && exec {PROGRAM} run {}{scope}{flag}; {fallback}", host.id)
+    format!(
+        "command -v {PROGRAM} >/dev/null && exec {PROGRAM} run {}{scope}{flag}; {fallback}",
+        host.id
+    )
 }
 
 pub fn refusal(host: &HostTable, reason: &str) -> Value {
@@ -136,12 +197,20 @@ pub fn warning(message: &str) -> Value {
 
 pub fn marker(host: &HostTable) -> Group {
     let marker = &host.marker;
-    let handler = json!({ "type": "command", "timeout": marker.timeout, "command": marker.command });
-    Group { event: marker.event.name().to_owned(), matcher: Some(marker.matcher.to_owned()), handler }
+    let handler =
+        json!({ "type": "command", "timeout": marker.timeout, "command": marker.command });
+    Group {
+        event: marker.event.name().to_owned(),
+        matcher: Some(marker.matcher.to_owned()),
+        handler,
+    }
 }
 
 pub fn has_marker(host: &HostTable, settings: &Settings) -> bool {
-    settings.layers().flat_map(|layer| &layer.document.hooks).any(|hook| is_marker(host, hook.matcher()))
+    settings
+        .layers()
+        .flat_map(|layer| &layer.document.hooks)
+        .any(|hook| is_marker(host, hook.matcher()))
 }
 
 pub fn is_marker(host: &HostTable, matcher: &str) -> bool {
@@ -151,7 +220,10 @@ pub fn is_marker(host: &HostTable, matcher: &str) -> bool {
 /// Why an entry would not find the bridge, if so.
 pub fn missing_program() -> Option<String> {
     // Package runners put these on PATH only while they run.
-    let is_passing = |path: &std::path::Path| path.parent().is_some_and(|folder| folder.ends_with("node_modules/.bin"));
+    let is_passing = |path: &std::path::Path| {
+        path.parent()
+            .is_some_and(|folder| folder.ends_with("node_modules/.bin"))
+    };
     let found: Vec<_> = which::which_all(PROGRAM).into_iter().flatten().collect();
     let state = match found.iter().all(|path| is_passing(path)) {
         false => return None,

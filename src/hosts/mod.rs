@@ -28,7 +28,12 @@ pub trait Host: Protocol + Loader + Sync {
     fn table(&self) -> &'static HostTable;
 
     /// The ordinary entries that `--native` writes for a hook. It adds what changes to the assessment.
-    fn native_entries(&self, _source: &Source, _program: &Program, _assessment: &mut Assessment) -> Vec<Group> {
+    fn native_entries(
+        &self,
+        _source: &Source,
+        _program: &Program,
+        _assessment: &mut Assessment,
+    ) -> Vec<Group> {
         Vec::new()
     }
 
@@ -44,12 +49,28 @@ pub struct Payload(pub LazyObject);
 /// How the bridge talks to a host.
 pub trait Protocol {
     fn arrival(&self, payload: &Payload) -> Result<Arrival>;
-    fn decode(&self, payload: &Payload, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>>;
+    fn decode(
+        &self,
+        payload: &Payload,
+        arrival: &Arrival,
+        memory: &mut Memory,
+    ) -> Result<Vec<Moment>>;
     /// Carries a hook's change of `shown` over to the host's arguments, on top of `earlier` changes.
-    fn rewrite(&self, payload: &Payload, earlier: Option<Object>, shown: &ToolCall, updated: &Object)
-    -> Result<Object>;
+    fn rewrite(
+        &self,
+        payload: &Payload,
+        earlier: Option<Object>,
+        shown: &ToolCall,
+        updated: &Object,
+    ) -> Result<Object>;
     /// Also delivers whatever in `memory` this event can carry.
-    fn encode(&self, payload: &Payload, arrival: &Arrival, reply: Reply, memory: &mut Memory) -> Value;
+    fn encode(
+        &self,
+        payload: &Payload,
+        arrival: &Arrival,
+        reply: Reply,
+        memory: &mut Memory,
+    ) -> Value;
     /// One line of the host's transcript in Claude's terms.
     fn messages(&self, line: &[u8], cwd: &Path) -> Vec<Message>;
 }
@@ -105,8 +126,9 @@ impl Reply {
             && !places::is_rehearsal()
             && !can_ask()
         {
-            self.decision =
-                Decision::Block(format!("A hook wants the user's approval, and nobody can give it here: {reason}"));
+            self.decision = Decision::Block(format!(
+                "A hook wants the user's approval, and nobody can give it here: {reason}"
+            ));
         }
     }
 }
@@ -175,7 +197,10 @@ impl Setup {
             .iter()
             .filter(|file| !file.is_claudes)
             .filter_map(|file| Some(Span::at(&file.document.path, file.rejection.as_ref()?.0)));
-        self.unreadable.first().map(|error| error.span.clone()).or_else(|| rejected.next())
+        self.unreadable
+            .first()
+            .map(|error| error.span.clone())
+            .or_else(|| rejected.next())
     }
 
     /// The hooks that the host would start. One that has yet to ask for trust is taken to get it.
@@ -193,14 +218,20 @@ impl Setup {
                 && host.own_event(&hook.event).is_some()
                 && !self.disabled.iter().any(|(name, _)| name == name_of(hook))
         };
-        self.files.iter().filter(is_loaded).flat_map(|file| &file.document.hooks).filter(is_on)
+        self.files
+            .iter()
+            .filter(is_loaded)
+            .flat_map(|file| &file.document.hooks)
+            .filter(is_on)
     }
 }
 
 impl HostTable {
     pub fn home(&self) -> PathBuf {
-        let parent = || places::from_variable(self.files.home_parent_variable).unwrap_or_else(places::home);
-        places::from_variable(self.files.home_variable).unwrap_or_else(|| parent().join(self.files.home))
+        let parent =
+            || places::from_variable(self.files.home_parent_variable).unwrap_or_else(places::home);
+        places::from_variable(self.files.home_variable)
+            .unwrap_or_else(|| parent().join(self.files.home))
     }
 
     pub fn entries_file(&self, project: &Path, scope: Scope) -> PathBuf {
@@ -215,21 +246,43 @@ impl HostTable {
     }
 
     pub fn accepted_flaws(&self) -> &'static [FlawKind] {
-        if self.files.allows_comments { &[FlawKind::Comment] } else { &[] }
+        if self.files.allows_comments {
+            &[FlawKind::Comment]
+        } else {
+            &[]
+        }
     }
 
     /// The time that the host gives a hook of its own settings.
     pub fn timeout_of(&self, hook: &Listed) -> Duration {
-        let of_event = self.event_timeouts_s.iter().find(|pair| Some(pair.0) == self.own_event(&hook.event));
-        let given = hook.handler["timeout"].as_f64().map(|units| units / self.timeout_units_per_s as f64);
-        let seconds = given.or(of_event.map(|pair| pair.1)).unwrap_or(self.default_timeout_s as f64);
+        let of_event = self
+            .event_timeouts_s
+            .iter()
+            .find(|pair| Some(pair.0) == self.own_event(&hook.event));
+        let given = hook.handler["timeout"]
+            .as_f64()
+            .map(|units| units / self.timeout_units_per_s as f64);
+        let seconds = given
+            .or(of_event.map(|pair| pair.1))
+            .unwrap_or(self.default_timeout_s as f64);
         Duration::from_secs_f64(seconds.clamp(0.0, crate::limits::TIMEOUT_S as f64))
     }
 
     fn trust_unless_asked(&self) -> Trust {
-        let is_more_than_ours =
-            |entry: std::fs::DirEntry| !self.files.user_entries.starts_with(&*entry.file_name().to_string_lossy());
-        let has_run = self.home().read_dir().is_ok_and(|entries| entries.flatten().any(is_more_than_ours));
-        if has_run { Trust::Untrusted } else { Trust::NotAsked }
+        let is_more_than_ours = |entry: std::fs::DirEntry| {
+            !self
+                .files
+                .user_entries
+                .starts_with(&*entry.file_name().to_string_lossy())
+        };
+        let has_run = self
+            .home()
+            .read_dir()
+            .is_ok_and(|entries| entries.flatten().any(is_more_than_ours));
+        if has_run {
+            Trust::Untrusted
+        } else {
+            Trust::NotAsked
+        }
     }
 }

@@ -15,7 +15,9 @@ pub fn find_last<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option<T>) -> Op
     let mut read = |start: u64, end: u64, bytes: &mut Vec<u8>| {
         bytes.clear();
         bytes.reserve((end - start) as usize);
-        file.seek(SeekFrom::Start(start)).and_then(|_| (&file).take(end - start).read_to_end(bytes)).ok()
+        file.seek(SeekFrom::Start(start))
+            .and_then(|_| (&file).take(end - start).read_to_end(bytes))
+            .ok()
     };
     let (mut chunk, mut line) = (Vec::new(), Vec::new());
     let (mut chunk_end, mut line_end) = (size, size);

@@ -10,29 +10,55 @@ use std::path::PathBuf;
 const AGENT_TYPE: &str = "subagent_type";
 
 /// The Claude calls that a host call amounts to. A tool with no row keeps its name and input.
-pub fn views(host: &HostTable, name: &str, input: &LazyObject, locate: impl Fn(&str) -> PathBuf) -> Vec<ToolCall> {
+pub fn views(
+    host: &HostTable,
+    name: &str,
+    input: &LazyObject,
+    locate: impl Fn(&str) -> PathBuf,
+) -> Vec<ToolCall> {
     let applies = |row: &&HostTool| row.when_empty.is_empty() || input.field(row.when_empty) == "";
-    let rows = host.tools.iter().filter(|row| row.names().any(|known| known == name)).filter(applies);
+    let rows = host
+        .tools
+        .iter()
+        .filter(|row| row.names().any(|known| known == name))
+        .filter(applies);
     let views: Vec<_> = rows.map(|row| view(host, row, input, &locate)).collect();
-    if views.is_empty() { vec![ToolCall::new(name, public_part(host, input))] } else { views }
+    if views.is_empty() {
+        vec![ToolCall::new(name, public_part(host, input))]
+    } else {
+        views
+    }
 }
 
 pub fn public_part(host: &HostTable, input: &LazyObject) -> LazyObject {
-    let public = input.iter().filter(|(key, _)| !host.private_fields.contains(&key.as_str()));
-    public.map(|(key, value)| (key.clone(), value.clone())).collect()
+    let public = input
+        .iter()
+        .filter(|(key, _)| !host.private_fields.contains(&key.as_str()));
+    public
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect()
 }
 
-fn view(host: &HostTable, row: &HostTool, input: &LazyObject, locate: impl Fn(&str) -> PathBuf) -> ToolCall {
+fn view(
+    host: &HostTable,
+    row: &HostTool,
+    input: &LazyObject,
+    locate: impl Fn(&str) -> PathBuf,
+) -> ToolCall {
     let mut fields = LazyObject::new();
     for (theirs, ours) in row.fields {
-        let Some(field) = input.get(*theirs).filter(|field| !field.is_null()) else { continue };
+        let Some(field) = input.get(*theirs).filter(|field| !field.is_null()) else {
+            continue;
+        };
         let text_if = |is_wanted: bool| is_wanted.then(|| field.value().as_str()).flatten();
         let field = if let Some(path) = text_if(CLAUDE.path_fields.contains(ours)) {
             Lazy::of(locate(path).to_string_lossy())
         } else if let Some(kind) = text_if(*ours == AGENT_TYPE) {
             Lazy::of(agent_type(host, kind))
         } else if !row.item_fields.is_empty() && field.is_readable() {
-            Lazy::of(with_item_keys(field.value().clone(), |key| forward(row.item_fields, key)))
+            Lazy::of(with_item_keys(field.value().clone(), |key| {
+                forward(row.item_fields, key)
+            }))
         } else {
             field.clone()
         };
@@ -49,19 +75,34 @@ pub fn agent_type<'a>(host: &HostTable, kind: &'a str) -> &'a str {
 }
 
 /// Applies to the host's `input` only what differs between `shown` and `updated`.
-pub fn rewrite(host: &HostTable, name: &str, mut input: Object, shown: &ToolCall, updated: &Object) -> Result<Object> {
-    let Some(row) = host.tools.iter().find(|row| row.claude == shown.name && row.names().any(|known| known == name))
+pub fn rewrite(
+    host: &HostTable,
+    name: &str,
+    mut input: Object,
+    shown: &ToolCall,
+    updated: &Object,
+) -> Result<Object> {
+    let Some(row) = host
+        .tools
+        .iter()
+        .find(|row| row.claude == shown.name && row.names().any(|known| known == name))
     else {
         input.retain(|key, _| host.private_fields.contains(&key.as_str()));
         input.extend(updated.clone());
         return Ok(input);
     };
-    let changed = shown.input.keys().chain(updated.keys()).filter(|key| shown.input.field(key) != updated.field(key));
+    let changed = shown
+        .input
+        .keys()
+        .chain(updated.keys())
+        .filter(|key| shown.input.field(key) != updated.field(key));
     for key in changed {
         let is_default = || forward(row.defaults, key).is_some();
         match (backward(row.fields, key), updated.field(key)) {
             (Some(theirs), Value::Null) => drop(input.shift_remove(theirs)),
-            (Some(theirs), value) => drop(input.insert(theirs.to_owned(), host_value(host, row, key, value))),
+            (Some(theirs), value) => {
+                drop(input.insert(theirs.to_owned(), host_value(host, row, key, value)))
+            }
             (None, Value::Null) if is_default() => {}
             (None, Value::Bool(false)) if shown.input.field(key).is_null() => {}
             (None, _) if CLAUDE.cosmetic_fields.contains(&key.as_str()) => {}
@@ -74,9 +115,15 @@ pub fn rewrite(host: &HostTable, name: &str, mut input: Object, shown: &ToolCall
 
 /// The host's usual tool and input for a Claude call.
 pub fn staged(host: &HostTable, call: &ToolCall) -> Option<(&'static str, Object)> {
-    let row = host.tools.iter().find(|row| row.claude == call.name && row.when_empty.is_empty())?;
+    let row = host
+        .tools
+        .iter()
+        .find(|row| row.claude == call.name && row.when_empty.is_empty())?;
     let known = call.input.iter().filter_map(|(key, field)| {
-        Some((backward(row.fields, key)?.to_owned(), host_value(host, row, key, field.value())))
+        Some((
+            backward(row.fields, key)?.to_owned(),
+            host_value(host, row, key, field.value()),
+        ))
     });
     let mut input = known.collect();
     fill(&mut input, row.required);
@@ -85,16 +132,29 @@ pub fn staged(host: &HostTable, call: &ToolCall) -> Option<(&'static str, Object
 
 /// The server and the tool in a Claude MCP name.
 pub fn mcp_parts(claude_name: &str) -> Option<(&str, &str)> {
-    claude_name.strip_prefix(CLAUDE.mcp_prefix)?.split_once("__")
+    claude_name
+        .strip_prefix(CLAUDE.mcp_prefix)?
+        .split_once("__")
 }
 
 fn host_value(host: &HostTable, row: &HostTool, key: &str, value: &Value) -> Value {
-    let kind = value.as_str().filter(|_| key == AGENT_TYPE).and_then(|kind| backward(host.agent_types, kind));
-    kind.map_or_else(|| with_item_keys(value.clone(), |key| backward(row.item_fields, key)), Value::from)
+    let kind = value
+        .as_str()
+        .filter(|_| key == AGENT_TYPE)
+        .and_then(|kind| backward(host.agent_types, kind));
+    kind.map_or_else(
+        || with_item_keys(value.clone(), |key| backward(row.item_fields, key)),
+        Value::from,
+    )
 }
 
 fn with_item_keys(mut value: Value, rename: impl Fn(&str) -> Option<&'static str>) -> Value {
-    for item in value.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+    for item in value
+        .as_array_mut()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_object_mut)
+    {
         *item = std::mem::take(item)
             .into_iter()
             .map(|(key, value)| (rename(&key).map_or(key, str::to_owned), value))
@@ -111,5 +171,7 @@ fn fill(fields: &mut Object, defaults: Pairs) {
 
 fn values_of(defaults: Pairs) -> impl Iterator<Item = (String, Value)> {
     let value = |json| serde_json::from_str(json).expect("defaults in the tables are JSON");
-    defaults.iter().map(move |(key, json)| ((*key).to_owned(), value(json)))
+    defaults
+        .iter()
+        .map(move |(key, json)| ((*key).to_owned(), value(json)))
 }

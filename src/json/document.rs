@@ -35,7 +35,11 @@ pub struct Span {
 
 impl Span {
     pub fn at(file: &Path, line: usize) -> Self {
-        Self { file: file.to_owned(), line, column: 1 }
+        Self {
+            file: file.to_owned(),
+            line,
+            column: 1,
+        }
     }
 }
 
@@ -47,13 +51,23 @@ pub struct Unreadable {
 
 impl Unreadable {
     pub fn new(file: &Path, line: usize, cause: impl fmt::Display) -> Self {
-        Self { span: Span::at(file, line), cause: cause.to_string() }
+        Self {
+            span: Span::at(file, line),
+            cause: cause.to_string(),
+        }
     }
 }
 
 impl fmt::Display for Unreadable {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}:{}:{}: {}", self.span.file.display(), self.span.line, self.span.column, self.cause)
+        write!(
+            out,
+            "{}:{}:{}: {}",
+            self.span.file.display(),
+            self.span.line,
+            self.span.column,
+            self.cause
+        )
     }
 }
 
@@ -104,14 +118,22 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Unreadable> {
     let size = match fs::metadata(path) {
         Ok(about) if about.is_file() => about.len() as usize,
         Ok(_) => return Err(fail(&"not a regular file")),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
         Err(error) => return Err(fail(&error)),
     };
     if size > limits::SETTINGS_BYTES {
-        return Err(fail(&format!("larger than the limit of {}", limits::describe(limits::SETTINGS_BYTES))));
+        return Err(fail(&format!(
+            "larger than the limit of {}",
+            limits::describe(limits::SETTINGS_BYTES)
+        )));
     }
     let mut bytes = Vec::with_capacity(size + 1);
-    let read = fs::File::open(path).and_then(|file| file.take(limits::SETTINGS_BYTES as u64).read_to_end(&mut bytes));
+    let read = fs::File::open(path).and_then(|file| {
+        file.take(limits::SETTINGS_BYTES as u64)
+            .read_to_end(&mut bytes)
+    });
     read.map_err(|error| fail(&error))?;
     Ok(Some(bytes))
 }
@@ -119,27 +141,46 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Unreadable> {
 impl Document {
     /// `None` if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>, Unreadable> {
-        read_bytes(path)?.map(|bytes| Self::parse(path, bytes)).transpose()
+        read_bytes(path)?
+            .map(|bytes| Self::parse(path, bytes))
+            .transpose()
     }
 
     /// For a file whose damage is not ours to report.
     pub fn value_of(path: &Path) -> Value {
-        Self::read(path).ok().flatten().map(|document| document.root).unwrap_or_default()
+        Self::read(path)
+            .ok()
+            .flatten()
+            .map(|document| document.root)
+            .unwrap_or_default()
     }
 
     pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Self, Unreadable> {
         let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
         let text = text.into_owned();
         let lines = Lines::of(path, &text);
-        let fail = |offset: usize, cause: String| Unreadable { span: lines.span(offset), cause };
-        if let Some(offset) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
-            return Err(fail(offset, "not valid UTF-8; save the file as UTF-8".into()));
+        let fail = |offset: usize, cause: String| Unreadable {
+            span: lines.span(offset),
+            cause,
+        };
+        if let Some(offset) = text
+            .find(char::REPLACEMENT_CHARACTER)
+            .filter(|_| is_damaged)
+        {
+            return Err(fail(
+                offset,
+                "not valid UTF-8; save the file as UTF-8".into(),
+            ));
         }
 
         let parsed = jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &SYNTAX)
             .map_err(|error| fail(error.range().start, syntax_cause(&text, &error)))?;
         let mut flaws = departures(&text, &lines, parsed.value.is_some())?;
-        let whole_file = |kind| Flaw { kind, line: 1, range: 0..0 };
+        let whole_file = |kind| Flaw {
+            kind,
+            line: 1,
+            range: 0..0,
+        };
         if encoding != encoding_rs::UTF_8 {
             flaws.insert(0, whole_file(FlawKind::Utf16));
         } else if text.len() < bytes.len() {
@@ -147,14 +188,29 @@ impl Document {
         }
 
         let (hooks, root) = match parsed.value {
-            Some(ast::Value::Object(root)) => (listing::list(&root, &lines)?, ast::Value::Object(root).into()),
-            Some(other) => return Err(fail(other.start(), "expected an object, `{ … }`, at the top".into())),
+            Some(ast::Value::Object(root)) => (
+                listing::list(&root, &lines)?,
+                ast::Value::Object(root).into(),
+            ),
+            Some(other) => {
+                return Err(fail(
+                    other.start(),
+                    "expected an object, `{ … }`, at the top".into(),
+                ));
+            }
             None => {
                 flaws.push(whole_file(FlawKind::Empty));
                 (Vec::new(), Value::Null)
             }
         };
-        Ok(Self { path: path.to_owned(), bytes, root, hooks, flaws, text })
+        Ok(Self {
+            path: path.to_owned(),
+            bytes,
+            root,
+            hooks,
+            flaws,
+            text,
+        })
     }
 
     /// Where the file first spells this key or string.
@@ -163,13 +219,18 @@ impl Document {
     }
 
     pub fn span_after(&self, section: &str, word: &str) -> Span {
-        let find =
-            |word: &str, from: usize| self.text[from..].find(&format!("\"{word}\"")).map_or(from, |at| from + at);
+        let find = |word: &str, from: usize| {
+            self.text[from..]
+                .find(&format!("\"{word}\""))
+                .map_or(from, |at| from + at)
+        };
         Lines::of(&self.path, &self.text).span(find(word, find(section, 0)))
     }
 
     pub fn flaw_besides(&self, accepted: &[FlawKind]) -> Option<&Flaw> {
-        self.flaws.iter().find(|flaw| !accepted.contains(&flaw.kind))
+        self.flaws
+            .iter()
+            .find(|flaw| !accepted.contains(&flaw.kind))
     }
 }
 
@@ -177,9 +238,13 @@ fn syntax_cause(text: &str, error: &jsonc_parser::errors::ParseError) -> String 
     let rest = text.get(error.range().start..).unwrap_or_default();
     match rest.chars().next() {
         _ if rest.starts_with("<<<<<<<") => "an unresolved merge conflict".into(),
-        _ if rest.starts_with("```") => "a Markdown code fence; remove it, and the one at the end".into(),
+        _ if rest.starts_with("```") => {
+            "a Markdown code fence; remove it, and the one at the end".into()
+        }
         Some('“' | '”') => "a curly quote, where JSON needs a straight one".into(),
-        _ if text.contains('\0') => "NUL bytes, as in UTF-16 without a byte order mark; save the file as UTF-8".into(),
+        _ if text.contains('\0') => {
+            "NUL bytes, as in UTF-16 without a byte order mark; save the file as UTF-8".into()
+        }
         _ => error.kind().to_string().to_lowercase(),
     }
 }
@@ -196,25 +261,42 @@ fn departures(text: &str, lines: &Lines, has_value: bool) -> Result<Vec<Flaw>, U
         let range = scanner.token_start()..scanner.token_end();
         let found = match token {
             Token::CommentLine(_) | Token::CommentBlock(_) => Some((FlawKind::Comment, range)),
-            Token::CloseBrace | Token::CloseBracket => comma.take().map(|comma| (FlawKind::TrailingComma, comma)),
+            Token::CloseBrace | Token::CloseBracket => {
+                comma.take().map(|comma| (FlawKind::TrailingComma, comma))
+            }
             other => {
                 comma = (other == Token::Comma).then_some(range);
                 None
             }
         };
-        flaws.extend(found.map(|(kind, range)| Flaw { kind, line: lines.line(range.start), range }));
+        flaws.extend(found.map(|(kind, range)| Flaw {
+            kind,
+            line: lines.line(range.start),
+            range,
+        }));
     }
     flaws.sort_by_key(|flaw| flaw.range.start);
 
     let mut strict = text.as_bytes().to_vec();
     for flaw in &flaws {
-        strict[flaw.range.clone()].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        strict[flaw.range.clone()]
+            .iter_mut()
+            .filter(|byte| **byte != b'\n')
+            .for_each(|byte| *byte = b' ');
     }
     match serde_json::from_slice::<IgnoredAny>(&strict) {
         Err(error) if has_value => {
             let message = error.to_string();
-            let cause = message.split(" at line ").next().unwrap_or_default().to_owned();
-            let span = Span { file: lines.path.to_owned(), line: error.line(), column: error.column().max(1) };
+            let cause = message
+                .split(" at line ")
+                .next()
+                .unwrap_or_default()
+                .to_owned();
+            let span = Span {
+                file: lines.path.to_owned(),
+                line: error.line(),
+                column: error.column().max(1),
+            };
             Err(Unreadable { span, cause })
         }
         _ => Ok(flaws),
@@ -229,7 +311,10 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     fn of(path: &'a Path, text: &'a str) -> Self {
-        let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
+        let starts = [0]
+            .into_iter()
+            .chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1))
+            .collect();
         Self { path, text, starts }
     }
 
@@ -239,7 +324,15 @@ impl<'a> Lines<'a> {
 
     pub(super) fn span(&self, offset: usize) -> Span {
         let line = self.line(offset);
-        let column = self.text.get(self.starts[line - 1]..offset).map_or(0, |before| before.chars().count()) + 1;
-        Span { file: self.path.to_owned(), line, column }
+        let column = self
+            .text
+            .get(self.starts[line - 1]..offset)
+            .map_or(0, |before| before.chars().count())
+            + 1;
+        Span {
+            file: self.path.to_owned(),
+            line,
+            column,
+        }
     }
 }

@@ -23,16 +23,25 @@ pub struct Lazy {
 pub type LazyObject = IndexMap<String, Lazy>;
 
 pub fn lazy_object(fields: Object) -> LazyObject {
-    fields.into_iter().map(|(key, value)| (key, Lazy::of(value))).collect()
+    fields
+        .into_iter()
+        .map(|(key, value)| (key, Lazy::of(value)))
+        .collect()
 }
 
 pub fn decoded_object(fields: &LazyObject) -> Object {
-    fields.iter().map(|(key, field)| (key.clone(), field.value().clone())).collect()
+    fields
+        .iter()
+        .map(|(key, field)| (key.clone(), field.value().clone()))
+        .collect()
 }
 
 impl Lazy {
     pub fn of(value: impl Into<Value>) -> Self {
-        Self { json: value.into().to_string().into(), decoded: OnceCell::new() }
+        Self {
+            json: value.into().to_string().into(),
+            decoded: OnceCell::new(),
+        }
     }
 
     pub fn json(&self) -> &str {
@@ -45,12 +54,17 @@ impl Lazy {
     }
 
     fn decoded(&self) -> Option<&Value> {
-        self.decoded.get_or_init(|| parse_wire(self.json().as_bytes()).ok().map(Rc::new)).as_deref()
+        self.decoded
+            .get_or_init(|| parse_wire(self.json().as_bytes()).ok().map(Rc::new))
+            .as_deref()
     }
 
     /// Whether both we and any hook can decode it.
     pub fn is_readable(&self) -> bool {
-        self.json.starts_with('"') || self.decoded().is_some_and(|value| depth(value) <= limits::INPUT_DEPTH)
+        self.json.starts_with('"')
+            || self
+                .decoded()
+                .is_some_and(|value| depth(value) <= limits::INPUT_DEPTH)
     }
 
     pub fn is_null(&self) -> bool {
@@ -65,7 +79,15 @@ impl Lazy {
     /// as text must not be handed `\u0072m` for `rm`.
     fn is_plain_string(&self) -> bool {
         let json = self.json().as_bytes();
-        let opens_escape = |at: &usize| json[..*at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0;
+        let opens_escape = |at: &usize| {
+            json[..*at]
+                .iter()
+                .rev()
+                .take_while(|byte| **byte == b'\\')
+                .count()
+                % 2
+                == 0
+        };
         // Only a control character with no short escape needs the long one.
         let is_needed = |at: usize| {
             matches!(
@@ -73,8 +95,11 @@ impl Lazy {
                 [b'0', b'0', b'0', b'0'..=b'7' | b'b' | b'e' | b'f', ..] | [b'0', b'0', b'1', b'0'..=b'9' | b'a'..=b'f', ..]
             )
         };
-        let escapes = |start: &'static [u8]| memchr::memmem::find_iter(json, start).filter(opens_escape);
-        json.starts_with(b"\"") && escapes(b"\\u").all(is_needed) && escapes(b"\\/").next().is_none()
+        let escapes =
+            |start: &'static [u8]| memchr::memmem::find_iter(json, start).filter(opens_escape);
+        json.starts_with(b"\"")
+            && escapes(b"\\u").all(is_needed)
+            && escapes(b"\\/").next().is_none()
     }
 }
 
@@ -105,7 +130,10 @@ impl Serialize for Lazy {
 
 impl<'de> Deserialize<'de> for Lazy {
     fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
-        Ok(Self { json: sonic_rs::LazyValue::deserialize(json)?.as_raw_faststr(), decoded: OnceCell::new() })
+        Ok(Self {
+            json: sonic_rs::LazyValue::deserialize(json)?.as_raw_faststr(),
+            decoded: OnceCell::new(),
+        })
     }
 }
 

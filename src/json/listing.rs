@@ -43,23 +43,40 @@ impl Listed {
 }
 
 pub(super) fn list(root: &ast::Object, lines: &Lines) -> Result<Vec<Listed>, Unreadable> {
-    let mut lister = Lister { lines, found: Vec::new() };
-    for (section, shape) in with_shapes(root, &Shape::Sound).filter(|(prop, _)| prop.name.as_str() == "hooks") {
+    let mut lister = Lister {
+        lines,
+        found: Vec::new(),
+    };
+    for (section, shape) in
+        with_shapes(root, &Shape::Sound).filter(|(prop, _)| prop.name.as_str() == "hooks")
+    {
         match &section.value {
             ast::Value::Object(events) => {
-                with_shapes(events, &shape).try_for_each(|(event, shape)| lister.event(event, shape))?;
+                with_shapes(events, &shape)
+                    .try_for_each(|(event, shape)| lister.event(event, shape))?;
             }
             ast::Value::NullKeyword(_) => {}
             ast::Value::Array(items) if items.elements.is_empty() => {}
-            other => lister.push(section, None, other, Shape::Malformed("`hooks` is not an object of events"))?,
+            other => lister.push(
+                section,
+                None,
+                other,
+                Shape::Malformed("`hooks` is not an object of events"),
+            )?,
         }
     }
     Ok(lister.found)
 }
 
-fn with_shapes<'a>(object: &'a ast::Object, outer: &Shape) -> impl Iterator<Item = (&'a ast::ObjectProp<'a>, Shape)> {
+fn with_shapes<'a>(
+    object: &'a ast::Object,
+    outer: &Shape,
+) -> impl Iterator<Item = (&'a ast::ObjectProp<'a>, Shape)> {
     let props = object.properties.iter().enumerate();
-    let last: HashMap<_, _> = props.clone().map(|(index, prop)| (prop.name.as_str(), index)).collect();
+    let last: HashMap<_, _> = props
+        .clone()
+        .map(|(index, prop)| (prop.name.as_str(), index))
+        .collect();
     props.map(move |(index, prop)| match prop.name.as_str() {
         key if last[key] != index => (prop, Shape::Shadowed(key.to_owned())),
         _ => (prop, outer.clone()),
@@ -76,25 +93,55 @@ type GroupKeys = (Arc<Object>, usize);
 impl Lister<'_> {
     fn event(&mut self, event: &ast::ObjectProp, shape: Shape) -> Result<(), Unreadable> {
         let ast::Value::Array(groups) = &event.value else {
-            return self.push(event, None, &event.value, Shape::Malformed("the event does not hold a list"));
+            return self.push(
+                event,
+                None,
+                &event.value,
+                Shape::Malformed("the event does not hold a list"),
+            );
         };
         for group in &groups.elements {
             let Some(fields) = group.as_object() else {
-                self.push(event, None, group, Shape::Malformed("the entry is not an object"))?;
+                self.push(
+                    event,
+                    None,
+                    group,
+                    Shape::Malformed("the entry is not an object"),
+                )?;
                 continue;
             };
-            let beside = fields.properties.iter().filter(|prop| prop.name.as_str() != "hooks");
-            let keys = beside.map(|prop| (prop.name.as_str().to_owned(), prop.value.clone().into())).collect();
-            let keys = (Arc::new(keys), self.lines.line(offset_of(group, &["matcher"])));
+            let beside = fields
+                .properties
+                .iter()
+                .filter(|prop| prop.name.as_str() != "hooks");
+            let keys = beside
+                .map(|prop| (prop.name.as_str().to_owned(), prop.value.clone().into()))
+                .collect();
+            let keys = (
+                Arc::new(keys),
+                self.lines.line(offset_of(group, &["matcher"])),
+            );
             let mut has_list = false;
-            for (list, shape) in with_shapes(fields, &shape).filter(|(prop, _)| prop.name.as_str() == "hooks") {
+            for (list, shape) in
+                with_shapes(fields, &shape).filter(|(prop, _)| prop.name.as_str() == "hooks")
+            {
                 has_list = list.value.as_array().is_some();
-                for handler in list.value.as_array().into_iter().flat_map(|list| &list.elements) {
+                for handler in list
+                    .value
+                    .as_array()
+                    .into_iter()
+                    .flat_map(|list| &list.elements)
+                {
                     self.push(event, Some(&keys), handler, shape.clone())?;
                 }
             }
             if !has_list {
-                self.push(event, Some(&keys), group, Shape::Malformed("its command must stand inside a `hooks` list"))?;
+                self.push(
+                    event,
+                    Some(&keys),
+                    group,
+                    Shape::Malformed("its command must stand inside a `hooks` list"),
+                )?;
             }
         }
         Ok(())
@@ -107,9 +154,14 @@ impl Lister<'_> {
         handler: &ast::Value,
         shape: Shape,
     ) -> Result<(), Unreadable> {
-        let span = self.lines.span(offset_of(handler, &["command", "url", "prompt"]));
+        let span = self
+            .lines
+            .span(offset_of(handler, &["command", "url", "prompt"]));
         if self.found.len() == limits::HOOKS_PER_FILE {
-            return Err(Unreadable { span, cause: format!("more than the limit of {} hooks", limits::HOOKS_PER_FILE) });
+            return Err(Unreadable {
+                span,
+                cause: format!("more than the limit of {} hooks", limits::HOOKS_PER_FILE),
+            });
         }
         let (group, matcher_line) = group.cloned().unwrap_or((Arc::default(), span.line));
         self.found.push(Listed {
@@ -128,6 +180,8 @@ impl Lister<'_> {
 
 /// Where the first of these keys stands, or else the value itself.
 fn offset_of(value: &ast::Value, keys: &[&str]) -> usize {
-    let key = value.as_object().and_then(|object| keys.iter().find_map(|key| object.get(key)));
+    let key = value
+        .as_object()
+        .and_then(|object| keys.iter().find_map(|key| object.get(key)));
     key.map_or(value.start(), Ranged::start)
 }

@@ -9,7 +9,8 @@ pub type Object = serde_json::Map<String, Value>;
 /// Half a character, which JavaScript leaves when it cuts a string, becomes U+FFFD.
 pub fn parse_wire<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     // The error's further lines quote the input.
-    sonic_rs::from_slice(bytes).map_err(|error| anyhow!("{}", error.to_string().lines().next().unwrap_or_default()))
+    sonic_rs::from_slice(bytes)
+        .map_err(|error| anyhow!("{}", error.to_string().lines().next().unwrap_or_default()))
 }
 
 pub fn object(value: Value) -> Object {
@@ -75,9 +76,15 @@ pub fn salvage(cut: &str) -> Value {
         }
     }
     // The cut may fall inside an escape, which is at most six bytes long.
-    let within_string = (0..6)
-        .filter(|_| in_string)
-        .filter_map(|back| Some(format!("{}\"{closers}", cut.get(..cut.len().checked_sub(back)?)?)));
-    let mut attempts = within_string.chain(at_comma.map(|(at, closers)| format!("{}{closers}", &cut[..at])));
-    attempts.find_map(|whole| parse_wire(whole.as_bytes()).ok()).unwrap_or_default()
+    let within_string = (0..6).filter(|_| in_string).filter_map(|back| {
+        Some(format!(
+            "{}\"{closers}",
+            cut.get(..cut.len().checked_sub(back)?)?
+        ))
+    });
+    let mut attempts =
+        within_string.chain(at_comma.map(|(at, closers)| format!("{}{closers}", &cut[..at])));
+    attempts
+        .find_map(|whole| parse_wire(whole.as_bytes()).ok())
+        .unwrap_or_default()
 }

@@ -46,22 +46,46 @@ impl Edits {
     /// The file as the edits so far leave it.
     pub fn document(&self, path: &Path) -> Result<Option<Document>, Unreadable> {
         match self.0.iter().find(|edit| edit.path == path) {
-            Some(edit) => edit.after.clone().map(|bytes| Document::parse(path, bytes)).transpose(),
+            Some(edit) => edit
+                .after
+                .clone()
+                .map(|bytes| Document::parse(path, bytes))
+                .transpose(),
             None => Document::read(path),
         }
     }
 
-    pub fn change(&mut self, path: &Path, before: Option<&Document>, after: Option<Vec<u8>>, step: Step) {
-        self.set(path, before.map(|document| document.bytes.clone()), after, step);
+    pub fn change(
+        &mut self,
+        path: &Path,
+        before: Option<&Document>,
+        after: Option<Vec<u8>>,
+        step: Step,
+    ) {
+        self.set(
+            path,
+            before.map(|document| document.bytes.clone()),
+            after,
+            step,
+        );
     }
 
-    pub fn store(&mut self, path: &Path, after: Option<Vec<u8>>, step: Step) -> Result<(), Unreadable> {
+    pub fn store(
+        &mut self,
+        path: &Path,
+        after: Option<Vec<u8>>,
+        step: Step,
+    ) -> Result<(), Unreadable> {
         self.set(path, read_bytes(path)?, after, step);
         Ok(())
     }
 
     pub fn store_privately(&mut self, path: &Path, after: Option<Vec<u8>>) {
-        let step = if after.is_some() { Step::Remember } else { Step::Forget };
+        let step = if after.is_some() {
+            Step::Remember
+        } else {
+            Step::Forget
+        };
         self.set(path, std::fs::read(path).ok(), after, step);
     }
 
@@ -72,13 +96,23 @@ impl Edits {
         let real = places::real(path);
         match self.0.iter_mut().find(|edit| edit.real == real) {
             Some(earlier) => (earlier.after, earlier.step) = (after, step),
-            None => self.0.push(Edit { path: path.to_owned(), real, before, after, step }),
+            None => self.0.push(Edit {
+                path: path.to_owned(),
+                real,
+                before,
+                after,
+                step,
+            }),
         }
     }
 
     /// False if the edits only take files out of the folder.
     pub fn fills(&self, folder: &Path) -> bool {
-        let mut inside = self.0.iter().filter(|edit| edit.path.starts_with(folder)).peekable();
+        let mut inside = self
+            .0
+            .iter()
+            .filter(|edit| edit.path.starts_with(folder))
+            .peekable();
         inside.peek().is_none() || inside.any(|edit| edit.after.is_some())
     }
 

@@ -96,11 +96,18 @@ impl Plan {
             project,
             request,
             &settings,
-            &hooks.iter().map(|(source, program)| (source, program)).collect::<Vec<_>>(),
+            &hooks
+                .iter()
+                .map(|(source, program)| (source, program))
+                .collect::<Vec<_>>(),
             chosen,
         )?;
         plan.is_unmigrated = !hooks.is_empty() && plan.hooks.is_empty() && plan.edits.is_empty();
-        plan.notes.extend(plugin_problems.into_iter().chain(notes::about(&settings, &hooks, request)));
+        plan.notes.extend(
+            plugin_problems
+                .into_iter()
+                .chain(notes::about(&settings, &hooks, request)),
+        );
         Ok(plan)
     }
 
@@ -113,16 +120,36 @@ impl Plan {
         chosen: Option<&Skips>,
     ) -> Result<Self> {
         let scope = request.scope;
-        let record =
-            if request.as_team && scope == Scope::Project { Record::default() } else { Record::read(project, scope)? };
+        let record = if request.as_team && scope == Scope::Project {
+            Record::default()
+        } else {
+            Record::read(project, scope)?
+        };
         let stored = Skips::read(project, scope)?;
         let skips = chosen.unwrap_or(&stored);
-        let plan = Self { project: project.to_owned(), scope, ..Self::default() };
-        let mut draft = Draft { request, settings, hooks, skips, record, edits: Edits::default(), plan };
+        let plan = Self {
+            project: project.to_owned(),
+            scope,
+            ..Self::default()
+        };
+        let mut draft = Draft {
+            request,
+            settings,
+            hooks,
+            skips,
+            record,
+            edits: Edits::default(),
+            plan,
+        };
         for host in &request.hosts {
             target::plan(*host, &mut draft)?;
         }
-        let Draft { plan, record, edits, .. } = draft;
+        let Draft {
+            plan,
+            record,
+            edits,
+            ..
+        } = draft;
         plan.finished(edits, record, &stored, skips)
     }
 
@@ -134,16 +161,30 @@ impl Plan {
         skips: &Skips,
     ) -> Result<Self> {
         let project = &self.project;
-        self.kept_folders = record.folders.iter().map(PathBuf::from).chain([project.clone(), places::home()]).collect();
+        self.kept_folders = record
+            .folders
+            .iter()
+            .map(PathBuf::from)
+            .chain([project.clone(), places::home()])
+            .collect();
         if !edits.is_empty() {
-            record.folders.retain(|folder| edits.fills(Path::new(folder)));
+            record
+                .folders
+                .retain(|folder| edits.fills(Path::new(folder)));
             edits.store_privately(&Record::path(project, self.scope), record.bytes());
         }
         if skips.shared != stored.shared {
-            edits.store(&ProjectConfig::shared_path(project), skips.shared.bytes(), Step::Entries)?;
+            edits.store(
+                &ProjectConfig::shared_path(project),
+                skips.shared.bytes(),
+                Step::Entries,
+            )?;
         }
         if skips.personal != stored.personal {
-            edits.store_privately(&ProjectConfig::personal_path(project, self.scope), skips.personal.bytes());
+            edits.store_privately(
+                &ProjectConfig::personal_path(project, self.scope),
+                skips.personal.bytes(),
+            );
         }
         self.edits = edits.in_order();
         Ok(self)
@@ -156,13 +197,19 @@ impl Plan {
     /// Edits that a symlink takes out of the project, or into git's own files.
     pub fn escapes(&self) -> impl Iterator<Item = &Edit> {
         let is_inside = |edit: &Edit| {
-            edit.real.strip_prefix(&self.project).is_ok_and(|rest| !rest.iter().any(|part| part == ".git"))
+            edit.real
+                .strip_prefix(&self.project)
+                .is_ok_and(|rest| !rest.iter().any(|part| part == ".git"))
         };
-        self.changes().filter(move |edit| self.scope == Scope::Project && !is_inside(edit))
+        self.changes()
+            .filter(move |edit| self.scope == Scope::Project && !is_inside(edit))
     }
 
     pub fn count(&self, outcome: Outcome) -> usize {
-        self.hooks.iter().filter(|planned| planned.outcome == outcome).count()
+        self.hooks
+            .iter()
+            .filter(|planned| planned.outcome == outcome)
+            .count()
     }
 
     pub fn shown(&self, path: &Path) -> String {

@@ -38,17 +38,27 @@ fn key(path: &Path) -> String {
 
 impl Record {
     pub fn path(project: &Path, scope: Scope) -> PathBuf {
-        let name = if scope == Scope::User { "user".into() } else { places::digest_path(project) };
+        let name = if scope == Scope::User {
+            "user".into()
+        } else {
+            places::digest_path(project)
+        };
         places::data_folder().join("undo").join(name + ".json")
     }
 
     pub fn read(project: &Path, scope: Scope) -> Result<Self, Unreadable> {
         let path = Self::path(project, scope);
-        let Ok(bytes) = std::fs::read(&path) else { return Ok(Self::default()) };
-        let record: Self =
-            serde_json::from_slice(&bytes).map_err(|error| Unreadable::new(&path, error.line(), error))?;
+        let Ok(bytes) = std::fs::read(&path) else {
+            return Ok(Self::default());
+        };
+        let record: Self = serde_json::from_slice(&bytes)
+            .map_err(|error| Unreadable::new(&path, error.line(), error))?;
         if record.version > VERSION {
-            Err(Unreadable::new(&path, 1, "written by a later hookmigrate; upgrade it"))
+            Err(Unreadable::new(
+                &path,
+                1,
+                "written by a later hookmigrate; upgrade it",
+            ))
         } else {
             Ok(record)
         }
@@ -63,9 +73,14 @@ impl Record {
     }
 
     /// The file without our entries and with what they replaced. `None` if there was no file.
-    pub fn restored(&self, document: &Document, ours: &dyn Fn(&Group) -> bool) -> Result<Option<Vec<u8>>, Unreadable> {
+    pub fn restored(
+        &self,
+        document: &Document,
+        ours: &dyn Fn(&Group) -> bool,
+    ) -> Result<Option<Vec<u8>>, Unreadable> {
         let known = self.files.get(&key(&document.path));
-        let original = known.and_then(|known| BASE64_STANDARD.decode(known.original.as_ref()?).ok());
+        let original =
+            known.and_then(|known| BASE64_STANDARD.decode(known.original.as_ref()?).ok());
         if known.is_some_and(|known| known.written == places::digest(&document.bytes)) {
             return Ok(original);
         }
@@ -78,7 +93,9 @@ impl Record {
     }
 
     pub fn has_replaced_groups(&self, path: &Path) -> bool {
-        self.files.get(&key(path)).is_some_and(|known| !known.groups.is_empty())
+        self.files
+            .get(&key(path))
+            .is_some_and(|known| !known.groups.is_empty())
     }
 
     /// Notes that `before` becomes `after`, which drops the `removed` entries of others.
@@ -92,16 +109,36 @@ impl Record {
         let Some(before) = before else {
             self.forget(&after.path);
             let nearest = after.path.ancestors().find(|folder| folder.is_dir());
-            let is_empty = |folder: &&Path| folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+            let is_empty = |folder: &&Path| {
+                folder
+                    .read_dir()
+                    .is_ok_and(|mut entries| entries.next().is_none())
+            };
             self.folders.extend(nearest.filter(is_empty).map(key));
             return Ok(());
         };
         let original = self.restored(before, ours)?;
-        let mut groups = self.files.remove(&key(&after.path)).unwrap_or_default().groups;
-        groups.extend(removed.into_iter().filter(|group| !groups.contains(group)).collect::<Vec<_>>());
+        let mut groups = self
+            .files
+            .remove(&key(&after.path))
+            .unwrap_or_default()
+            .groups;
+        groups.extend(
+            removed
+                .into_iter()
+                .filter(|group| !groups.contains(group))
+                .collect::<Vec<_>>(),
+        );
         if !groups.is_empty() || self.restored(after, ours)? != original {
             let original = original.map(|bytes| BASE64_STANDARD.encode(bytes));
-            self.files.insert(key(&after.path), Replaced { written: places::digest(&after.bytes), original, groups });
+            self.files.insert(
+                key(&after.path),
+                Replaced {
+                    written: places::digest(&after.bytes),
+                    original,
+                    groups,
+                },
+            );
         }
         Ok(())
     }

@@ -20,7 +20,11 @@ pub(super) fn is_entry(group: &Group) -> bool {
 }
 
 pub(super) fn plan(host: &'static dyn Host, draft: &mut Draft) -> Result<()> {
-    let (table, scope, project) = (host.table(), draft.request.scope, draft.plan.project.clone());
+    let (table, scope, project) = (
+        host.table(),
+        draft.request.scope,
+        draft.plan.project.clone(),
+    );
     let path = table.entries_file(&project, scope);
     let document = match draft.edits.document(&path) {
         Err(_) if draft.hooks.is_empty() => None,
@@ -28,21 +32,33 @@ pub(super) fn plan(host: &'static dyn Host, draft: &mut Draft) -> Result<()> {
     };
     refuse_shared_file(table, &path, document.as_ref(), draft)?;
     let installed = Installed::read(table, document.as_ref());
-    if draft.request.only_migrated && installed.mode.is_none() && !entries::has_marker(table, draft.settings) {
+    if draft.request.only_migrated
+        && installed.mode.is_none()
+        && !entries::has_marker(table, draft.settings)
+    {
         return Ok(());
     }
-    let mode = draft.request.mode.or(installed.mode.filter(|_| table.no_native.is_empty())).unwrap_or_default();
-    let is_loadable = scope == Scope::User || !table.files.git_root_only || project.join(".git").exists();
+    let mode = draft
+        .request
+        .mode
+        .or(installed.mode.filter(|_| table.no_native.is_empty()))
+        .unwrap_or_default();
+    let is_loadable =
+        scope == Scope::User || !table.files.git_root_only || project.join(".git").exists();
 
-    let judge = |(source, program): &(&Source, &Program)| assess(host, source, program, mode, is_loadable, draft);
+    let judge = |(source, program): &(&Source, &Program)| {
+        assess(host, source, program, mode, is_loadable, draft)
+    };
     let (mut assessments, native): (Vec<_>, Vec<_>) = draft.hooks.iter().map(judge).unzip();
     let wanted = match mode {
         _ if !is_loadable => Vec::new(),
         Mode::Native => distinct(native.iter().flatten()),
         Mode::Bridge => bridge_entries(table, &assessments, &installed, draft),
     };
-    if let Some((_, reason)) =
-        draft.settings.disabled().filter(|_| mode == Mode::Bridge || draft.settings.is_disabled_for_team())
+    if let Some((_, reason)) = draft
+        .settings
+        .disabled()
+        .filter(|_| mode == Mode::Bridge || draft.settings.is_disabled_for_team())
     {
         assessments
             .iter_mut()
@@ -59,7 +75,9 @@ pub(super) fn plan(host: &'static dyn Host, draft: &mut Draft) -> Result<()> {
     }
     for (((source, _), assessment), native) in draft.hooks.iter().zip(assessments).zip(native) {
         let change = describe_change(&assessment, &native);
-        let Assessment { outcome, reasons, .. } = assessment;
+        let Assessment {
+            outcome, reasons, ..
+        } = assessment;
         draft.plan.hooks.push(Planned {
             host: table,
             hook: source.hook.clone(),
@@ -73,11 +91,21 @@ pub(super) fn plan(host: &'static dyn Host, draft: &mut Draft) -> Result<()> {
 }
 
 /// Our entries in a Claude file would change what Claude Code does.
-fn refuse_shared_file(host: &HostTable, path: &Path, document: Option<&Document>, draft: &Draft) -> Result<()> {
+fn refuse_shared_file(
+    host: &HostTable,
+    path: &Path,
+    document: Option<&Document>,
+    draft: &Draft,
+) -> Result<()> {
     let is_same = |other: &Document| {
-        document.is_some_and(|own| own.bytes == other.bytes) && places::real(&other.path) == places::real(path)
+        document.is_some_and(|own| own.bytes == other.bytes)
+            && places::real(&other.path) == places::real(path)
     };
-    if let Some(layer) = draft.settings.layers().find(|layer| is_same(&layer.document)) {
+    if let Some(layer) = draft
+        .settings
+        .layers()
+        .find(|layer| is_same(&layer.document))
+    {
         let cause = format!(
             "this is the same file as {}, and {} needs one of its own",
             draft.plan.shown(&layer.document.path),
@@ -110,12 +138,22 @@ fn assess(
         assessment = Assessment::unsupported(hook, table, gaps::PERSONAL.reason(&[]));
     } else if is_native && !draft.settings.is_disabled_for_team() {
         native = host.native_entries(source, program, &mut assessment);
-        if assessment.outcome.runs() && draft.settings.env().keys().any(|name| program.mentions(name)) {
+        if assessment.outcome.runs()
+            && draft
+                .settings
+                .env()
+                .keys()
+                .any(|name| program.mentions(name))
+        {
             assessment.add(table.gap("native-feature").reason(&[("feature", "env")]));
         }
     }
     assessment.add_gaps(source, program, table, is_native);
-    if let Some((line, cause)) = source.rejection.as_ref().filter(|_| assessment.outcome.runs()) {
+    if let Some((line, cause)) = source
+        .rejection
+        .as_ref()
+        .filter(|_| assessment.outcome.runs())
+    {
         let file = draft.plan.shown(&hook.span.file);
         assessment.add(gaps::FILE_REJECTED.reason(&[
             ("file", &file),
@@ -144,23 +182,41 @@ fn bridge_entries(
     installed: &Installed,
     draft: &mut Draft,
 ) -> Vec<Group> {
-    let (is_off_for_team, is_off) = (draft.settings.is_disabled_for_team(), draft.settings.disabled().is_some());
+    let (is_off_for_team, is_off) = (
+        draft.settings.is_disabled_for_team(),
+        draft.settings.disabled().is_some(),
+    );
     let (mut shared, mut mine) = (Needs::default(), Needs::default());
     // Someone else's personal hook may be why the timeout is as long as it is.
-    let mut longest = installed.timeout.unwrap_or_default().saturating_sub(Duration::from_secs(TIMEOUT_MARGIN_S));
+    let mut longest = installed
+        .timeout
+        .unwrap_or_default()
+        .saturating_sub(Duration::from_secs(TIMEOUT_MARGIN_S));
     for ((source, _), assessment) in draft.hooks.iter().zip(assessments) {
         let is_personal = source.hook.origin == Origin::Personal;
-        if is_personal { &mut mine } else { &mut shared }.extend(host.always.iter().map(|event| Need::new(event, "")));
+        if is_personal { &mut mine } else { &mut shared }
+            .extend(host.always.iter().map(|event| Need::new(event, "")));
         if assessment.outcome.runs() && !(is_off_for_team && is_off) {
-            if is_personal || is_off_for_team { &mut mine } else { &mut shared }
-                .extend(assessment.needs.iter().cloned());
+            if is_personal || is_off_for_team {
+                &mut mine
+            } else {
+                &mut shared
+            }
+            .extend(assessment.needs.iter().cloned());
             longest = longest.max(source.hook.timeout());
         }
     }
     let added_before = draft.record.personal.remove(host.id).unwrap_or_default();
-    let of_others: Needs =
-        installed.personal.iter().filter(|need| !added_before.iter().any(|own| own == *need)).cloned().collect();
-    draft.record.personal.insert(host.id.to_owned(), mine.beyond(&shared).beyond(&of_others));
+    let of_others: Needs = installed
+        .personal
+        .iter()
+        .filter(|need| !added_before.iter().any(|own| own == *need))
+        .cloned()
+        .collect();
+    draft
+        .record
+        .personal
+        .insert(host.id.to_owned(), mine.beyond(&shared).beyond(&of_others));
     let mut personal = of_others.and(&mine);
     if !personal.is_empty() {
         personal.extend(host.always.iter().map(|event| Need::new(event, "")));
@@ -177,7 +233,10 @@ fn write_entries(
     draft: &mut Draft,
 ) -> Result<()> {
     let table = host.table();
-    let listed = document.iter().flat_map(|document| &document.hooks).filter(|listed| listed.shape == Shape::Sound);
+    let listed = document
+        .iter()
+        .flat_map(|document| &document.hooks)
+        .filter(|listed| listed.shape == Shape::Sound);
     let (ours, theirs): (Vec<Group>, Vec<Group>) = listed.map(Group::from).partition(is_entry);
     let running = || {
         draft
@@ -187,11 +246,18 @@ fn write_entries(
             .filter(|(_, assessment)| assessment.outcome.runs())
             .map(|((source, _), _)| source)
     };
-    let (copies, others): (Vec<_>, Vec<_>) =
-        theirs.into_iter().partition(|group| running().any(|source| copies::is_copy(table, source, group)));
+    let (copies, others): (Vec<_>, Vec<_>) = theirs
+        .into_iter()
+        .partition(|group| running().any(|source| copies::is_copy(table, source, group)));
     let file = draft.plan.shown(path);
-    if others.iter().any(|group| running().any(|source| copies::is_same_command(table, source, group))) {
-        draft.plan.notes.push(gaps::OWN_COPY.reason(&[("file", &file)]));
+    if others
+        .iter()
+        .any(|group| running().any(|source| copies::is_same_command(table, source, group)))
+    {
+        draft
+            .plan
+            .notes
+            .push(gaps::OWN_COPY.reason(&[("file", &file)]));
     }
     if wanted.is_empty() && ours.is_empty() {
         return Ok(());
@@ -201,7 +267,9 @@ fn write_entries(
         Some(document) if wanted.is_empty() && !draft.record.has_replaced_groups(path) => {
             let restored = draft.record.restored(document, &is_entry)?;
             draft.record.forget(path);
-            draft.edits.change(path, Some(document), restored, Step::Entries);
+            draft
+                .edits
+                .change(path, Some(document), restored, Step::Entries);
             return Ok(());
         }
         _ => {
@@ -217,31 +285,73 @@ fn write_entries(
     if let Some((line, cause)) = host.rejection(&written) {
         bail!(Unreadable {
             span: Span::at(path, line),
-            cause: format!("{} would not load this file, because of {cause}", table.title)
+            cause: format!(
+                "{} would not load this file, because of {cause}",
+                table.title
+            )
         });
     }
-    draft.plan.notes.extend(repairs(table, &file, document, copies.len()));
+    draft
+        .plan
+        .notes
+        .extend(repairs(table, &file, document, copies.len()));
     draft.record.note(document, &written, copies, &is_entry)?;
-    draft.edits.change(path, document, Some(written.bytes), Step::Entries);
+    draft
+        .edits
+        .change(path, document, Some(written.bytes), Step::Entries);
     Ok(())
 }
 
-fn repairs(host: &HostTable, file: &str, document: Option<&Document>, copies: usize) -> impl Iterator<Item = Reason> {
+fn repairs(
+    host: &HostTable,
+    file: &str,
+    document: Option<&Document>,
+    copies: usize,
+) -> impl Iterator<Item = Reason> {
     let named = [("file", file), ("host", host.title)];
     let flaw = document.and_then(|document| document.flaw_besides(host.accepted_flaws()));
-    let repaired = flaw.map(|flaw| gaps::REPAIRED.reason(&[named[0], named[1], ("cause", &flaw.kind.to_string())]));
-    let replaced = (copies > 0)
-        .then(|| gaps::COPIES.reason(&[named[0], ("count", &copies.to_string()), ("command", host.importer.command)]));
+    let repaired = flaw.map(|flaw| {
+        gaps::REPAIRED.reason(&[named[0], named[1], ("cause", &flaw.kind.to_string())])
+    });
+    let replaced = (copies > 0).then(|| {
+        gaps::COPIES.reason(&[
+            named[0],
+            ("count", &copies.to_string()),
+            ("command", host.importer.command),
+        ])
+    });
     repaired.into_iter().chain(replaced)
 }
 
 fn describe_change(assessment: &Assessment, native: &[Group]) -> String {
     let events: BTreeSet<_> = match native {
-        [] => assessment.moments.iter().map(|row| row.host).chain(assessment.own_event).collect(),
+        [] => assessment
+            .moments
+            .iter()
+            .map(|row| row.host)
+            .chain(assessment.own_event)
+            .collect(),
         _ => native.iter().map(|group| group.event.as_str()).collect(),
     };
-    let guarded: Vec<_> = assessment.needs.iter().filter(|need| need.is_guard).map(|need| need.tool.as_str()).collect();
-    let how = if native.is_empty() { "the bridge runs it on" } else { "an entry of its own on" };
-    let guarding = if guarded.is_empty() { String::new() } else { format!(", guarding {}", guarded.join(", ")) };
-    if events.is_empty() { "none".into() } else { format!("{how} {}{guarding}", Vec::from_iter(events).join(" and ")) }
+    let guarded: Vec<_> = assessment
+        .needs
+        .iter()
+        .filter(|need| need.is_guard)
+        .map(|need| need.tool.as_str())
+        .collect();
+    let how = if native.is_empty() {
+        "the bridge runs it on"
+    } else {
+        "an entry of its own on"
+    };
+    let guarding = if guarded.is_empty() {
+        String::new()
+    } else {
+        format!(", guarding {}", guarded.join(", "))
+    };
+    if events.is_empty() {
+        "none".into()
+    } else {
+        format!("{how} {}{guarding}", Vec::from_iter(events).join(" and "))
+    }
 }

@@ -21,21 +21,32 @@ pub fn plan_undo(project: &Path, scope: Scope, hosts: &[&'static dyn Host]) -> R
     let mut skips = stored.clone();
     let claude_files = match scope {
         Scope::User => vec![Settings::user_file()],
-        Scope::Project => {
-            [CLAUDE.files.shared, CLAUDE.files.local].map(|name| project.join(CLAUDE.files.folder).join(name)).into()
-        }
+        Scope::Project => [CLAUDE.files.shared, CLAUDE.files.local]
+            .map(|name| project.join(CLAUDE.files.folder).join(name))
+            .into(),
     };
     // A broken file that never had anything of ours need not stop the rest.
     let read = |edits: &Edits, path: &Path| {
         let has_ours = || {
-            std::fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, places::PROGRAM.as_bytes()).is_some())
+            std::fs::read(path).is_ok_and(|bytes| {
+                memchr::memmem::find(&bytes, places::PROGRAM.as_bytes()).is_some()
+            })
         };
-        edits.document(path).or_else(|error| if path.is_file() && has_ours() { Err(error) } else { Ok(None) })
+        edits.document(path).or_else(|error| {
+            if path.is_file() && has_ours() {
+                Err(error)
+            } else {
+                Ok(None)
+            }
+        })
     };
     for host in hosts.iter().map(|host| host.table()) {
         for path in claude_files.iter().filter(|_| host.loads_claude_files()) {
             let is_marked = |document: &crate::json::Document| {
-                document.hooks.iter().any(|listed| entries::is_marker(host, listed.matcher()))
+                document
+                    .hooks
+                    .iter()
+                    .any(|listed| entries::is_marker(host, listed.matcher()))
             };
             if let Some(document) = read(&edits, path)?.filter(is_marked) {
                 markers::unmark(&document, host, &mut record, &mut edits)?;
@@ -43,11 +54,21 @@ pub fn plan_undo(project: &Path, scope: Scope, hosts: &[&'static dyn Host]) -> R
         }
         let path = host.entries_file(project, scope);
         if let Some(document) = read(&edits, &path)? {
-            edits.change(&path, Some(&document), record.restored(&document, &target::is_entry)?, Step::Entries);
+            edits.change(
+                &path,
+                Some(&document),
+                record.restored(&document, &target::is_entry)?,
+                Step::Entries,
+            );
         }
         record.forget(&path);
         record.personal.remove(host.id);
         skips.forget(host);
     }
-    Plan { project: project.to_owned(), scope, ..Plan::default() }.finished(edits, record, &stored, &skips)
+    Plan {
+        project: project.to_owned(),
+        scope,
+        ..Plan::default()
+    }
+    .finished(edits, record, &stored, &skips)
 }

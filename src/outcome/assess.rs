@@ -3,7 +3,9 @@
 use super::{Need, Needs, Outcome, Reach};
 use crate::claude::{Action, Hook, Matcher, Origin, Program, Source};
 use crate::json::Fields;
-use crate::tables::{CLAUDE, Event, Gap, HostMoment, HostTable, Reason, Text, claude as gaps, forward};
+use crate::tables::{
+    CLAUDE, Event, Gap, HostMoment, HostTable, Reason, Text, claude as gaps, forward,
+};
 
 #[derive(Debug)]
 pub struct Assessment {
@@ -18,16 +20,21 @@ pub struct Assessment {
 
 impl Assessment {
     pub fn left_out(outcome: Outcome, reasons: Vec<Reason>) -> Self {
-        Self { outcome, reasons, needs: Needs::default(), moments: Vec::new(), own_event: None }
+        Self {
+            outcome,
+            reasons,
+            needs: Needs::default(),
+            moments: Vec::new(),
+            own_event: None,
+        }
     }
 
     /// From the hook's entry alone, which is all that the bridge needs.
     pub fn of(source: &Source, host: &'static HostTable) -> Self {
         let hook = &source.hook;
         let mut assessment = match (&source.fault, hook.event()) {
-            (None, Some(event)) => {
-                Self::of_live(hook, event, host).unwrap_or_else(|reason| Self::unsupported(hook, host, reason))
-            }
+            (None, Some(event)) => Self::of_live(hook, event, host)
+                .unwrap_or_else(|reason| Self::unsupported(hook, host, reason)),
             (fault, _) => Self::left_out(Outcome::Dead, fault.iter().cloned().collect()),
         };
         if host.loads_claude_files() && hook.plugin.is_none() && hook.command().is_some() {
@@ -39,19 +46,35 @@ impl Assessment {
     pub fn unsupported(hook: &Hook, host: &HostTable, reason: Reason) -> Self {
         // Where the host lacks the tool or the moment, there is nothing to guard.
         let is_moot = reason.is(&gaps::NO_SUCH_TOOL) || reason.is(&gaps::NO_SUCH_EVENT);
-        let was_guard =
-            hook.event().is_some_and(|event| event.facts().guards || event.facts().gates) && !hook.handler.is_async;
-        let warning = (was_guard && !is_moot).then(|| gaps::GUARD_LOST.reason(&[("host", host.title)]));
-        Self::left_out(Outcome::Unsupported, warning.into_iter().chain([reason]).collect())
+        let was_guard = hook
+            .event()
+            .is_some_and(|event| event.facts().guards || event.facts().gates)
+            && !hook.handler.is_async;
+        let warning =
+            (was_guard && !is_moot).then(|| gaps::GUARD_LOST.reason(&[("host", host.title)]));
+        Self::left_out(
+            Outcome::Unsupported,
+            warning.into_iter().chain([reason]).collect(),
+        )
     }
 
     fn of_live(hook: &Hook, event: Event, host: &'static HostTable) -> Result<Self, Reason> {
-        let named = [("host", host.title), ("matcher", &hook.matcher), ("instead", event.facts().instead)];
-        let host_event = host.host_event(event).ok_or_else(|| gaps::NO_SUCH_EVENT.reason(&named))?;
+        let named = [
+            ("host", host.title),
+            ("matcher", &hook.matcher),
+            ("instead", event.facts().instead),
+        ];
+        let host_event = host
+            .host_event(event)
+            .ok_or_else(|| gaps::NO_SUCH_EVENT.reason(&named))?;
         if let Action::InClaude(kind) = &hook.handler.action {
             return Err(gaps::MODEL_HANDLER.reason(&[("kind", kind)]));
         }
-        let reach = if event.is_about_a_tool() { Reach::of(hook, host) } else { Reach::default() };
+        let reach = if event.is_about_a_tool() {
+            Reach::of(hook, host)
+        } else {
+            Reach::default()
+        };
         if event.is_about_a_tool() && reach.meant.is_empty() {
             return Err(gaps::NO_SUCH_TOOL.reason(&named));
         }
@@ -63,15 +86,35 @@ impl Assessment {
         };
         let moments: Vec<_> = host.moments_of(event).filter(meets).collect();
         if moments.is_empty() {
-            let mut values: Vec<_> = host.moments_of(event).flat_map(|row| row.values).map(|pair| pair.1).collect();
+            let mut values: Vec<_> = host
+                .moments_of(event)
+                .flat_map(|row| row.values)
+                .map(|pair| pair.1)
+                .collect();
             values.dedup();
-            return Err(gaps::NO_SUCH_VALUE.reason(&[named[0], named[1], ("values", &values.join(", "))]));
+            return Err(gaps::NO_SUCH_VALUE.reason(&[
+                named[0],
+                named[1],
+                ("values", &values.join(", ")),
+            ]));
         }
 
-        let late_answer = host.background.needs.iter().filter(|_| hook.handler.is_async);
+        let late_answer = host
+            .background
+            .needs
+            .iter()
+            .filter(|_| hook.handler.is_async);
         let mut needs = Needs::default();
-        let late_context = moments.iter().flat_map(|row| row.late_needs).filter(|_| hook.origin == Origin::User);
-        for written in moments.iter().flat_map(|row| row.needs).chain(late_answer).chain(late_context) {
+        let late_context = moments
+            .iter()
+            .flat_map(|row| row.late_needs)
+            .filter(|_| hook.origin == Origin::User);
+        for written in moments
+            .iter()
+            .flat_map(|row| row.needs)
+            .chain(late_answer)
+            .chain(late_context)
+        {
             match written.split_once(' ').unwrap_or((written, "")) {
                 (on, "{tools}") => needs.extend(reach.all().map(|tool| Need::new(on, tool))),
                 (on, tool) => needs.extend([Need::new(on, tool)]),
@@ -80,22 +123,43 @@ impl Assessment {
         if event == Event::PreToolUse && !hook.handler.is_async {
             needs.extend(reach.meant.iter().map(|tool| Need::guard(host_event, tool)));
         }
-        Ok(Self { outcome: Outcome::Same, reasons: Vec::new(), needs, moments, own_event: None })
+        Ok(Self {
+            outcome: Outcome::Same,
+            reasons: Vec::new(),
+            needs,
+            moments,
+            own_event: None,
+        })
     }
 
     /// A hook that names the host's own event or tool works there today, and the marker would end that.
     fn keep_own(&mut self, source: &Source, host: &'static HostTable) {
         let hook = &source.hook;
-        let Some(own_event) = host.own_event(&hook.event_name) else { return };
-        if source.fault.as_ref().is_some_and(|fault| fault.is(&gaps::SHADOWED)) {
+        let Some(own_event) = host.own_event(&hook.event_name) else {
+            return;
+        };
+        if source
+            .fault
+            .as_ref()
+            .is_some_and(|fault| fault.is(&gaps::SHADOWED))
+        {
             return;
         }
         let matcher = Matcher::parse(&hook.matcher);
         let is_known = |word: &&str| host.tool_names().any(|name| name == *word);
         // `write` is far more often a slip for `Write` than a wish for the host's tool of that name.
-        let is_slip = |word: &str| CLAUDE.tool_names().any(|name| name.eq_ignore_ascii_case(word));
-        let is_bridged = |word: &str| host.tools.iter().any(|row| row.host == word && matcher.matches(row.claude));
-        let is_mcp = |word: &str| word.contains(host.mcp_separator) && !hook.matcher.contains("mcp");
+        let is_slip = |word: &str| {
+            CLAUDE
+                .tool_names()
+                .any(|name| name.eq_ignore_ascii_case(word))
+        };
+        let is_bridged = |word: &str| {
+            host.tools
+                .iter()
+                .any(|row| row.host == word && matcher.matches(row.claude))
+        };
+        let is_mcp =
+            |word: &str| word.contains(host.mcp_separator) && !hook.matcher.contains("mcp");
         let words = Matcher::words(&hook.matcher);
         let tools: Vec<_> = words
             .clone()
@@ -115,16 +179,33 @@ impl Assessment {
             self.own_event = Some(own_event);
             self.add(host.gap("own-hook").reason(&[("name", name)]));
             self.outcome = Outcome::Differs;
-            let guarded = tools.iter().filter(|_| Some(own_event) == host.host_event(Event::PreToolUse));
-            self.needs.extend(
-                guarded.map(|tool| Need::guard(own_event, if is_known(tool) { tool } else { host.mcp_pattern })),
-            );
+            let guarded = tools
+                .iter()
+                .filter(|_| Some(own_event) == host.host_event(Event::PreToolUse));
+            self.needs.extend(guarded.map(|tool| {
+                Need::guard(
+                    own_event,
+                    if is_known(tool) {
+                        tool
+                    } else {
+                        host.mcp_pattern
+                    },
+                )
+            }));
         } else if !self.outcome.runs() {
-            let is_alias =
-                |word: &str| is_about_a_tool && (is_known(&word) || forward(host.matcher_aliases, word).is_some());
-            let is_named = |word: &&str| is_alias(word) || host.values_in(own_event).any(|value| value == *word);
-            let stops = words.into_iter().filter(|word| matcher.matches(word)).find(is_named);
-            self.reasons.extend(stops.map(|name| host.gap("own-hook-stops").reason(&[("name", name)])));
+            let is_alias = |word: &str| {
+                is_about_a_tool
+                    && (is_known(&word) || forward(host.matcher_aliases, word).is_some())
+            };
+            let is_named = |word: &&str| {
+                is_alias(word) || host.values_in(own_event).any(|value| value == *word)
+            };
+            let stops = words
+                .into_iter()
+                .filter(|word| matcher.matches(word))
+                .find(is_named);
+            self.reasons
+                .extend(stops.map(|name| host.gap("own-hook-stops").reason(&[("name", name)])));
         }
     }
 
@@ -135,7 +216,9 @@ impl Assessment {
 
     /// Adds the gaps whose conditions the hook meets.
     pub fn add_gaps(&mut self, source: &Source, program: &Program, host: &HostTable, native: bool) {
-        let Some(event) = source.hook.event().filter(|_| !self.moments.is_empty()) else { return };
+        let Some(event) = source.hook.event().filter(|_| !self.moments.is_empty()) else {
+            return;
+        };
         let matcher = || Matcher::parse(&source.hook.matcher);
         let applies = |gap: &Gap| {
             (gap.events.is_empty() || gap.events.contains(&event))
@@ -144,11 +227,23 @@ impl Assessment {
                 && (gap.when_named.is_empty()
                     || Matcher::words(&source.hook.matcher).any(|word| word == gap.when_named))
                 && (!gap.when_narrowed || !matches!(matcher(), Matcher::All))
-                && gap.when_text.iter().all(|choices| choices.split('|').any(|text| program.mentions(text)))
+                && gap
+                    .when_text
+                    .iter()
+                    .all(|choices| choices.split('|').any(|text| program.mentions(text)))
         };
         let is_about_moments = |gap: &Gap| !gap.when_value.is_empty() || !gap.when_named.is_empty();
-        let in_mode = |gap: &&Gap| gap.is_conditional() && (gap.when_native == native || is_about_moments(gap));
-        for gap in host.gaps.iter().chain(CLAUDE.gaps).copied().filter(in_mode).filter(|gap| applies(gap)) {
+        let in_mode = |gap: &&Gap| {
+            gap.is_conditional() && (gap.when_native == native || is_about_moments(gap))
+        };
+        for gap in host
+            .gaps
+            .iter()
+            .chain(CLAUDE.gaps)
+            .copied()
+            .filter(in_mode)
+            .filter(|gap| applies(gap))
+        {
             self.add(gap.reason(&[("host", host.title)]));
         }
     }

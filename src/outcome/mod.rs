@@ -28,7 +28,13 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub const ALL: [Self; 5] = [Self::Same, Self::Differs, Self::Unsupported, Self::Dead, Self::Skipped];
+    pub const ALL: [Self; 5] = [
+        Self::Same,
+        Self::Differs,
+        Self::Unsupported,
+        Self::Dead,
+        Self::Skipped,
+    ];
 
     pub fn name(self) -> &'static str {
         ["same", "differs", "unsupported", "dead", "skipped"][self as usize]

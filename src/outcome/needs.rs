@@ -20,11 +20,18 @@ const GUARD_ON: &str = "a guard on ";
 
 impl Need {
     pub fn new(event: &str, tool: &str) -> Self {
-        Self { event: event.to_owned(), tool: tool.to_owned(), is_guard: false }
+        Self {
+            event: event.to_owned(),
+            tool: tool.to_owned(),
+            is_guard: false,
+        }
     }
 
     pub fn guard(event: &str, tool: &str) -> Self {
-        Self { is_guard: true, ..Self::new(event, tool) }
+        Self {
+            is_guard: true,
+            ..Self::new(event, tool)
+        }
     }
 
     /// The inverse of `Display`. The text ends up in a command again, so only a tool's name passes.
@@ -49,7 +56,15 @@ impl Need {
 impl fmt::Display for Need {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let prefix = if self.is_guard { GUARD_ON } else { "" };
-        write!(out, "{prefix}{}", if self.tool.is_empty() { WHOLE_ENTRY } else { &self.tool })
+        write!(
+            out,
+            "{prefix}{}",
+            if self.tool.is_empty() {
+                WHOLE_ENTRY
+            } else {
+                &self.tool
+            }
+        )
     }
 }
 
@@ -74,12 +89,17 @@ impl Needs {
     }
 
     pub fn beyond(&self, others: &Self) -> Self {
-        self.iter().filter(|need| !others.covers(need)).cloned().collect()
+        self.iter()
+            .filter(|need| !others.covers(need))
+            .cloned()
+            .collect()
     }
 
     /// Only what it takes to be called, without what it takes to fail closed.
     pub fn to_run(&self) -> Self {
-        self.iter().map(|need| Need::new(&need.event, &need.tool)).collect()
+        self.iter()
+            .map(|need| Need::new(&need.event, &need.tool))
+            .collect()
     }
 
     pub fn and(&self, others: &Self) -> Self {
@@ -88,7 +108,14 @@ impl Needs {
 
     /// Without needs that another one covers.
     pub fn reduced(&self) -> Self {
-        self.iter().filter(|need| !self.iter().any(|other| other != *need && other.covers(need))).cloned().collect()
+        self.iter()
+            .filter(|need| {
+                !self
+                    .iter()
+                    .any(|other| other != *need && other.covers(need))
+            })
+            .cloned()
+            .collect()
     }
 }
 

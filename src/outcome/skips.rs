@@ -24,7 +24,11 @@ pub struct ProjectConfig {
 
 impl Default for ProjectConfig {
     fn default() -> Self {
-        Self { version: VERSION, skip: BTreeSet::new(), silence: Vec::new() }
+        Self {
+            version: VERSION,
+            skip: BTreeSet::new(),
+            silence: Vec::new(),
+        }
     }
 }
 
@@ -34,17 +38,27 @@ impl ProjectConfig {
     }
 
     pub fn personal_path(project: &Path, scope: Scope) -> PathBuf {
-        let name = if scope == Scope::User { "user".into() } else { places::digest_path(project) };
+        let name = if scope == Scope::User {
+            "user".into()
+        } else {
+            places::digest_path(project)
+        };
         places::data_folder().join("skips").join(name + ".json")
     }
 
     pub fn read(path: &Path) -> Result<Self, Unreadable> {
-        let Some(document) = Document::read(path)?.filter(|document| !document.root.is_null()) else {
+        let Some(document) = Document::read(path)?.filter(|document| !document.root.is_null())
+        else {
             return Ok(Self::default());
         };
-        let config: Self = serde_json::from_value(document.root).map_err(|error| Unreadable::new(path, 1, error))?;
+        let config: Self = serde_json::from_value(document.root)
+            .map_err(|error| Unreadable::new(path, 1, error))?;
         if config.version > VERSION {
-            Err(Unreadable::new(path, 1, "written by a later hookmigrate; upgrade it"))
+            Err(Unreadable::new(
+                path,
+                1,
+                "written by a later hookmigrate; upgrade it",
+            ))
         } else {
             Ok(config)
         }
@@ -64,9 +78,13 @@ pub struct Skips {
 
 impl Skips {
     pub fn read(project: &Path, scope: Scope) -> Result<Self, Unreadable> {
-        let shared = (scope == Scope::Project).then(|| ProjectConfig::read(&ProjectConfig::shared_path(project)));
+        let shared = (scope == Scope::Project)
+            .then(|| ProjectConfig::read(&ProjectConfig::shared_path(project)));
         let personal = ProjectConfig::read(&ProjectConfig::personal_path(project, scope))?;
-        Ok(Self { shared: shared.transpose()?.unwrap_or_default(), personal })
+        Ok(Self {
+            shared: shared.transpose()?.unwrap_or_default(),
+            personal,
+        })
     }
 
     pub fn has(&self, hook: &Hook, host: &HostTable) -> bool {
@@ -79,13 +97,19 @@ impl Skips {
         let key = key(hook, host);
         self.shared.skip.remove(&key);
         self.personal.skip.remove(&key);
-        let config = if hook.origin == Origin::Shared { &mut self.shared } else { &mut self.personal };
+        let config = if hook.origin == Origin::Shared {
+            &mut self.shared
+        } else {
+            &mut self.personal
+        };
         config.skip.extend(is_skipped.then_some(key));
     }
 
     pub fn forget(&mut self, host: &HostTable) {
         for config in [&mut self.shared, &mut self.personal] {
-            config.skip.retain(|key| key.split(':').next() != Some(host.id));
+            config
+                .skip
+                .retain(|key| key.split(':').next() != Some(host.id));
         }
     }
 }

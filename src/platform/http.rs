@@ -15,19 +15,33 @@ fn use_built_in_resolvers() {
     }
     static ONCE: std::sync::Once = std::sync::Once::new();
     // SAFETY: both are static C strings, and `ONCE` holds back every lookup until this is done.
-    ONCE.call_once(|| _ = unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) });
+    ONCE.call_once(|| {
+        _ = unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) }
+    });
 }
 
 pub fn post(url: &str, headers: &[(&str, String)], body: &[u8], timeout: Duration) -> Finished {
     let started = Instant::now();
     #[cfg(static_glibc)]
     use_built_in_resolvers();
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .build();
     // A redirect would take the headers' secrets to an address that nobody chose.
-    let config = ureq::Agent::config_builder().timeout_global(Some(timeout)).max_redirects(0).tls_config(tls);
+    let config = ureq::Agent::config_builder()
+        .timeout_global(Some(timeout))
+        .max_redirects(0)
+        .tls_config(tls);
     let mut request = config.build().new_agent().post(url);
-    let own = |name: &str| ["content-length", "transfer-encoding"].iter().any(|own| name.eq_ignore_ascii_case(own));
-    if !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("content-type")) {
+    let own = |name: &str| {
+        ["content-length", "transfer-encoding"]
+            .iter()
+            .any(|own| name.eq_ignore_ascii_case(own))
+    };
+    if !headers
+        .iter()
+        .any(|(name, _)| name.eq_ignore_ascii_case("content-type"))
+    {
         request = request.content_type("application/json");
     }
     for (name, value) in headers.iter().filter(|(name, _)| !own(name)) {
@@ -39,14 +53,31 @@ pub fn post(url: &str, headers: &[(&str, String)], body: &[u8], timeout: Duratio
         if !response.status().is_success() {
             return Err(ureq::Error::StatusCode(response.status().as_u16()));
         }
-        Ok(response.into_body().into_reader().take(limit as u64).read_to_end(&mut stdout)?)
+        Ok(response
+            .into_body()
+            .into_reader()
+            .take(limit as u64)
+            .read_to_end(&mut stdout)?)
     });
     let ending = match answered {
-        Ok(_) if stdout.trim_ascii().first().is_none_or(|first| *first == b'{') => Ending::Exited(0),
+        Ok(_)
+            if stdout
+                .trim_ascii()
+                .first()
+                .is_none_or(|first| *first == b'{') =>
+        {
+            Ending::Exited(0)
+        }
         Ok(_) => Ending::Failed("the response is not JSON".into()),
         Err(ureq::Error::Timeout(_)) => Ending::TimedOut,
         Err(ureq::Error::BadUri(_)) => Ending::Failed("the URL is not valid".into()),
         Err(error) => Ending::Failed(error.to_string()),
     };
-    Finished { ending, is_cut: stdout.len() == limit, stdout, stderr: Vec::new(), took: started.elapsed() }
+    Finished {
+        ending,
+        is_cut: stdout.len() == limit,
+        stdout,
+        stderr: Vec::new(),
+        took: started.elapsed(),
+    }
 }

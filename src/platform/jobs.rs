@@ -44,8 +44,17 @@ pub fn run_all(jobs: Vec<Job>) -> Vec<Finished> {
             return results.into_iter().flatten().collect();
         }
         let watch_at = watchdog.cover(&mut running);
-        let wake_at = running.iter().map(|(_, job)| job.deadline).chain(watch_at).min();
-        wait(&running, wake_at.map_or(Duration::ZERO, |at| at.saturating_duration_since(Instant::now())));
+        let wake_at = running
+            .iter()
+            .map(|(_, job)| job.deadline)
+            .chain(watch_at)
+            .min();
+        wait(
+            &running,
+            wake_at.map_or(Duration::ZERO, |at| {
+                at.saturating_duration_since(Instant::now())
+            }),
+        );
         running.retain_mut(|(index, job)| {
             results[*index] = job.advance();
             results[*index].is_none()
@@ -72,8 +81,17 @@ fn wait(running: &[(usize, Running)], longest: Duration) {
     let Ok(signals) = &*SIGNALS else { return };
     let mut watched = vec![PollFd::new(&signals.wakeups, PollFlags::IN)];
     for (_, job) in running {
-        watched.extend(job.stdin.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT)));
-        watched.extend(job.outputs.iter().flat_map(|output| &output.pipe).map(|pipe| PollFd::new(pipe, PollFlags::IN)));
+        watched.extend(
+            job.stdin
+                .iter()
+                .map(|pipe| PollFd::new(pipe, PollFlags::OUT)),
+        );
+        watched.extend(
+            job.outputs
+                .iter()
+                .flat_map(|output| &output.pipe)
+                .map(|pipe| PollFd::new(pipe, PollFlags::IN)),
+        );
     }
     // A signal interrupts the wait. The cap covers one that lands just before it.
     let longest = longest.min(Duration::from_millis(200)).try_into().ok();
@@ -95,8 +113,13 @@ struct Output {
 impl Output {
     fn of(pipe: Option<impl Into<OwnedFd>>) -> io::Result<Self> {
         let pipe = pipe.map(|pipe| PipeReader::from(pipe.into()));
-        pipe.iter().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?;
-        Ok(Self { pipe, bytes: Vec::new(), is_cut: false })
+        pipe.iter()
+            .try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?;
+        Ok(Self {
+            pipe,
+            bytes: Vec::new(),
+            is_cut: false,
+        })
     }
 
     /// Takes a bounded amount each time, so that a flood cannot starve the deadlines.
@@ -128,14 +151,29 @@ struct Running<'a> {
 
 impl<'a> Running<'a> {
     fn start(mut job: Job<'a>) -> io::Result<Self> {
-        SIGNALS.as_ref().map_err(|error| io::Error::from(error.kind()))?;
+        SIGNALS
+            .as_ref()
+            .map_err(|error| io::Error::from(error.kind()))?;
         let started = Instant::now();
-        let mut child = spawn_apart(job.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+        let mut child = spawn_apart(
+            job.command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped()),
+        )?;
         let stdin = child.stdin.take();
-        stdin.iter().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?;
-        stdin.iter().filter(|_| job.input.len() > LARGE_BYTES).for_each(|pipe| widen_pipe(pipe, job.input.len()));
+        stdin
+            .iter()
+            .try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?;
+        stdin
+            .iter()
+            .filter(|_| job.input.len() > LARGE_BYTES)
+            .for_each(|pipe| widen_pipe(pipe, job.input.len()));
         let mut running = Self {
-            outputs: [Output::of(child.stdout.take())?, Output::of(child.stderr.take())?],
+            outputs: [
+                Output::of(child.stdout.take())?,
+                Output::of(child.stderr.take())?,
+            ],
             child,
             stdin,
             unsent: job.input,
@@ -153,7 +191,8 @@ impl<'a> Running<'a> {
     fn feed(&mut self) {
         match self.stdin.as_mut().map(|pipe| pipe.write(self.unsent)) {
             Some(Ok(count)) if count < self.unsent.len() => self.unsent = &self.unsent[count..],
-            Some(Err(error)) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+            Some(Err(error))
+                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
             _ => self.stdin = None,
         }
     }
@@ -167,8 +206,11 @@ impl<'a> Running<'a> {
                 self.deadline = now + LINGER;
             }
         }
-        let had_a_line = self.outputs[0].bytes.contains(&b'\n') || self.outputs[0].bytes.len() > 256;
-        self.outputs.iter_mut().for_each(|output| output.drain(self.output_limit));
+        let had_a_line =
+            self.outputs[0].bytes.contains(&b'\n') || self.outputs[0].bytes.len() > 256;
+        self.outputs
+            .iter_mut()
+            .for_each(|output| output.drain(self.output_limit));
 
         let is_quiet = self.outputs.iter().all(|output| output.pipe.is_none());
         let is_late = now >= self.deadline;
@@ -179,7 +221,10 @@ impl<'a> Running<'a> {
             }
             Some(status) if is_quiet || is_late => match status.code() {
                 Some(code) => Ending::Exited(code),
-                None => Ending::Failed(format!("it was killed by signal {}", status.signal().unwrap_or_default())),
+                None => Ending::Failed(format!(
+                    "it was killed by signal {}",
+                    status.signal().unwrap_or_default()
+                )),
             },
             None if is_late => {
                 self.signal(Signal::TERM);
@@ -189,8 +234,17 @@ impl<'a> Running<'a> {
             None if !had_a_line && announces_async(&self.outputs[0].bytes) => Ending::Backgrounded,
             _ => return None,
         };
-        let [stdout, stderr] = self.outputs.each_mut().map(|output| std::mem::take(&mut output.bytes));
-        Some(Finished { ending, stdout, stderr, is_cut: self.outputs[0].is_cut, took: now - self.started })
+        let [stdout, stderr] = self
+            .outputs
+            .each_mut()
+            .map(|output| std::mem::take(&mut output.bytes));
+        Some(Finished {
+            ending,
+            stdout,
+            stderr,
+            is_cut: self.outputs[0].is_cut,
+            took: now - self.started,
+        })
     }
 
     fn signal(&self, signal: Signal) {
@@ -199,7 +253,9 @@ impl<'a> Running<'a> {
 }
 
 fn announces_async(stdout: &[u8]) -> bool {
-    let first_line = memchr::memchr(b'\n', stdout).filter(|end| *end <= 256).map(|end| &stdout[..end]);
+    let first_line = memchr::memchr(b'\n', stdout)
+        .filter(|end| *end <= 256)
+        .map(|end| &stdout[..end]);
     first_line
         .and_then(|line| serde_json::from_slice::<serde_json::Value>(line).ok())
         .is_some_and(|line| line["async"] == true)
@@ -213,7 +269,10 @@ struct Watchdog {
 
 impl Watchdog {
     fn new() -> Self {
-        Self { due: Instant::now() + WATCH_AFTER, shell: None }
+        Self {
+            due: Instant::now() + WATCH_AFTER,
+            shell: None,
+        }
     }
 
     /// Returns when to call again, if it is too early.
@@ -223,12 +282,23 @@ impl Watchdog {
         }
         if self.shell.is_none() {
             let mut shell = Command::new("/bin/sh");
-            shell.args(["-c", r#"g=; while read -r p; do g="$g -$p"; done; kill -9 $g"#]);
-            self.shell = spawn_apart(shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null())).ok();
+            shell.args([
+                "-c",
+                r#"g=; while read -r p; do g="$g -$p"; done; kill -9 $g"#,
+            ]);
+            self.shell = spawn_apart(
+                shell
+                    .stdin(Stdio::piped())
+                    .stdout(Stdio::null())
+                    .stderr(Stdio::null()),
+            )
+            .ok();
         }
         let groups = self.shell.as_mut()?.stdin.as_mut()?;
         for (_, job) in running.iter_mut().filter(|(_, job)| !job.is_watched) {
-            job.is_watched = groups.write_all(format!("{}\n", job.child.id()).as_bytes()).is_ok();
+            job.is_watched = groups
+                .write_all(format!("{}\n", job.child.id()).as_bytes())
+                .is_ok();
         }
         None
     }

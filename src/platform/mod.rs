@@ -46,5 +46,8 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     make_private_folder(folder)?;
     let mut staged = tempfile::NamedTempFile::new_in(folder)?;
     staged.write_all(bytes)?;
-    staged.persist(path).map(drop).map_err(|failure| failure.error)
+    staged
+        .persist(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }

@@ -21,7 +21,11 @@ pub fn is_executable(path: &Path) -> bool {
 
 /// Creates a file that is at no moment easier to read than the one it will replace.
 pub fn create_like(path: &Path, original: Option<&Metadata>) -> io::Result<File> {
-    let file = File::options().write(true).create_new(true).mode(original.map_or(0o666, |_| 0o600)).open(path)?;
+    let file = File::options()
+        .write(true)
+        .create_new(true)
+        .mode(original.map_or(0o666, |_| 0o600))
+        .open(path)?;
     if let Some(original) = original {
         // Only root may give a file away, and for others it is already theirs.
         std::os::unix::fs::fchown(&file, Some(original.uid()), Some(original.gid())).ok();
@@ -57,12 +61,18 @@ pub fn parent_is_attended(unattended_flags: &[&str]) -> bool {
     let is_flag = |word: &str| {
         let name = word.split('=').next().unwrap_or_default();
         let in_cluster = |flag: &str| {
-            flag.len() == 2 && !name.starts_with("--") && name.starts_with('-') && name.contains(&flag[1..])
+            flag.len() == 2
+                && !name.starts_with("--")
+                && name.starts_with('-')
+                && name.contains(&flag[1..])
         };
-        unattended_flags.iter().any(|flag| *flag == name || in_cluster(flag))
+        unattended_flags
+            .iter()
+            .any(|flag| *flag == name || in_cluster(flag))
     };
     let (words, streams) = parent_details();
-    streams.iter().filter(|name| is_terminal(name)).count() == 2 && !words.iter().any(|word| is_flag(word))
+    streams.iter().filter(|name| is_terminal(name)).count() == 2
+        && !words.iter().any(|word| is_flag(word))
 }
 
 /// The parent's arguments, and the names of its standard input and output.
@@ -70,18 +80,40 @@ pub fn parent_is_attended(unattended_flags: &[&str]) -> bool {
 fn parent_details() -> (Vec<String>, Vec<String>) {
     let folder = Path::new("/proc").join(parent_id().to_string());
     let line = fs::read(folder.join("cmdline")).unwrap_or_default();
-    let streams = ["fd/0", "fd/1"].iter().filter_map(|name| folder.join(name).read_link().ok());
-    let words = String::from_utf8_lossy(&line).split('\0').map(str::to_owned).collect();
-    (words, streams.map(|name| name.to_string_lossy().into_owned()).collect())
+    let streams = ["fd/0", "fd/1"]
+        .iter()
+        .filter_map(|name| folder.join(name).read_link().ok());
+    let words = String::from_utf8_lossy(&line)
+        .split('\0')
+        .map(str::to_owned)
+        .collect();
+    (
+        words,
+        streams
+            .map(|name| name.to_string_lossy().into_owned())
+            .collect(),
+    )
 }
 
 #[cfg(not(target_os = "linux"))]
 fn parent_details() -> (Vec<String>, Vec<String>) {
     let ask = |program: &str, flags: &[&str]| {
-        let output = Command::new(program).args(flags).arg("-p").arg(parent_id().to_string()).output();
-        output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
+        let output = Command::new(program)
+            .args(flags)
+            .arg("-p")
+            .arg(parent_id().to_string())
+            .output();
+        output
+            .map(|output| String::from_utf8_lossy(&output.stdout).into_owned())
+            .unwrap_or_default()
     };
-    let (line, files) = (ask("ps", &["-ww", "-o", "args="]), ask("lsof", &["-a", "-d", "0,1", "-Fn"]));
+    let (line, files) = (
+        ask("ps", &["-ww", "-o", "args="]),
+        ask("lsof", &["-a", "-d", "0,1", "-Fn"]),
+    );
     let streams = files.lines().filter_map(|line| line.strip_prefix('n'));
-    (line.split_whitespace().map(str::to_owned).collect(), streams.map(str::to_owned).collect())
+    (
+        line.split_whitespace().map(str::to_owned).collect(),
+        streams.map(str::to_owned).collect(),
+    )
 }

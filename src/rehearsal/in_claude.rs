@@ -13,17 +13,22 @@ const SESSION_ID: &str = "hookmigrate-test";
 pub fn hear(moment: &Moment, project: &Path, scratch: &Path) -> Hearing {
     let (settings, unreadable) = Settings::load_what_can_be(Some(project));
     let managed = settings.managed.iter().flat_map(|layer| layer.sources());
-    let sources = [Scope::User, Scope::Project].into_iter().flat_map(|scope| settings.sources(scope).0).chain(managed);
-    let sound: Vec<Source> =
-        sources.filter(|source| source.fault.is_none() && source.hook.event() == Some(moment.event)).collect();
+    let sources = [Scope::User, Scope::Project]
+        .into_iter()
+        .flat_map(|scope| settings.sources(scope).0)
+        .chain(managed);
+    let sound: Vec<Source> = sources
+        .filter(|source| source.fault.is_none() && source.hook.event() == Some(moment.event))
+        .collect();
     let disabled = settings.disabled().map(|(_, reason)| reason.why);
     let loaded = sound
         .iter()
         .filter(|source| source.rejection.is_none() && disabled.is_none())
         .map(|source| source.hook.clone());
-    let (in_model, chosen): (Vec<_>, Vec<_>) = choose(loaded.collect(), moment, project, &mut HashSet::new())
-        .into_iter()
-        .partition(|chosen| matches!(chosen.hook.handler.action, Action::InClaude(_)));
+    let (in_model, chosen): (Vec<_>, Vec<_>) =
+        choose(loaded.collect(), moment, project, &mut HashSet::new())
+            .into_iter()
+            .partition(|chosen| matches!(chosen.hook.handler.action, Action::InClaude(_)));
 
     let transcript = scratch.join("transcript.jsonl");
     std::fs::write(&transcript, "").ok();
@@ -38,16 +43,29 @@ pub fn hear(moment: &Moment, project: &Path, scratch: &Path) -> Hearing {
     let runs: Vec<_> = chosen
         .iter()
         .filter(|chosen| !chosen.hook.handler.is_async)
-        .map(|chosen| Run { hook: &chosen.hook, input: &input, view: 0 })
+        .map(|chosen| Run {
+            hook: &chosen.hook,
+            input: &input,
+            view: 0,
+        })
         .collect();
-    let heard = Launcher::of(&settings).hear(&runs, moment.event, Dialect::Claude, SESSION_ID, scratch);
+    let heard =
+        Launcher::of(&settings).hear(&runs, moment.event, Dialect::Claude, SESSION_ID, scratch);
 
-    let rejected = sound.iter().find_map(|source| Some((&source.hook.span.file, &source.rejection.as_ref()?.1)));
-    let rejected = rejected.or(unreadable.first().map(|error| (&error.span.file, &error.cause)));
+    let rejected = sound
+        .iter()
+        .find_map(|source| Some((&source.hook.span.file, &source.rejection.as_ref()?.1)));
+    let rejected = rejected.or(unreadable
+        .first()
+        .map(|error| (&error.span.file, &error.cause)));
     let excuse = disabled
-        .or(rejected.map(|(file, cause)| format!("it rejects {}: {cause}", places::shown(file, project))))
+        .or(rejected
+            .map(|(file, cause)| format!("it rejects {}: {cause}", places::shown(file, project))))
         .or(in_model.first().map(|chosen| {
-            format!("a `{}` hook would be asked too, which only Claude Code can run", chosen.hook.label)
+            format!(
+                "a `{}` hook would be asked too, which only Claude Code can run",
+                chosen.hook.label
+            )
         }));
     Hearing::of(CLAUDE.title, moment, heard.verdict, heard.entries, excuse)
 }

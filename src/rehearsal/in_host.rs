@@ -24,9 +24,21 @@ pub fn hear(host: &dyn Host, moment: &Moment, project: &Path, scratch: &Path) ->
     let running: Vec<_> = setup.running(table, trust).collect();
     let mut heard = None;
     for payload in host.stage(moment, project, scratch) {
-        heard = Some(send(host, &payload, &running, setup.runs_in_turn, project, scratch));
+        heard = Some(send(
+            host,
+            &payload,
+            &running,
+            setup.runs_in_turn,
+            project,
+            scratch,
+        ));
     }
-    let Some(Heard { verdict, mut hooks, excuse }) = heard else {
+    let Some(Heard {
+        verdict,
+        mut hooks,
+        excuse,
+    }) = heard
+    else {
         return Hearing {
             host: table.title,
             effect: None,
@@ -43,16 +55,31 @@ pub fn hear(host: &dyn Host, moment: &Moment, project: &Path, scratch: &Path) ->
         .into_iter()
         .filter(|entry| entry.event == moment.event.name());
     let bridged: Vec<_> = logged.flat_map(|entry| entry.hooks).collect();
-    hooks.retain(|hook| hook.script != places::PROGRAM || hook.verdict != Effect::Allowed && bridged.is_empty());
+    hooks.retain(|hook| {
+        hook.script != places::PROGRAM || hook.verdict != Effect::Allowed && bridged.is_empty()
+    });
     hooks.extend(bridged);
 
-    let bad_file = setup.bad_file().map(|span| format!("it cannot load {}", places::shown(&span.file, project)));
+    let bad_file = setup
+        .bad_file()
+        .map(|span| format!("it cannot load {}", places::shown(&span.file, project)));
     let excuse = excuse
         .or((trust == Trust::Untrusted).then(|| "it does not trust this folder".into()))
-        .or(setup.all_off.as_ref().map(|_| "its hooks are turned off".into()))
-        .or(setup.ignores_project.then(|| "it loads a project's hooks only in a git repository".into()))
+        .or(setup
+            .all_off
+            .as_ref()
+            .map(|_| "its hooks are turned off".into()))
+        .or(setup
+            .ignores_project
+            .then(|| "it loads a project's hooks only in a git repository".into()))
         .or(bad_file.filter(|_| hooks.is_empty()))
-        .or((running.is_empty()).then(|| format!("it has no hooks here; see `{} --to {}`", places::PROGRAM, table.id)));
+        .or((running.is_empty()).then(|| {
+            format!(
+                "it has no hooks here; see `{} --to {}`",
+                places::PROGRAM,
+                table.id
+            )
+        }));
     Hearing::of(table.title, moment, verdict, hooks, excuse)
 }
 
@@ -65,14 +92,19 @@ fn send(
     scratch: &Path,
 ) -> Heard {
     let (mut heard, mut seen) = (Heard::default(), HashSet::new());
-    let Ok(arrival) = host.arrival(payload) else { return heard };
+    let Ok(arrival) = host.arrival(payload) else {
+        return heard;
+    };
     let input = serde_json::to_vec(&payload.0).unwrap_or_default();
     let is_due = |hook: &&&Listed| {
         host.table().own_event(&hook.event) == Some(&arrival.event)
             && host.matches(hook.matcher(), &arrival.event, &arrival.subject)
     };
-    let due: Vec<_> =
-        running.iter().filter(is_due).filter(|hook| seen.insert((hosts::name_of(hook), hook.command()))).collect();
+    let due: Vec<_> = running
+        .iter()
+        .filter(is_due)
+        .filter(|hook| seen.insert((hosts::name_of(hook), hook.command())))
+        .collect();
 
     for batch in due.chunks(if in_turn { 1 } else { usize::MAX }) {
         let mut started = Vec::new();
@@ -80,7 +112,11 @@ fn send(
             Ok((mut command, timeout)) => {
                 command.env(places::STATE_VARIABLE, scratch);
                 started.push((**hook).clone());
-                Some(Job { command, input: &input, timeout })
+                Some(Job {
+                    command,
+                    input: &input,
+                    timeout,
+                })
             }
             Err(cause) => {
                 heard.excuse = Some(format!(
@@ -95,8 +131,14 @@ fn send(
         for (hook, finished) in started.iter().zip(finished) {
             let verdict = host.hear(&arrival.event, &finished);
             let is_bridge = entries::mode_of(&hook.handler) == Some(Mode::Bridge);
-            let label = if is_bridge { places::PROGRAM.into() } else { claude::label(&hook.handler) };
-            heard.hooks.push(HookEntry::at(&hook.span, label, &finished, &verdict));
+            let label = if is_bridge {
+                places::PROGRAM.into()
+            } else {
+                claude::label(&hook.handler)
+            };
+            heard
+                .hooks
+                .push(HookEntry::at(&hook.span, label, &finished, &verdict));
             heard.verdict.absorb(verdict);
         }
         if matches!(heard.verdict.decision, Decision::Block(_)) {

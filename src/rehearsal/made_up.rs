@@ -23,8 +23,15 @@ pub fn moment(event: Event, words: &[String], cwd: &Path) -> Result<Moment> {
         .filter(|(first, _)| !first.contains('='))
         .map_or((None, words), |(first, rest)| (Some(first), rest));
     let (fields, facts) = (fields_of(words, cwd)?, event.facts());
-    let given = subject.map(String::as_str).or(fields.field(facts.subject).as_str());
-    let agent = || Some(Agent { id: "a1".into(), kind: given.unwrap_or("general-purpose").into() });
+    let given = subject
+        .map(String::as_str)
+        .or(fields.field(facts.subject).as_str());
+    let agent = || {
+        Some(Agent {
+            id: "a1".into(),
+            kind: given.unwrap_or("general-purpose").into(),
+        })
+    };
     let mut moment = match event {
         Event::UserPromptSubmit => Moment::prompt(subject.map_or("", String::as_str)),
         Event::Stop => Moment::stop(None, ""),
@@ -33,9 +40,15 @@ pub fn moment(event: Event, words: &[String], cwd: &Path) -> Result<Moment> {
         Event::Notification => Moment::notification(given.unwrap_or("permission_prompt"), ""),
         Event::SessionEnd => Moment::about(event, given.unwrap_or("other")),
         _ if facts.subject.is_empty() => Moment::new(event),
-        _ => Moment::about(event, given.or(facts.values.first().copied()).unwrap_or_default()),
+        _ => Moment::about(
+            event,
+            given.or(facts.values.first().copied()).unwrap_or_default(),
+        ),
     };
-    fields.into_iter().filter(|(key, _)| key != facts.subject).for_each(|(key, value)| moment.set(&key, value));
+    fields
+        .into_iter()
+        .filter(|(key, _)| key != facts.subject)
+        .for_each(|(key, value)| moment.set(&key, value));
     Ok(moment)
 }
 
@@ -45,7 +58,11 @@ fn tool_moment(event: Event, tool: &str, mut input: Object) -> Result<Moment> {
     }
     let name = forward(CLAUDE.old_tool_names, tool).unwrap_or(tool);
     let facts = CLAUDE.tool(name);
-    ensure!(facts.if_field.is_empty() || input.contains_key(facts.if_field), "`{name}` needs `{}=…`", facts.if_field);
+    ensure!(
+        facts.if_field.is_empty() || input.contains_key(facts.if_field),
+        "`{name}` needs `{}=…`",
+        facts.if_field
+    );
     for field in facts.required {
         input.entry(*field).or_insert("".into());
     }
@@ -55,7 +72,10 @@ fn tool_moment(event: Event, tool: &str, mut input: Object) -> Result<Moment> {
             .flatten()
             .and_then(|text| text.as_str().map(str::to_owned))
     };
-    let (output, error) = (take("output").unwrap_or_default(), take("error").unwrap_or_else(|| "It failed.".into()));
+    let (output, error) = (
+        take("output").unwrap_or_default(),
+        take("error").unwrap_or_else(|| "It failed.".into()),
+    );
     let views = vec![ToolCall::new(name, lazy_object(input))];
     let moment = match event {
         Event::PostToolUse => Moment::after_tool(views, Ok(ToolResult::of(output))),
@@ -67,15 +87,17 @@ fn tool_moment(event: Event, tool: &str, mut input: Object) -> Result<Moment> {
 
 fn fields_of(words: &[String], cwd: &Path) -> Result<Object> {
     let field = |word: &String| {
-        let (key, text) = word
-            .split_once('=')
-            .with_context(|| format!("`{word}` is not FIELD=VALUE; quote a value that has spaces"))?;
+        let (key, text) = word.split_once('=').with_context(|| {
+            format!("`{word}` is not FIELD=VALUE; quote a value that has spaces")
+        })?;
         let name = key.trim_end_matches(':');
         let value: Value = match key {
             _ if key.ends_with(':') || CLAUDE.non_text_fields.contains(&key) => {
                 serde_json::from_str(text).with_context(|| format!("`{name}` must be JSON"))?
             }
-            _ if CLAUDE.path_fields.contains(&key) => places::absolute(cwd, text).to_string_lossy().into(),
+            _ if CLAUDE.path_fields.contains(&key) => {
+                places::absolute(cwd, text).to_string_lossy().into()
+            }
             _ => text.into(),
         };
         Ok((name.to_owned(), value))

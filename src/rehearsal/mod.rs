@@ -24,14 +24,25 @@ pub struct Hearing {
 }
 
 /// One host after another, since hooks may have side effects that would trip over each other.
-pub fn rehearse(moment: &Moment, project: &Path, hosts: &[&'static dyn Host]) -> Result<Vec<Hearing>> {
+pub fn rehearse(
+    moment: &Moment,
+    project: &Path,
+    hosts: &[&'static dyn Host],
+) -> Result<Vec<Hearing>> {
     let timed = |hear: &dyn Fn(&Path) -> Hearing| {
         let (scratch, started) = (tempfile::tempdir()?, Instant::now());
         let hearing = hear(scratch.path());
-        Ok(Hearing { took: started.elapsed(), ..hearing })
+        Ok(Hearing {
+            took: started.elapsed(),
+            ..hearing
+        })
     };
-    let in_hosts = hosts.iter().map(|host| timed(&|scratch| in_host::hear(*host, moment, project, scratch)));
-    std::iter::once(timed(&|scratch| in_claude::hear(moment, project, scratch))).chain(in_hosts).collect()
+    let in_hosts = hosts
+        .iter()
+        .map(|host| timed(&|scratch| in_host::hear(*host, moment, project, scratch)));
+    std::iter::once(timed(&|scratch| in_claude::hear(moment, project, scratch)))
+        .chain(in_hosts)
+        .collect()
 }
 
 impl Hearing {
@@ -49,24 +60,48 @@ impl Hearing {
             Decision::Ask(reason) if can_block => (Effect::Asked, reason),
             Decision::Block(reason) | Decision::Ask(reason) => (Effect::Allowed, reason),
             Decision::Pass => match verdict.updated_input {
-                Some(input) => (Effect::Rewritten, serde_json::Value::from(input).to_string()),
-                None => {
-                    (Effect::Allowed, verdict.messages.into_iter().chain(verdict.context).collect::<Vec<_>>().join(" "))
-                }
+                Some(input) => (
+                    Effect::Rewritten,
+                    serde_json::Value::from(input).to_string(),
+                ),
+                None => (
+                    Effect::Allowed,
+                    verdict
+                        .messages
+                        .into_iter()
+                        .chain(verdict.context)
+                        .collect::<Vec<_>>()
+                        .join(" "),
+                ),
             },
         };
         let fallback = match hooks.iter().find(|hook| hook.verdict == Effect::Failed) {
-            Some(HookEntry { script, exit_code: Some(status), .. }) => format!("{script} failed with status {status}"),
+            Some(HookEntry {
+                script,
+                exit_code: Some(status),
+                ..
+            }) => format!("{script} failed with status {status}"),
             Some(HookEntry { script, .. }) => format!("{script} failed, or timed out"),
             None if hooks.is_empty() => "no hook matched".into(),
             None => "no hook objected".into(),
         };
-        let why = Some(said).filter(|said| !said.is_empty()).or(excuse).unwrap_or(fallback);
-        Self { host, effect: Some(effect), why, hooks, took: Duration::ZERO }
+        let why = Some(said)
+            .filter(|said| !said.is_empty())
+            .or(excuse)
+            .unwrap_or(fallback);
+        Self {
+            host,
+            effect: Some(effect),
+            why,
+            hooks,
+            took: Duration::ZERO,
+        }
     }
 
     /// The hooks that led to the effect.
     pub fn deciders(&self) -> impl Iterator<Item = &HookEntry> {
-        self.hooks.iter().filter(|hook| self.effect == Some(Effect::Allowed) || Some(hook.verdict) == self.effect)
+        self.hooks.iter().filter(|hook| {
+            self.effect == Some(Effect::Allowed) || Some(hook.verdict) == self.effect
+        })
     }
 }

@@ -9,14 +9,23 @@ use std::time::Duration;
 
 /// With paths from `base`, to the file that is really written.
 pub fn unified(edit: &Edit, base: &Path) -> String {
-    let path = edit.real.strip_prefix(base).or(edit.path.strip_prefix(base)).unwrap_or(&edit.path).to_string_lossy();
+    let path = edit
+        .real
+        .strip_prefix(base)
+        .or(edit.path.strip_prefix(base))
+        .unwrap_or(&edit.path)
+        .to_string_lossy();
     let name = |side: &str, content: &Option<Vec<u8>>| match content {
         None => "/dev/null".to_owned(),
         Some(_) => quoted(&format!("{side}/{}", path.trim_start_matches('/'))),
     };
     let (before, after) = (text(&edit.before), text(&edit.after));
-    let diff = similar::TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*before, &*after);
-    diff.unified_diff().header(&name("a", &edit.before), &name("b", &edit.after)).to_string()
+    let diff = similar::TextDiff::configure()
+        .timeout(Duration::from_secs(1))
+        .diff_lines(&*before, &*after);
+    diff.unified_diff()
+        .header(&name("a", &edit.before), &name("b", &edit.after))
+        .to_string()
 }
 
 /// A byte order mark is part of the first line to git, so only UTF-16 is decoded.
@@ -27,8 +36,13 @@ fn text(bytes: &Option<Vec<u8>>) -> Cow<'_, str> {
 
 fn quoted(name: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'"' && byte != b'\\';
-    let escaped =
-        |byte: u8| if is_plain(byte) || byte == b' ' { char::from(byte).to_string() } else { format!("\\{byte:03o}") };
+    let escaped = |byte: u8| {
+        if is_plain(byte) || byte == b' ' {
+            char::from(byte).to_string()
+        } else {
+            format!("\\{byte:03o}")
+        }
+    };
     if name.bytes().all(is_plain) {
         name.to_owned()
     } else {

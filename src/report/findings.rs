@@ -22,11 +22,29 @@ impl SourceLines {
     fn at(&mut self, span: &Span) -> Option<String> {
         let read = || {
             let bytes = read_bytes(&span.file).ok().flatten().unwrap_or_default();
-            encoding_rs::UTF_8.decode(&bytes).0.lines().map(str::to_owned).collect()
+            encoding_rs::UTF_8
+                .decode(&bytes)
+                .0
+                .lines()
+                .map(str::to_owned)
+                .collect()
         };
-        let line = self.0.entry(span.file.clone()).or_insert_with(read).get(span.line.checked_sub(1)?)?;
-        let skipped = if line.len() > 120 { span.column.saturating_sub(1) } else { 0 };
-        let text: String = line.chars().skip(skipped).skip_while(|letter| letter.is_whitespace()).take(120).collect();
+        let line = self
+            .0
+            .entry(span.file.clone())
+            .or_insert_with(read)
+            .get(span.line.checked_sub(1)?)?;
+        let skipped = if line.len() > 120 {
+            span.column.saturating_sub(1)
+        } else {
+            0
+        };
+        let text: String = line
+            .chars()
+            .skip(skipped)
+            .skip_while(|letter| letter.is_whitespace())
+            .take(120)
+            .collect();
         Some(clipped(text.trim_end(), 92)).filter(|text| !text.is_empty())
     }
 }
@@ -37,7 +55,8 @@ pub fn text(findings: &[Finding], project: &Path) -> Page {
         page.gap();
         page.line(BOLD.underline(), of_stage[0].stage.name());
         for finding in of_stage {
-            let (style, level) = [(RED, "error"), (YELLOW, "warning"), (CYAN, "note")][finding.level as usize];
+            let (style, level) =
+                [(RED, "error"), (YELLOW, "warning"), (CYAN, "note")][finding.level as usize];
             page.gap();
             page.raw(format!(
                 "{}  {}",
@@ -55,14 +74,35 @@ pub fn text(findings: &[Finding], project: &Path) -> Page {
 }
 
 pub fn summary(findings: &[Finding], silenced: usize) -> String {
-    let of = |level, noun| count(findings.iter().filter(|finding| finding.level == level).count(), noun);
-    let silenced = if silenced > 0 { format!(", {silenced} silenced") } else { String::new() };
-    format!("{}, {}, {}{silenced}.", of(Level::Error, "error"), of(Level::Warning, "warning"), of(Level::Note, "note"))
+    let of = |level, noun| {
+        count(
+            findings
+                .iter()
+                .filter(|finding| finding.level == level)
+                .count(),
+            noun,
+        )
+    };
+    let silenced = if silenced > 0 {
+        format!(", {silenced} silenced")
+    } else {
+        String::new()
+    };
+    format!(
+        "{}, {}, {}{silenced}.",
+        of(Level::Error, "error"),
+        of(Level::Warning, "warning"),
+        of(Level::Note, "note")
+    )
 }
 
 pub fn live(page: &mut Page, hooks: &[Live], project: &Path) {
     let cells = |hook: &Live| {
-        let how = if hook.is_bridged { "through the bridge" } else { "" };
+        let how = if hook.is_bridged {
+            "through the bridge"
+        } else {
+            ""
+        };
         [
             clipped(&hook.event, 24),
             clipped(&hook.matcher, 24),
@@ -77,7 +117,10 @@ pub fn live(page: &mut Page, hooks: &[Live], project: &Path) {
         let rows: Vec<_> = of_host.iter().map(cells).collect();
         let columns = Columns::fitting(&rows);
         rows.iter().for_each(|row| {
-            page.raw(format!("  {}", columns.row(row, [Style::new(), Style::new(), Style::new(), DIM, DIM])))
+            page.raw(format!(
+                "  {}",
+                columns.row(row, [Style::new(), Style::new(), Style::new(), DIM, DIM])
+            ))
         });
     }
     if hooks.is_empty() {

@@ -14,7 +14,10 @@ pub struct Document<'a> {
 }
 
 pub fn document(projects: &[Project]) -> Document<'_> {
-    Document { version: 1, projects }
+    Document {
+        version: 1,
+        projects,
+    }
 }
 
 fn one_at_a_time<S: Serializer>(projects: &&[Project], out: S) -> Result<S::Ok, S::Error> {
@@ -52,5 +55,7 @@ fn change(plan: &Plan, edit: &Edit) -> Value {
 }
 
 pub fn sentence(reason: &Reason) -> String {
-    format!("{} {}", reason.why, reason.fix).trim_end().to_owned()
+    format!("{} {}", reason.why, reason.fix)
+        .trim_end()
+        .to_owned()
 }

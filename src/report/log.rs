@@ -16,22 +16,43 @@ pub fn style_of(effect: Effect) -> Style {
 }
 
 pub fn hook_name(hook: &HookEntry, project: &Path) -> String {
-    format!("{} ({}:{})", hook.script, places::shown(&hook.file, project), hook.line)
+    format!(
+        "{} ({}:{})",
+        hook.script,
+        places::shown(&hook.file, project),
+        hook.line
+    )
 }
 
 pub fn entries(entries: &[Entry], project: &Path) -> Page {
     let (zone, mut page) = (jiff::tz::TimeZone::system(), Page::default());
     for entry in entries {
-        let time = entry.time.to_zoned_datetime(zone.clone()).strftime("%F %T").to_string();
-        let what = format!("{} {}", entry.event, entry.tool.as_deref().unwrap_or_default());
+        let time = entry
+            .time
+            .to_zoned_datetime(zone.clone())
+            .strftime("%F %T")
+            .to_string();
+        let what = format!(
+            "{} {}",
+            entry.event,
+            entry.tool.as_deref().unwrap_or_default()
+        );
         let result = match entry.verdict {
             Effect::Allowed if entry.hooks.is_empty() => paint(DIM, "no hook matched"),
             Effect::Failed => paint(RED, "the hooks could not be read"),
             verdict => paint(style_of(verdict), verdict.name()),
         };
-        page.raw(format!("{}  {:6}  {:24}  {result}", paint(DIM, &time), safe(&entry.host), safe(&what)));
+        page.raw(format!(
+            "{}  {:6}  {:24}  {result}",
+            paint(DIM, &time),
+            safe(&entry.host),
+            safe(&what)
+        ));
         for hook in &entry.hooks {
-            let exit = hook.exit_code.map(|code| format!("exit {code}, ")).unwrap_or_default();
+            let exit = hook
+                .exit_code
+                .map(|code| format!("exit {code}, "))
+                .unwrap_or_default();
             let details = paint(DIM, &format!("{exit}{} ms", hook.duration_ms));
             page.raw(format!(
                 "    {}  {}  {details}",

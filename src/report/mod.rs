@@ -30,6 +30,8 @@ pub struct Failure {
 
 impl Project {
     pub fn has_changes(&self) -> bool {
-        self.plan.as_ref().is_some_and(|plan| plan.changes().next().is_some())
+        self.plan
+            .as_ref()
+            .is_some_and(|plan| plan.changes().next().is_some())
     }
 }

@@ -15,7 +15,10 @@ pub fn hooks(page: &mut Page, plan: &Plan) {
         page.gap();
         page.raw(format!(
             "{}  {}",
-            paint(BOLD, &format!("{} → {}", CLAUDE.title, of_host[0].host.title)),
+            paint(
+                BOLD,
+                &format!("{} → {}", CLAUDE.title, of_host[0].host.title)
+            ),
             tally(&hooks)
         ));
         let rows: Vec<_> = of_host.iter().map(|planned| cells(plan, planned)).collect();
@@ -23,7 +26,10 @@ pub fn hooks(page: &mut Page, plan: &Plan) {
         // Hooks with the same reasons stand together, so that each reason is read once.
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (index, planned) in of_host.iter().enumerate() {
-            groups.entry((planned.outcome, &planned.reasons)).or_default().push(index);
+            groups
+                .entry((planned.outcome, &planned.reasons))
+                .or_default()
+                .push(index);
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
         groups.sort_by_key(|((outcome, _), members)| (*outcome, members[0]));
@@ -32,17 +38,28 @@ pub fn hooks(page: &mut Page, plan: &Plan) {
             page.gap();
             for index in members {
                 let plain = Style::new();
-                page.raw(format!("  {}", columns.row(&rows[index], [style_of(outcome), plain, plain, plain, DIM])));
+                page.raw(format!(
+                    "  {}",
+                    columns.row(&rows[index], [style_of(outcome), plain, plain, plain, DIM])
+                ));
             }
             for why in reasons {
                 if told.insert(why) || why.is(&GUARD_LOST) {
                     reason(page, why);
                 } else {
-                    page.paragraph("    why: ", DIM, &format!("{} (see above)", clipped(&why.why, 76)));
+                    page.paragraph(
+                        "    why: ",
+                        DIM,
+                        &format!("{} (see above)", clipped(&why.why, 76)),
+                    );
                 }
             }
             if outcome == Outcome::Skipped {
-                page.paragraph("    fix: ", CYAN, "You chose to leave it out. Choose again with `--review`.");
+                page.paragraph(
+                    "    fix: ",
+                    CYAN,
+                    "You chose to leave it out. Choose again with `--review`.",
+                );
             }
         }
     }
@@ -71,38 +88,72 @@ pub fn reason(page: &mut Page, reason: &Reason) {
 }
 
 pub fn tally(hooks: &[&Planned]) -> String {
-    let of = |outcome: Outcome| hooks.iter().filter(|planned| planned.outcome == outcome).count();
+    let of = |outcome: Outcome| {
+        hooks
+            .iter()
+            .filter(|planned| planned.outcome == outcome)
+            .count()
+    };
     let parts = Outcome::ALL
         .into_iter()
         .filter(|outcome| of(*outcome) > 0)
         .map(|outcome| format!("{} {}", of(outcome), outcome.name()));
-    format!("{}: {}", count(hooks.len(), "hook"), parts.collect::<Vec<_>>().join(", "))
+    format!(
+        "{}: {}",
+        count(hooks.len(), "hook"),
+        parts.collect::<Vec<_>>().join(", ")
+    )
 }
 
 pub fn notes(page: &mut Page, notes: &[Reason]) {
     page.gap();
     for note in notes {
-        page.raw(format!("{} {}", paint(CYAN, "note:"), clipped(&format!("{} {}", note.why, note.fix), 2000)));
+        page.raw(format!(
+            "{} {}",
+            paint(CYAN, "note:"),
+            clipped(&format!("{} {}", note.why, note.fix), 2000)
+        ));
     }
 }
 
 pub fn next_steps(page: &mut Page, plans: &[&Plan]) {
-    let mut modes: Vec<(&HostTable, Mode)> = plans.iter().flat_map(|plan| plan.modes.iter().copied()).collect();
+    let mut modes: Vec<(&HostTable, Mode)> = plans
+        .iter()
+        .flat_map(|plan| plan.modes.iter().copied())
+        .collect();
     modes.sort_by_key(|(host, _)| host.id);
     modes.dedup_by_key(|(host, mode)| (host.id, *mode));
-    let Some(first) = plans.first().filter(|_| !modes.is_empty()) else { return };
+    let Some(first) = plans.first().filter(|_| !modes.is_empty()) else {
+        return;
+    };
     let is_project = first.scope == Scope::Project;
     let has_bridge = modes.iter().any(|(_, mode)| *mode == Mode::Bridge);
 
-    let mut steps: Vec<String> =
-        modes.iter().map(|(host, _)| if is_project { host.trust_step } else { host.restart_step }.into()).collect();
+    let mut steps: Vec<String> = modes
+        .iter()
+        .map(|(host, _)| {
+            if is_project {
+                host.trust_step
+            } else {
+                host.restart_step
+            }
+            .into()
+        })
+        .collect();
     steps.dedup();
-    let files: Vec<_> =
-        first.changes().filter(|edit| !edit.is_personal()).map(|edit| first.shown(&edit.real)).collect();
+    let files: Vec<_> = first
+        .changes()
+        .filter(|edit| !edit.is_personal())
+        .map(|edit| first.shown(&edit.real))
+        .collect();
     match plans {
         _ if !is_project => {}
         [_] if files.is_empty() => {}
-        [_] => steps.push(format!("Commit {}{}.", if files.len() > 1 { "together: " } else { "" }, files.join(", "))),
+        [_] => steps.push(format!(
+            "Commit {}{}.",
+            if files.len() > 1 { "together: " } else { "" },
+            files.join(", ")
+        )),
         _ => steps.push("In each repository, commit the changed files together.".into()),
     }
     let folder = if is_project {
@@ -112,7 +163,9 @@ pub fn next_steps(page: &mut Page, plans: &[&Plan]) {
     };
     steps.push(match has_bridge {
         true => format!("Keep editing hooks in {folder}. The bridge reads them there."),
-        false => format!("The entries are copies: after editing hooks in {folder}, run {PROGRAM} again."),
+        false => {
+            format!("The entries are copies: after editing hooks in {folder}, run {PROGRAM} again.")
+        }
     });
     if has_bridge && is_project {
         steps.push(format!(

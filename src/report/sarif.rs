@@ -41,13 +41,18 @@ pub fn document<'a>(alerts: &'a [Alert], base: &'a Path) -> impl Serialize + 'a 
         results: (&'a [Alert], &'a Path),
     }
     let rules: BTreeSet<_> = alerts.iter().map(|alert| alert.rule).collect();
-    let rules: Value =
-        rules.into_iter().map(|id| json!({ "id": id, "shortDescription": { "text": id.replace('-', " ") } })).collect();
+    let rules: Value = rules
+        .into_iter()
+        .map(|id| json!({ "id": id, "shortDescription": { "text": id.replace('-', " ") } }))
+        .collect();
     let tool = json!({ "driver": { "name": PROGRAM, "version": env!("CARGO_PKG_VERSION"), "rules": rules } });
     Log {
         schema: "https://json.schemastore.org/sarif-2.1.0.json",
         version: "2.1.0",
-        runs: [Run { tool, results: (alerts, base) }],
+        runs: [Run {
+            tool,
+            results: (alerts, base),
+        }],
     }
 }
 
@@ -62,33 +67,71 @@ fn results<S: Serializer>((alerts, base): &(&[Alert], &Path), out: S) -> Result<
 }
 
 fn uri(file: &Path, base: &Path) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-    let (scheme, path) = file.strip_prefix(base).map_or(("file://", file), |relative| ("", relative));
-    format!("{scheme}{}", percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED))
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'~');
+    let (scheme, path) = file
+        .strip_prefix(base)
+        .map_or(("file://", file), |relative| ("", relative));
+    format!(
+        "{scheme}{}",
+        percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED)
+    )
 }
 
 pub fn alerts_of(projects: &[Project], flags_changes: bool) -> Vec<Alert> {
     let mut alerts = Vec::new();
     for project in projects {
         alerts.extend(project.error.iter().map(|error| {
-            let span = error.span.clone().unwrap_or_else(|| Span::at(&project.path, 1));
-            Alert { rule: "failed", level: Level::Error, message: error.message.clone(), span }
+            let span = error
+                .span
+                .clone()
+                .unwrap_or_else(|| Span::at(&project.path, 1));
+            Alert {
+                rule: "failed",
+                level: Level::Error,
+                message: error.message.clone(),
+                span,
+            }
         }));
         let Some(plan) = &project.plan else { continue };
         for planned in &plan.hooks {
-            let Some(main) = planned.reasons.last() else { continue };
+            let Some(main) = planned.reasons.last() else {
+                continue;
+            };
             let level = match planned.outcome {
                 Outcome::Unsupported => Level::Error,
                 Outcome::Differs => Level::Warning,
                 _ => Level::Note,
             };
             let reasons: Vec<_> = planned.reasons.iter().map(sentence).collect();
-            let message = format!("{} on {}: {}", planned.outcome.name(), planned.host.title, reasons.join(" "));
-            alerts.push(Alert { rule: main.id, level, message, span: planned.span.clone() });
+            let message = format!(
+                "{} on {}: {}",
+                planned.outcome.name(),
+                planned.host.title,
+                reasons.join(" ")
+            );
+            alerts.push(Alert {
+                rule: main.id,
+                level,
+                message,
+                span: planned.span.clone(),
+            });
         }
         alerts.extend(plan.changes().filter(|_| flags_changes).map(|edit| {
-            let message = format!("{} is out of date. Run the migration again.", plan.shown(&edit.path));
-            Alert { rule: "out-of-date", level: Level::Error, message, span: Span::at(&edit.path, 1) }
+            let message = format!(
+                "{} is out of date. Run the migration again.",
+                plan.shown(&edit.path)
+            );
+            Alert {
+                rule: "out-of-date",
+                level: Level::Error,
+                message,
+                span: Span::at(&edit.path, 1),
+            }
         }));
     }
     alerts

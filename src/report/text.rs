@@ -24,7 +24,13 @@ pub fn safe(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars()
-        .map(|letter| if is_unsafe(letter) { letter.escape_default().to_string() } else { letter.into() })
+        .map(|letter| {
+            if is_unsafe(letter) {
+                letter.escape_default().to_string()
+            } else {
+                letter.into()
+            }
+        })
         .collect::<String>()
         .into()
 }
@@ -99,7 +105,14 @@ impl Page {
             .break_words(false)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         for (index, line) in textwrap::wrap(&text, options).iter().enumerate() {
-            self.raw(format!("{}{line}", if index == 0 { paint(label_style, label) } else { indent.clone() }));
+            self.raw(format!(
+                "{}{line}",
+                if index == 0 {
+                    paint(label_style, label)
+                } else {
+                    indent.clone()
+                }
+            ));
         }
     }
 }
@@ -118,7 +131,11 @@ impl<const N: usize> Columns<N> {
     pub fn row(&self, cells: &[String; N], styles: [Style; N]) -> String {
         let last = cells.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
         let cell = |at: usize| {
-            let padding = if at == last { 0 } else { self.0[at] - safe(&cells[at]).chars().count() + 2 };
+            let padding = if at == last {
+                0
+            } else {
+                self.0[at] - safe(&cells[at]).chars().count() + 2
+            };
             paint(styles[at], &cells[at]) + &" ".repeat(padding)
         };
         (0..=last).filter(|at| self.0[*at] > 0).map(cell).collect()

@@ -11,11 +11,16 @@ pub struct Placeholder<'a> {
 
 pub fn placeholders(text: &str) -> impl Iterator<Item = Placeholder<'_>> {
     static PATTERN: LazyLock<regress::Regex> = LazyLock::new(|| {
-        regress::Regex::new(r"\$(?:(\w+)|\{(\w+)(?::-([^}]{0,1000}))?\})").expect("the pattern is valid")
+        regress::Regex::new(r"\$(?:(\w+)|\{(\w+)(?::-([^}]{0,1000}))?\})")
+            .expect("the pattern is valid")
     });
     PATTERN.find_iter(text).filter_map(|found| {
         let group = |index| found.group(index).map(|range| &text[range]);
-        Some(Placeholder { range: found.range(), name: group(1).or(group(2))?, default: group(3) })
+        Some(Placeholder {
+            range: found.range(),
+            name: group(1).or(group(2))?,
+            default: group(3),
+        })
     })
 }
 

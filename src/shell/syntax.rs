@@ -50,8 +50,13 @@ pub struct Script {
 
 impl Script {
     pub fn parse(source: &str) -> Self {
-        let Some(tree) = syntax_tree(source) else { return Self::default() };
-        let mut script = Self { is_understood: !tree.root_node().has_error(), ..Self::default() };
+        let Some(tree) = syntax_tree(source) else {
+            return Self::default();
+        };
+        let mut script = Self {
+            is_understood: !tree.root_node().has_error(),
+            ..Self::default()
+        };
         let mut cursor = tree.walk();
         let mut outer: Vec<Node> = Vec::new();
         let (mut open_commands, mut follows_and) = (0, false);
@@ -60,16 +65,31 @@ impl Script {
             let text = |node: Node| source[node.byte_range()].to_owned();
             match node.kind() {
                 "&&" => follows_and = true,
-                "heredoc_start" => script.has_open_document |= !text(node).contains(['\'', '"', '\\']),
+                "heredoc_start" => {
+                    script.has_open_document |= !text(node).contains(['\'', '"', '\\'])
+                }
                 "command" | "declaration_command" | "unset_command" | "test_command" => {
                     let is_conditional = std::mem::take(&mut follows_and);
                     let (words, is_nested) = (words_of(node, source), open_commands > 0);
-                    script.commands.push(SimpleCommand { words, range: node.byte_range(), is_conditional, is_nested });
+                    script.commands.push(SimpleCommand {
+                        words,
+                        range: node.byte_range(),
+                        is_conditional,
+                        is_nested,
+                    });
                 }
-                "variable_name" => match outer.last().filter(|parent| parent.kind().ends_with("expansion")) {
+                "variable_name" => match outer
+                    .last()
+                    .filter(|parent| parent.kind().ends_with("expansion"))
+                {
                     Some(parent) => {
-                        let holder = outer.iter().rev().skip(1).find(|node| node.kind() != "concatenation");
-                        let is_split = holder.is_some_and(|node| matches!(node.kind(), "command" | "command_name"));
+                        let holder = outer
+                            .iter()
+                            .rev()
+                            .skip(1)
+                            .find(|node| node.kind() != "concatenation");
+                        let is_split = holder
+                            .is_some_and(|node| matches!(node.kind(), "command" | "command_name"));
                         let is_quoted = holder.is_some_and(|node| node.kind() == "string");
                         script.variables.push(Variable {
                             name: text(node),
@@ -88,7 +108,9 @@ impl Script {
                 continue;
             }
             while !cursor.goto_next_sibling() {
-                let Some(parent) = outer.pop() else { return script };
+                let Some(parent) = outer.pop() else {
+                    return script;
+                };
                 open_commands -= usize::from(parent.kind() == "command");
                 cursor.goto_parent();
             }
@@ -97,11 +119,18 @@ impl Script {
 
     /// Variables that the script reads and must get from its environment.
     pub fn inherited(&self) -> impl Iterator<Item = &Variable> {
-        let read_into = self.commands.iter().filter(|command| command.program() == "read");
-        let read_into = read_into.flat_map(|command| &command.words).map(|word| &word.text);
+        let read_into = self
+            .commands
+            .iter()
+            .filter(|command| command.program() == "read");
+        let read_into = read_into
+            .flat_map(|command| &command.words)
+            .map(|word| &word.text);
         let own: std::collections::HashSet<_> = self.assigned.iter().chain(read_into).collect();
         let is_named = |name: &str| !name.starts_with(|first: char| first.is_ascii_digit());
-        self.variables.iter().filter(move |variable| is_named(&variable.name) && !own.contains(&variable.name))
+        self.variables
+            .iter()
+            .filter(move |variable| is_named(&variable.name) && !own.contains(&variable.name))
     }
 }
 
@@ -112,7 +141,11 @@ impl SimpleCommand {
 }
 
 pub fn joined(words: &[Word]) -> String {
-    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+    words
+        .iter()
+        .map(|word| word.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn syntax_tree(source: &str) -> Option<Tree> {
@@ -122,25 +155,40 @@ fn syntax_tree(source: &str) -> Option<Tree> {
 
 fn parse_with(parser: &mut Parser, source: &str) -> Option<Tree> {
     // This also forgets a parse that ran out of steps.
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    parser
+        .set_language(&tree_sitter_bash::LANGUAGE.into())
+        .ok()?;
     let mut steps = 0;
     let mut budget = |_: &ParseState| {
         steps += 1;
-        if steps > MAX_PARSE_STEPS { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
+        if steps > MAX_PARSE_STEPS {
+            std::ops::ControlFlow::Break(())
+        } else {
+            std::ops::ControlFlow::Continue(())
+        }
     };
     let options = ParseOptions::new().progress_callback(&mut budget);
-    parser.parse_with_options(&mut |at, _| source.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
+    parser.parse_with_options(
+        &mut |at, _| source.as_bytes().get(at..).unwrap_or_default(),
+        None,
+        Some(options),
+    )
 }
 
 fn words_of(command: Node, source: &str) -> Vec<Word> {
     let mut cursor = command.walk();
     let is_plain = command.kind() == "command";
     let mut parts: Vec<_> = command.children(&mut cursor).collect();
-    parts.retain(|part| !(part.kind().ends_with("redirect") || is_plain && part.kind() == "variable_assignment"));
+    parts.retain(|part| {
+        !(part.kind().ends_with("redirect") || is_plain && part.kind() == "variable_assignment")
+    });
     // The grammar files the words after `> file` under the redirect.
     let mut redirect = command.next_sibling().filter(|_| is_plain);
     while let Some(node) = redirect.filter(|node| node.kind() == "file_redirect") {
-        parts.extend(node.children_by_field_name("destination", &mut cursor).skip(1));
+        parts.extend(
+            node.children_by_field_name("destination", &mut cursor)
+                .skip(1),
+        );
         redirect = node.next_sibling();
     }
     let mut words: Vec<Word> = Vec::new();
@@ -150,7 +198,10 @@ fn words_of(command: Node, source: &str) -> Vec<Word> {
         if source.get(end..part.start_byte()) != Some("\\\n") {
             words.push(Word::default());
         }
-        words.last_mut().expect("a word was pushed").append(part, source, false);
+        words
+            .last_mut()
+            .expect("a word was pushed")
+            .append(part, source, false);
         end = part.end_byte();
     }
     words
@@ -163,21 +214,34 @@ impl Word {
             "command_name" | "concatenation" | "string" => {
                 let is_quoted = is_quoted || node.kind() == "string";
                 let mut cursor = node.walk();
-                for part in node.children(&mut cursor).filter(|part| part.kind() != "\"") {
+                for part in node
+                    .children(&mut cursor)
+                    .filter(|part| part.kind() != "\"")
+                {
                     self.append(part, source, is_quoted);
                 }
             }
-            "string_content" => self.text += &shlex::split(&format!("\"{written}\"")).unwrap_or_default().concat(),
+            "string_content" => {
+                self.text += &shlex::split(&format!("\"{written}\""))
+                    .unwrap_or_default()
+                    .concat()
+            }
             "word" | "raw_string" if !written.contains('{') || node.kind() == "raw_string" => {
-                self.text += &shlex::split(written).map_or_else(|| written.to_owned(), |pieces| pieces.concat());
+                self.text += &shlex::split(written)
+                    .map_or_else(|| written.to_owned(), |pieces| pieces.concat());
             }
             kind => {
                 let is_expansion = kind.ends_with("expansion") || kind.ends_with("substitution");
                 let is_home = written == "$HOME" || written == "${HOME}";
-                self.is_dynamic |= is_expansion && !is_home || matches!(kind, "word" | "ansi_c_string");
+                self.is_dynamic |=
+                    is_expansion && !is_home || matches!(kind, "word" | "ansi_c_string");
                 self.is_split |= is_expansion && !is_home && !is_quoted;
                 // A nested command is listed by itself, and copying it at each level would be quadratic.
-                self.text += if kind.ends_with("substitution") { "$(…)" } else { written };
+                self.text += if kind.ends_with("substitution") {
+                    "$(…)"
+                } else {
+                    written
+                };
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Questions that the tables answer.
 
 use super::{
-    Blank, CLAUDE, ClaudeMoment, ClaudeTable, ClaudeTool, Event, Gap, HostMoment, HostTable, HostTool, Pairs, Text,
+    Blank, CLAUDE, ClaudeMoment, ClaudeTable, ClaudeTool, Event, Gap, HostMoment, HostTable,
+    HostTool, Pairs, Text,
 };
 
 impl Event {
@@ -24,11 +25,17 @@ impl Event {
 
 impl ClaudeTable {
     pub fn tool(&self, name: &str) -> &'static ClaudeTool {
-        self.tools.iter().find(|tool| tool.name == name).unwrap_or(&ClaudeTool::BLANK)
+        self.tools
+            .iter()
+            .find(|tool| tool.name == name)
+            .unwrap_or(&ClaudeTool::BLANK)
     }
 
     pub fn tool_names(&self) -> impl Iterator<Item = Text> + Clone {
-        self.tools.iter().map(|tool| tool.name).chain(self.other_tools.iter().copied())
+        self.tools
+            .iter()
+            .map(|tool| tool.name)
+            .chain(self.other_tools.iter().copied())
     }
 }
 
@@ -43,24 +50,43 @@ impl HostTable {
     }
 
     /// The row in which a Claude event with this subject is recognised, and the host's word for the subject.
-    pub fn moment_for<'a>(&self, event: Event, subject: &'a str) -> Option<(&'static HostMoment, &'a str)> {
-        let word_in = |values: Pairs| if values.is_empty() { Some(subject) } else { backward(values, subject) };
-        self.moments_of(event).find_map(|row| Some((row, word_in(row.values)?)))
+    pub fn moment_for<'a>(
+        &self,
+        event: Event,
+        subject: &'a str,
+    ) -> Option<(&'static HostMoment, &'a str)> {
+        let word_in = |values: Pairs| {
+            if values.is_empty() {
+                Some(subject)
+            } else {
+                backward(values, subject)
+            }
+        };
+        self.moments_of(event)
+            .find_map(|row| Some((row, word_in(row.values)?)))
     }
 
     pub fn is_tool_event(&self, host_event: &str) -> bool {
-        self.first_event_in(host_event).is_some_and(Event::is_about_a_tool) && self.values_in(host_event).count() == 0
+        self.first_event_in(host_event)
+            .is_some_and(Event::is_about_a_tool)
+            && self.values_in(host_event).count() == 0
     }
 
     /// The Claude event that a host event mainly stands for.
     pub fn first_event_in(&self, host_event: &str) -> Option<Event> {
         let rows = || self.moments.iter().filter(|row| row.host == host_event);
-        rows().find(|row| row.event.name() == host_event).or_else(|| rows().next()).map(|row| row.event)
+        rows()
+            .find(|row| row.event.name() == host_event)
+            .or_else(|| rows().next())
+            .map(|row| row.event)
     }
 
     /// The host's own values of a host event's subject.
     pub fn values_in(&self, host_event: &str) -> impl Iterator<Item = Text> {
-        let rows = self.moments.iter().filter(move |row| row.host == host_event);
+        let rows = self
+            .moments
+            .iter()
+            .filter(move |row| row.host == host_event);
         rows.flat_map(|row| row.values).map(|pair| pair.0)
     }
 
@@ -71,25 +97,38 @@ impl HostTable {
             .filter(|_| self.exact_matchers.contains(&host_event))
             .map(|event| event.facts().values);
         let own: Vec<_> = self.values_in(host_event).collect();
-        of_claude.map(|values| if own.is_empty() { values.to_vec() } else { own }).unwrap_or_default()
+        of_claude
+            .map(|values| if own.is_empty() { values.to_vec() } else { own })
+            .unwrap_or_default()
     }
 
     pub fn claude_value(&self, event: Event, host_value: &str) -> Option<Text> {
-        self.moments_of(event).find_map(|row| forward(row.values, host_value))
+        self.moments_of(event)
+            .find_map(|row| forward(row.values, host_value))
     }
 
     /// The event that the host runs a hook on when a settings file files it under `name`.
     pub fn own_event(&self, name: &str) -> Option<Text> {
-        self.own_events.iter().copied().find(|own| *own == name).or_else(|| forward(self.event_aliases, name))
+        self.own_events
+            .iter()
+            .copied()
+            .find(|own| *own == name)
+            .or_else(|| forward(self.event_aliases, name))
     }
 
     pub fn tool_names(&self) -> impl Iterator<Item = Text> {
-        self.tools.iter().flat_map(HostTool::names).chain(self.other_tools.iter().copied())
+        self.tools
+            .iter()
+            .flat_map(HostTool::names)
+            .chain(self.other_tools.iter().copied())
     }
 
     /// A gap that the core raises for any host with a certain trait, in that host's words.
     pub fn gap(&self, id: &str) -> &'static Gap {
-        self.gaps.iter().find(|gap| gap.id == id).expect("a host's table words the gaps of its traits")
+        self.gaps
+            .iter()
+            .find(|gap| gap.id == id)
+            .expect("a host's table words the gaps of its traits")
     }
 
     /// Whether the host runs the hooks of Claude's files itself, unless they carry a marker.
@@ -100,7 +139,9 @@ impl HostTable {
 
 impl HostTool {
     pub fn names(&self) -> impl Iterator<Item = Text> + use<> {
-        [self.host, self.old_name].into_iter().filter(|name| !name.is_empty())
+        [self.host, self.old_name]
+            .into_iter()
+            .filter(|name| !name.is_empty())
     }
 }
 

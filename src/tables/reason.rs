@@ -13,7 +13,11 @@ pub struct Reason {
 
 impl Gap {
     pub fn reason(&self, blanks: &[(&str, &str)]) -> Reason {
-        Reason { id: self.id, why: fill(self.why, blanks), fix: fill(self.fix, blanks) }
+        Reason {
+            id: self.id,
+            why: fill(self.why, blanks),
+            fix: fill(self.fix, blanks),
+        }
     }
 
     pub fn is_conditional(&self) -> bool {
@@ -32,7 +36,9 @@ pub fn fill(template: &str, blanks: &[(&str, &str)]) -> String {
     let mut pieces = template.split('{');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let blank = piece.split_once('}').and_then(|(name, rest)| Some((blanks.iter().find(|b| b.0 == name)?.1, rest)));
+        let blank = piece
+            .split_once('}')
+            .and_then(|(name, rest)| Some((blanks.iter().find(|b| b.0 == name)?.1, rest)));
         text.extend(blank.map_or(["{", piece], |(value, rest)| [value, rest]));
     }
     text

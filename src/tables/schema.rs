@@ -14,7 +14,14 @@ pub trait Blank {
 macro_rules! blanks {
     ($($kind:ty = $value:expr),*) => { $(impl Blank for $kind { const BLANK: Self = $value; })* };
 }
-blanks!(Text = "", bool = false, u64 = 0, usize = 0, f64 = 0.0, Event = Event::PreToolUse);
+blanks!(
+    Text = "",
+    bool = false,
+    u64 = 0,
+    usize = 0,
+    f64 = 0.0,
+    Event = Event::PreToolUse
+);
 
 impl<T> Blank for &'static [T] {
     const BLANK: Self = &[];

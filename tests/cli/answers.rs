@@ -5,7 +5,10 @@ use crate::sandbox::*;
 use serde_json::{Value, json};
 
 fn permission(word: &str) -> Value {
-    specific("PreToolUse", json!({ "permissionDecision": word, "permissionDecisionReason": "because" }))
+    specific(
+        "PreToolUse",
+        json!({ "permissionDecision": word, "permissionDecisionReason": "because" }),
+    )
 }
 
 #[test]
@@ -17,32 +20,55 @@ fn an_answer_blocks_exactly_when_it_would_in_claude_code() {
         (says(permission("deny")), true),
         (then(permission("deny"), "exit 1"), true),
         (says(json!({ "decision": "block" })), true),
-        (says(merged(permission("allow"), json!({ "decision": "block" }))), true),
+        (
+            says(merged(permission("allow"), json!({ "decision": "block" }))),
+            true,
+        ),
         (says(permission("ask")), true),
-        (hook(r#"printf %s '{"decision": "block", "reason": "half \ud83d"}'"#), true),
+        (
+            hook(r#"printf %s '{"decision": "block", "reason": "half \ud83d"}'"#),
+            true,
+        ),
         (hook(r"printf '\377' >&2; exit 2"), true),
         (hook_with("exit 1", json!({ "onFailure": "block" })), true),
-        (hook_with("kill -9 $$", json!({ "onFailure": "block" })), true),
-        (hook_with("sleep 30", json!({ "onFailure": "block", "timeout": 0.1 })), true),
+        (
+            hook_with("kill -9 $$", json!({ "onFailure": "block" })),
+            true,
+        ),
+        (
+            hook_with("sleep 30", json!({ "onFailure": "block", "timeout": 0.1 })),
+            true,
+        ),
         (hook("exit 1"), false),
         (hook("no-such-program"), false),
         (says(permission("allow")), false),
         (says(json!({ "decision": "deny" })), false),
-        (says(json!({ "hookSpecificOutput": { "permissionDecision": "deny" } })), false),
-        (hook(&format!("echo hello; echo '{}'", permission("deny"))), false),
+        (
+            says(json!({ "hookSpecificOutput": { "permissionDecision": "deny" } })),
+            false,
+        ),
+        (
+            hook(&format!("echo hello; echo '{}'", permission("deny"))),
+            false,
+        ),
         (hook_with("exit 2", json!({ "async": true })), false),
         (hook("echo '{\"async\": true}'; sleep 2; exit 2"), false),
     ];
     for (handler, blocks) in cases {
         let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", handler.clone())]);
-        HOSTS.iter().for_each(|host| assert_eq!(sandbox.blocks(*host, "ls"), blocks, "{host:?} {handler}"));
+        HOSTS
+            .iter()
+            .for_each(|host| assert_eq!(sandbox.blocks(*host, "ls"), blocks, "{host:?} {handler}"));
     }
 }
 
 #[test]
 fn hooks_run_side_by_side_and_copies_run_once() {
-    let meets =
-        |own, other| hook(&format!("touch {own}; until [ -e {other} ]; do sleep 0.01; done; echo {own} >> log"));
+    let meets = |own, other| {
+        hook(&format!(
+            "touch {own}; until [ -e {other} ]; do sleep 0.01; done; echo {own} >> log"
+        ))
+    };
     let sandbox = Sandbox::migrated(&[
         ("PreToolUse", "Bash", meets("a", "b")),
         ("PreToolUse", "", meets("b", "a")),
@@ -56,8 +82,10 @@ fn hooks_run_side_by_side_and_copies_run_once() {
 fn a_hook_gets_claudes_surroundings() {
     let sandbox = Sandbox::new();
     let script = hook("echo \"$CLAUDE_PROJECT_DIR $PWD $LEVEL $OTHER\" > shell");
-    let direct =
-        hook_with("sh", json!({ "args": ["-c", "printf %s \"$0\" > direct", "${CLAUDE_PROJECT_DIR} $HOME; x"] }));
+    let direct = hook_with(
+        "sh",
+        json!({ "args": ["-c", "printf %s \"$0\" > direct", "${CLAUDE_PROJECT_DIR} $HOME; x"] }),
+    );
     sandbox.write_json(
         SHARED,
         &merged(
@@ -69,7 +97,10 @@ fn a_hook_gets_claudes_surroundings() {
     sandbox.migrate();
     sandbox.stop(Grok, false);
     let project = sandbox.project.display();
-    assert_eq!(sandbox.read("shell"), format!("{project} {project} local 1\n"));
+    assert_eq!(
+        sandbox.read("shell"),
+        format!("{project} {project} local 1\n")
+    );
     assert_eq!(sandbox.read("direct"), format!("{project} $HOME; x"));
 }
 
@@ -81,24 +112,47 @@ fn a_webhook_gets_the_payload_and_only_allowed_variables() {
         "headers": { "X-Key": "<$KEY|${OTHER}>" }, "allowedEnvVars": ["KEY"],
     });
     let mut sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", webhook)]);
-    sandbox.env = vec![("KEY", "one\r\nX-Evil: 1".into()), ("OTHER", "secret".into())];
+    sandbox.env = vec![
+        ("KEY", "one\r\nX-Evil: 1".into()),
+        ("OTHER", "secret".into()),
+    ];
     let served = std::thread::spawn(move || {
         let mut request = server.recv().unwrap();
         let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
-        let key = request.headers().iter().find(|header| header.field.equiv("X-Key")).unwrap().value.to_string();
-        request.respond(tiny_http::Response::from_string(permission("deny").to_string())).unwrap();
+        let key = request
+            .headers()
+            .iter()
+            .find(|header| header.field.equiv("X-Key"))
+            .unwrap()
+            .value
+            .to_string();
+        request
+            .respond(tiny_http::Response::from_string(
+                permission("deny").to_string(),
+            ))
+            .unwrap();
         (body, key)
     });
     assert_eq!(sandbox.before_shell(Gemini, "ls")["reason"], "because");
     let (body, key) = served.join().unwrap();
-    assert_eq!((text(&body["tool_name"]), key.as_str()), ("Bash", "<oneX-Evil: 1|>"));
-    assert!(!sandbox.blocks(Gemini, "ls"), "a webhook that is down does not block");
+    assert_eq!(
+        (text(&body["tool_name"]), key.as_str()),
+        ("Bash", "<oneX-Evil: 1|>")
+    );
+    assert!(
+        !sandbox.blocks(Gemini, "ls"),
+        "a webhook that is down does not block"
+    );
 }
 
 #[test]
 fn the_env_file_reaches_shell_commands_and_stays_hidden_from_hooks() {
     let sandbox = Sandbox::migrated(&[
-        ("SessionStart", "", hook("echo 'export TOOL=pinned' > \"$CLAUDE_ENV_FILE\"")),
+        (
+            "SessionStart",
+            "",
+            hook("echo 'export TOOL=pinned' > \"$CLAUDE_ENV_FILE\""),
+        ),
         ("PostToolUse", "Bash", hook(RECORD)),
     ]);
     for (host, key) in [(Gemini, "tool_input"), (Grok, "updatedInput")] {
@@ -113,7 +167,10 @@ fn the_env_file_reaches_shell_commands_and_stays_hidden_from_hooks() {
 
 #[test]
 fn context_waits_for_an_event_that_can_carry_it() {
-    let note = says(specific("PreToolUse", json!({ "additionalContext": "NOTE" })));
+    let note = says(specific(
+        "PreToolUse",
+        json!({ "additionalContext": "NOTE" }),
+    ));
     let sandbox = Sandbox::migrated(&[
         ("SessionStart", "", hook("echo START")),
         ("PreToolUse", "Bash", note),
@@ -126,7 +183,10 @@ fn context_waits_for_an_event_that_can_carry_it() {
         let answer = sandbox.after_shell(host, "ls", "", 0);
         assert_eq!(
             (context(&answer), is_refusal(&answer)),
-            (&*format!("{start}NOTE\n\nA PostToolUse hook objects:\nLINT"), false)
+            (
+                &*format!("{start}NOTE\n\nA PostToolUse hook objects:\nLINT"),
+                false
+            )
         );
     }
 }
@@ -134,7 +194,12 @@ fn context_waits_for_an_event_that_can_carry_it() {
 #[test]
 fn on_grok_a_long_reason_arrives_whole() {
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook("seq 200 >&2; exit 2"))]);
-    assert_eq!(text(&sandbox.before_shell(Grok, "ls")["reason"]).chars().count(), 256);
+    assert_eq!(
+        text(&sandbox.before_shell(Grok, "ls")["reason"])
+            .chars()
+            .count(),
+        256
+    );
     assert!(text(&sandbox.stop(Grok, false)["reason"]).ends_with("199\n200"));
     assert!(!is_refusal(&sandbox.stop(Grok, true)));
 }
@@ -145,18 +210,32 @@ fn an_async_hook_answers_later() {
         "until [ -e go ]; do sleep 0.01; done; echo '{}'",
         specific("PreToolUse", json!({ "additionalContext": "LATE" }))
     );
-    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook_with(&late, json!({ "async": true })))]);
+    let sandbox = Sandbox::migrated(&[(
+        "PreToolUse",
+        "Bash",
+        hook_with(&late, json!({ "async": true })),
+    )]);
     assert_eq!(sandbox.before_shell(Gemini, "ls"), json!({}));
     sandbox.write("go", "");
-    eventually("the context arrives", || context(&sandbox.after_shell(Gemini, "ls", "", 0)) == "LATE");
+    eventually("the context arrives", || {
+        context(&sandbox.after_shell(Gemini, "ls", "", 0)) == "LATE"
+    });
 }
 
 #[test]
 fn fifty_calls_at_once_lose_no_context_and_no_log_line() {
-    let echo =
-        hook(r#"printf '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": "NOTE-%s"}}' $$"#);
+    let echo = hook(
+        r#"printf '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": "NOTE-%s"}}' $$"#,
+    );
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", echo)]);
-    std::thread::scope(|threads| (0..50).for_each(|_| drop(threads.spawn(|| sandbox.before_shell(Gemini, "ls")))));
+    std::thread::scope(|threads| {
+        (0..50).for_each(|_| drop(threads.spawn(|| sandbox.before_shell(Gemini, "ls"))))
+    });
     assert_eq!(sandbox.run("log --format json").out.lines().count(), 50);
-    assert_eq!(context(&sandbox.after_shell(Gemini, "ls", "", 0)).matches("NOTE-").count(), 50);
+    assert_eq!(
+        context(&sandbox.after_shell(Gemini, "ls", "", 0))
+            .matches("NOTE-")
+            .count(),
+        50
+    );
 }

@@ -6,14 +6,24 @@ fn clean() -> String {
 }
 
 fn utf16(text: &str) -> Vec<u8> {
-    [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+    [0xFEFF]
+        .into_iter()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 #[test]
 fn a_source_as_people_save_it_guards_all_the_same() {
     let forms = [
         (format!("\u{feff}{}", clean()).into_bytes(), "same"),
-        (clean().replace('\n', "\r\n").replace("  ", "\t").into_bytes(), "same"),
+        (
+            clean()
+                .replace('\n', "\r\n")
+                .replace("  ", "\t")
+                .into_bytes(),
+            "same",
+        ),
         (utf16(&clean()), "same"),
         (format!("// ours\n{}", clean()).into_bytes(), "differs"),
         (clean().replacen("]", "],", 1).into_bytes(), "differs"),
@@ -31,7 +41,12 @@ fn a_source_as_people_save_it_guards_all_the_same() {
 
 #[test]
 fn a_target_that_gemini_cannot_load_is_repaired_and_restored() {
-    let forms = ["\u{feff}{\"a\": 1}".into(), "{\"a\": [1,],}".into(), Vec::new(), utf16("{\"a\": 1}\r\n")];
+    let forms = [
+        "\u{feff}{\"a\": 1}".into(),
+        "{\"a\": [1,],}".into(),
+        Vec::new(),
+        utf16("{\"a\": 1}\r\n"),
+    ];
     for bytes in forms {
         let sandbox = Sandbox::new();
         sandbox.write(SHARED, clean());
@@ -50,7 +65,10 @@ fn an_unreadable_file_is_named_with_its_line_and_nothing_is_written() {
     let many = json!({ "hooks": { "Stop": [{ "hooks": vec![hook("x"); 5001] }] } }).to_string();
     let forms: [(&[u8], &str); 8] = [
         (b"{\n  \"a\": 1\n  \"b\": 2\n}", "json:2:9: expected comma"),
-        (b"{\n<<<<<<< HEAD\n}", "json:2:1: an unresolved merge conflict"),
+        (
+            b"{\n<<<<<<< HEAD\n}",
+            "json:2:1: an unresolved merge conflict",
+        ),
         (b"{\n\"caf\xe9\": 1}", "json:2:5: not valid UTF-8"),
         (b"{\"a\": \"two\nlines\"}", "control character"),
         (b"[]", "json:1:1: expected an object"),
@@ -64,7 +82,11 @@ fn an_unreadable_file_is_named_with_its_line_and_nothing_is_written() {
             sandbox.write(SHARED, clean());
             sandbox.write(file, bytes);
             let before = sandbox.tree("");
-            sandbox.run("--to gemini,grok --yes").exits(2).says(file).says(message);
+            sandbox
+                .run("--to gemini,grok --yes")
+                .exits(2)
+                .says(file)
+                .says(message);
             assert!(sandbox.tree("") == before);
         }
     }
@@ -75,14 +97,22 @@ fn a_target_of_the_wrong_shape_is_left_alone() {
     let sandbox = Sandbox::new();
     sandbox.write(SHARED, clean());
     sandbox.write(GEMINI, "{\n\"hooks\": {\n\"BeforeTool\": 1}}");
-    sandbox.run("--to gemini --yes").exits(2).says("json:3:1: `BeforeTool` must be a list");
+    sandbox
+        .run("--to gemini --yes")
+        .exits(2)
+        .says("json:3:1: `BeforeTool` must be a list");
 }
 
 #[test]
 fn a_malformed_guard_is_reported_and_the_others_run() {
-    let sandbox =
-        Sandbox::with(&[("PreToolUse", "Read", json!({ "type": "command" })), ("PreToolUse", "Bash", hook(DENY))]);
-    sandbox.migrate().says("`command` is missing").says("Not running in Claude Code");
+    let sandbox = Sandbox::with(&[
+        ("PreToolUse", "Read", json!({ "type": "command" })),
+        ("PreToolUse", "Bash", hook(DENY)),
+    ]);
+    sandbox
+        .migrate()
+        .says("`command` is missing")
+        .says("Not running in Claude Code");
     assert!(HOSTS.iter().all(|host| sandbox.blocks(*host, "ls")));
 }
 
@@ -92,7 +122,11 @@ fn of_duplicate_keys_the_last_counts() {
     let groups = |command| json!([{ "hooks": [hook(command)] }]);
     sandbox.write(
         SHARED,
-        format!(r#"{{"hooks": {{"PreToolUse": {}, "PreToolUse": {}}}}}"#, groups("touch first"), groups(DENY)),
+        format!(
+            r#"{{"hooks": {{"PreToolUse": {}, "PreToolUse": {}}}}}"#,
+            groups("touch first"),
+            groups(DENY)
+        ),
     );
     sandbox.write(GEMINI, r#"{"hooks": {}, "hooks": {}}"#);
     sandbox.migrate().says("appears again further down");
@@ -117,11 +151,21 @@ fn a_failed_write_leaves_every_file_as_it_was() {
 fn a_killed_run_is_repaired_by_the_next() {
     let sandbox = Sandbox::new();
     sandbox.write(SHARED, clean());
-    assert_ne!(sandbox.shell("ulimit -f 5; hookmigrate --to gemini,grok --yes").code, 0);
+    assert_ne!(
+        sandbox
+            .shell("ulimit -f 5; hookmigrate --to gemini,grok --yes")
+            .code,
+        0
+    );
     assert_eq!(sandbox.read(SHARED), clean());
     sandbox.migrate();
     assert!(sandbox.blocks(Host::Grok, "ls"));
-    assert!(!sandbox.tree("").keys().any(|path| path.to_string_lossy().ends_with("-tmp")));
+    assert!(
+        !sandbox
+            .tree("")
+            .keys()
+            .any(|path| path.to_string_lossy().ends_with("-tmp"))
+    );
 }
 
 #[test]
@@ -130,5 +174,11 @@ fn migrations_at_once_end_in_one_result() {
     sandbox.write(SHARED, clean());
     sandbox.shell("for i in 1 2 3 4 5 6 7 8; do hookmigrate --to gemini,grok --yes & done; wait");
     sandbox.run("--to gemini,grok --check").exits(0);
-    assert_eq!(sandbox.read(SHARED).matches("hookmigrate_serves_grok").count(), 1);
+    assert_eq!(
+        sandbox
+            .read(SHARED)
+            .matches("hookmigrate_serves_grok")
+            .count(),
+        1
+    );
 }

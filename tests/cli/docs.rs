@@ -4,20 +4,34 @@ use crate::sandbox::*;
 
 fn example() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.shell(&format!("cp -R '{}/.' .", repository_file("examples/project").display())).exits(0);
+    sandbox
+        .shell(&format!(
+            "cp -R '{}/.' .",
+            repository_file("examples/project").display()
+        ))
+        .exits(0);
     sandbox
 }
 
 /// The lines of a page's `sh` blocks, without their comments.
 fn commands(page: &str) -> Vec<String> {
     let text = std::fs::read_to_string(repository_file(page)).unwrap();
-    let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    blocks.flat_map(str::lines).map(|line| line.split(" # ").next().unwrap().trim().to_owned()).collect()
+    let blocks = text
+        .split("```sh\n")
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap());
+    blocks
+        .flat_map(str::lines)
+        .map(|line| line.split(" # ").next().unwrap().trim().to_owned())
+        .collect()
 }
 
 #[test]
 fn the_support_page_is_made_from_the_tables() {
-    assert_matches_file("docs/support.md", &Sandbox::new().run("support").exits(0).out);
+    assert_matches_file(
+        "docs/support.md",
+        &Sandbox::new().run("support").exits(0).out,
+    );
 }
 
 #[test]
@@ -27,13 +41,28 @@ fn the_picture_is_of_a_real_run() {
     let output = sandbox.run("--to gemini --dry-run").exits(0).out;
     // As a terminal that does not wrap would show it.
     let cut = |line: &str| {
-        line.char_indices().nth(110).map_or(line.to_owned(), |(at, _)| format!("{}…\u{1b}[0m", &line[..at]))
+        line.char_indices()
+            .nth(110)
+            .map_or(line.to_owned(), |(at, _)| {
+                format!("{}…\u{1b}[0m", &line[..at])
+            })
     };
-    let screen: Vec<_> =
-        output.lines().map(|line| if line.contains("\"name\"") { cut(line) } else { line.into() }).collect();
+    let screen: Vec<_> = output
+        .lines()
+        .map(|line| {
+            if line.contains("\"name\"") {
+                cut(line)
+            } else {
+                line.into()
+            }
+        })
+        .collect();
     assert_matches_file(
         "docs/run.svg",
-        &anstyle_svg::Term::new().render_svg(&format!("$ hookmigrate --to gemini --dry-run\n{}", screen.join("\n"))),
+        &anstyle_svg::Term::new().render_svg(&format!(
+            "$ hookmigrate --to gemini --dry-run\n{}",
+            screen.join("\n")
+        )),
     );
 }
 
@@ -42,15 +71,27 @@ fn the_readmes_commands_run() {
     let (sandbox, mut ran) = (example(), Vec::new());
     for line in commands("README.md") {
         if let Some(arguments) = line.strip_prefix("cargo run -- ") {
-            let here = format!("cd '{}' && hookmigrate {arguments}", repository_file("").display());
-            sandbox.shell(&here).exits(0).says("1 same, 1 unsupported, 1 dead");
+            let here = format!(
+                "cd '{}' && hookmigrate {arguments}",
+                repository_file("").display()
+            );
+            sandbox
+                .shell(&here)
+                .exits(0)
+                .says("1 same, 1 unsupported, 1 dead");
         } else if let Some(arguments) = line.strip_prefix("hookmigrate ") {
             let asks = arguments.starts_with("--to") || arguments == "undo";
-            ran.push(sandbox.run(&format!("{arguments}{}", if asks { " --yes" } else { "" })).code);
+            ran.push(
+                sandbox
+                    .run(&format!("{arguments}{}", if asks { " --yes" } else { "" }))
+                    .code,
+            );
         } else {
             // `tests/installs` runs the installs.
             assert!(
-                ["cargo test", "cargo install", "npm install"].iter().any(|start| line.starts_with(start)),
+                ["cargo test", "cargo install", "npm install"]
+                    .iter()
+                    .any(|start| line.starts_with(start)),
                 "{line} is not tested"
             );
         }
@@ -64,13 +105,18 @@ fn the_readmes_commands_run() {
 fn the_examples_of_test_run() {
     let sandbox = example();
     sandbox.migrate();
-    commands("docs/commands.md").iter().for_each(|line| drop(sandbox.shell(line).exits(0).says("Gemini CLI")));
+    commands("docs/commands.md")
+        .iter()
+        .for_each(|line| drop(sandbox.shell(line).exits(0).says("Gemini CLI")));
 }
 
 #[test]
 fn help_completions_and_the_manual_page_print() {
     let sandbox = Sandbox::new();
-    sandbox.run("--version").exits(0).says(env!("CARGO_PKG_VERSION"));
+    sandbox
+        .run("--version")
+        .exits(0)
+        .says(env!("CARGO_PKG_VERSION"));
     sandbox.run("--help").exits(0).says("Examples:");
     sandbox.run("run --help").exits(0).says("--guards");
     sandbox.run("man").exits(0).says(".TH hookmigrate 1");

@@ -34,41 +34,80 @@ fn cases() -> BTreeMap<String, Vec<Case>> {
 fn as_settings(hooks: &BTreeMap<String, String>) -> String {
     let entries = hooks.iter().map(|(key, handler)| {
         let (event, matcher) = key.split_once(' ').unwrap_or((key, ""));
-        (event, matcher, serde_json::from_str(handler).ok().filter(Value::is_object).unwrap_or_else(|| hook(handler)))
+        (
+            event,
+            matcher,
+            serde_json::from_str(handler)
+                .ok()
+                .filter(Value::is_object)
+                .unwrap_or_else(|| hook(handler)),
+        )
     });
     format!("{:#}\n", settings(&Vec::from_iter(entries)))
 }
 
 fn project(case: &Case, is_mended: bool) -> Sandbox {
     let sandbox = Sandbox::new();
-    let hooks = [(SHARED, &case.claude), (GEMINI, &case.gemini), (".grok/hooks/own.json", &case.grok)];
-    let hooks =
-        hooks.into_iter().filter(|(_, hooks)| !hooks.is_empty()).map(|(file, hooks)| (file, as_settings(hooks)));
-    for (file, text) in hooks.chain(case.files.iter().map(|(file, text)| (file.as_str(), text.clone()))) {
-        let text = case.fix.iter().filter(|_| is_mended).fold(text, |text, (old, new)| text.replace(old, new));
-        sandbox.write(file, text.replace("PROJECT_PATH", sandbox.project.to_str().unwrap()));
+    let hooks = [
+        (SHARED, &case.claude),
+        (GEMINI, &case.gemini),
+        (".grok/hooks/own.json", &case.grok),
+    ];
+    let hooks = hooks
+        .into_iter()
+        .filter(|(_, hooks)| !hooks.is_empty())
+        .map(|(file, hooks)| (file, as_settings(hooks)));
+    for (file, text) in hooks.chain(
+        case.files
+            .iter()
+            .map(|(file, text)| (file.as_str(), text.clone())),
+    ) {
+        let text = case
+            .fix
+            .iter()
+            .filter(|_| is_mended)
+            .fold(text, |text, (old, new)| text.replace(old, new));
+        sandbox.write(
+            file,
+            text.replace("PROJECT_PATH", sandbox.project.to_str().unwrap()),
+        );
     }
     sandbox.shell(&case.then).exits(0);
-    sandbox.shell(if is_mended { &case.cure } else { "" }).exits(0);
+    sandbox
+        .shell(if is_mended { &case.cure } else { "" })
+        .exits(0);
     sandbox
 }
 
 fn findings(sandbox: &Sandbox) -> (i32, Vec<Value>) {
     let output = sandbox.run("doctor --format json");
-    (output.code, output.json()["findings"].as_array().unwrap().clone())
+    (
+        output.code,
+        output.json()["findings"].as_array().unwrap().clone(),
+    )
 }
 
 #[test]
 fn every_fault_is_found_and_its_twin_is_clean() {
-    for (rule, case) in cases().iter().flat_map(|(rule, cases)| cases.iter().map(move |case| (rule, case))) {
+    for (rule, case) in cases()
+        .iter()
+        .flat_map(|(rule, cases)| cases.iter().map(move |case| (rule, case)))
+    {
         let faulty = project(case, false);
         let (code, found) = findings(&faulty);
         let finding = found
             .iter()
             .find(|finding| finding["rule"] == **rule)
             .unwrap_or_else(|| panic!("{rule} is not among {found:#?}"));
-        assert_eq!(code, i32::from(finding["severity"] != "note"), "{rule}: {found:#?}");
-        assert!(faulty.exists(text(&finding["file"])) && !text(&finding["help"]).is_empty(), "{finding}");
+        assert_eq!(
+            code,
+            i32::from(finding["severity"] != "note"),
+            "{rule}: {found:#?}"
+        );
+        assert!(
+            faulty.exists(text(&finding["file"])) && !text(&finding["help"]).is_empty(),
+            "{finding}"
+        );
 
         let (code, found) = findings(&project(case, true));
         assert!(
@@ -80,14 +119,33 @@ fn every_fault_is_found_and_its_twin_is_clean() {
 
 #[test]
 fn every_rule_has_a_case_a_file_and_a_section() {
-    let files = std::fs::read_dir(repository_file("src/doctor/rules")).unwrap().map(|file| file.unwrap().path());
+    let files = std::fs::read_dir(repository_file("src/doctor/rules"))
+        .unwrap()
+        .map(|file| file.unwrap().path());
     let rules: BTreeSet<_> = files
-        .map(|file| file.file_stem().unwrap().to_str().unwrap().replace('_', "-"))
+        .map(|file| {
+            file.file_stem()
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .replace('_', "-")
+        })
         .filter(|name| name != "mod")
         .collect();
     let page = std::fs::read_to_string(repository_file("docs/doctor.md")).unwrap();
-    assert_eq!(rules, page.lines().filter_map(|line| Some(line.strip_prefix("### ")?.to_owned())).collect());
-    assert_eq!(rules, cases().into_keys().chain(["bridge-not-on-path".into()]).collect());
+    assert_eq!(
+        rules,
+        page.lines()
+            .filter_map(|line| Some(line.strip_prefix("### ")?.to_owned()))
+            .collect()
+    );
+    assert_eq!(
+        rules,
+        cases()
+            .into_keys()
+            .chain(["bridge-not-on-path".into()])
+            .collect()
+    );
 }
 
 #[test]
@@ -98,19 +156,39 @@ fn a_missing_bridge_is_an_error_and_a_healthy_project_lists_its_hooks() {
         .exits(0)
         .says("Live in Grok PreToolUse Bash touch .claude/settings.json:9 through the bridge");
     sandbox.is_installed = false;
-    sandbox.run("doctor").exits(1).says("error[bridge-not-on-path]");
+    sandbox
+        .run("doctor")
+        .exits(1)
+        .says("error[bridge-not-on-path]");
     assert!(!sandbox.exists("ran"));
 }
 
 #[test]
 fn the_report_is_golden() {
     let sandbox = Sandbox::new();
-    sandbox.write(SHARED, std::fs::read(repository_file("golden/source.json")).unwrap());
-    ["guard.sh", "paths.py", "audit.sh", "notebooks.sh", "format.sh", "count.sh", "gate.sh"]
-        .iter()
-        .for_each(|file| sandbox.write(file, "#!/bin/sh\n"));
-    assert_matches_file("golden/doctor.report.txt", &sandbox.run("doctor").exits(1).out);
-    assert_eq!(sandbox.run("doctor --format sarif").json()["runs"][0]["results"][0]["level"], "error");
+    sandbox.write(
+        SHARED,
+        std::fs::read(repository_file("golden/source.json")).unwrap(),
+    );
+    [
+        "guard.sh",
+        "paths.py",
+        "audit.sh",
+        "notebooks.sh",
+        "format.sh",
+        "count.sh",
+        "gate.sh",
+    ]
+    .iter()
+    .for_each(|file| sandbox.write(file, "#!/bin/sh\n"));
+    assert_matches_file(
+        "golden/doctor.report.txt",
+        &sandbox.run("doctor").exits(1).out,
+    );
+    assert_eq!(
+        sandbox.run("doctor --format sarif").json()["runs"][0]["results"][0]["level"],
+        "error"
+    );
 }
 
 #[test]
@@ -120,7 +198,10 @@ fn a_rule_or_one_finding_can_be_silenced() {
         .run("doctor --silence claude-unknown-event@.claude/settings.json:3")
         .exits(1)
         .says("1 error, 0 warnings, 0 notes, 1 silenced");
-    sandbox.write_json(".claude/hookmigrate.json", &json!({ "silence": ["claude-unknown-event"] }));
+    sandbox.write_json(
+        ".claude/hookmigrate.json",
+        &json!({ "silence": ["claude-unknown-event"] }),
+    );
     sandbox.run("doctor").exits(0).says("2 silenced");
     sandbox.run("doctor --silence nonsense").exits(2);
 }

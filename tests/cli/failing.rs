@@ -15,20 +15,29 @@ fn guarded() -> Sandbox {
 fn assert_only_guarded_calls_are_refused(sandbox: &Sandbox, cause: &str) {
     for (host, other_tool) in [(Gemini, "invoke_agent"), (Grok, "write")] {
         let refusal = sandbox.before_shell(host, "ls");
-        assert!(is_refusal(&refusal) && text(&refusal["reason"]).contains(cause), "{refusal}");
+        assert!(
+            is_refusal(&refusal) && text(&refusal["reason"]).contains(cause),
+            "{refusal}"
+        );
         let mention = json!({ "content": r#""tool_name":"run_terminal_command""# });
         for answer in [
             sandbox.before(host, other_tool, mention),
             sandbox.stop(host, false),
             sandbox.after_shell(host, "ls", "", 0),
         ] {
-            assert!(!is_refusal(&answer) && text(&answer["systemMessage"]).contains("hookmigrate"), "{answer}");
+            assert!(
+                !is_refusal(&answer) && text(&answer["systemMessage"]).contains("hookmigrate"),
+                "{answer}"
+            );
         }
     }
 }
 
 fn is_alive(sandbox: &Sandbox, pid_file: &str) -> bool {
-    sandbox.shell(&format!("ps -o stat= -p $(cat {pid_file}) | grep -qv Z")).code == 0
+    sandbox
+        .shell(&format!("ps -o stat= -p $(cat {pid_file}) | grep -qv Z"))
+        .code
+        == 0
 }
 
 #[test]
@@ -49,7 +58,14 @@ fn with_unreadable_settings_guards_hold() {
 fn a_payload_that_is_not_understood_never_passes_a_guard() {
     let sandbox = guarded();
     let oversized = json!({ "content": "x".repeat(65 << 20) }).to_string();
-    for input in ["", "not json", "[]", "{}", r#"{"cwd": "/", "hook_event_name": "BeforeTool"}"#, &oversized] {
+    for input in [
+        "",
+        "not json",
+        "[]",
+        "{}",
+        r#"{"cwd": "/", "hook_event_name": "BeforeTool"}"#,
+        &oversized,
+    ] {
         let answer = |event, tool| {
             let entry = sandbox.entry(GEMINI, event, tool).unwrap();
             sandbox.feed(&entry, input).exits(0).json()
@@ -64,32 +80,51 @@ fn a_payload_that_is_not_understood_never_passes_a_guard() {
 fn running_out_of_memory_never_passes_a_guard() {
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Write", hook(DENY))]);
     let entry = sandbox.entry(GEMINI, "BeforeTool", "write_file").unwrap();
-    let call =
-        json!({ "tool_name": "write_file", "tool_input": { "file_path": "a", "content": "x".repeat(30 << 20) } });
+    let call = json!({ "tool_name": "write_file", "tool_input": { "file_path": "a", "content": "x".repeat(30 << 20) } });
     let payload = sandbox.payload(Gemini, "BeforeTool", call).to_string();
     let answers = [80, 120, 140].map(|megabytes| {
         let capped = format!("ulimit -v {}; {entry}", megabytes << 10);
         sandbox.feed(&capped, &payload).exits(0).json()
     });
     assert!(answers.iter().all(is_refusal), "{answers:?}");
-    assert!(answers.iter().any(|answer| text(&answer["reason"]).contains("aborted")), "{answers:?}");
+    assert!(
+        answers
+            .iter()
+            .any(|answer| text(&answer["reason"]).contains("aborted")),
+        "{answers:?}"
+    );
 }
 
 #[test]
 fn a_call_too_deep_for_a_guard_to_parse_never_passes_it() {
-    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash|TodoWrite|mcp__notes__add", hook(RECORD))]);
-    let input = |depth| format!(r#"{{"command":"rm","x":{}{}}}"#, "[".repeat(depth), "]".repeat(depth));
+    let sandbox =
+        Sandbox::migrated(&[("PreToolUse", "Bash|TodoWrite|mcp__notes__add", hook(RECORD))]);
+    let input = |depth| {
+        format!(
+            r#"{{"command":"rm","x":{}{}}}"#,
+            "[".repeat(depth),
+            "]".repeat(depth)
+        )
+    };
     let from_gemini = |fields: Value, input: &str| {
-        let entry = sandbox.entry(GEMINI, "BeforeTool", "run_shell_command").unwrap();
-        let payload = sandbox.payload(Gemini, "BeforeTool", merged(fields, json!({ "tool_input": "INPUT" })));
+        let entry = sandbox
+            .entry(GEMINI, "BeforeTool", "run_shell_command")
+            .unwrap();
+        let payload = sandbox.payload(
+            Gemini,
+            "BeforeTool",
+            merged(fields, json!({ "tool_input": "INPUT" })),
+        );
         let payload = payload.to_string().replace(r#""INPUT""#, input);
         sandbox.feed(&entry, &payload).json()
     };
     let from_groks_file = |input: &str| {
         sandbox.write("input.json", input);
         let call = json!({ "id": "c", "arguments": r#"{"tool_input_file":"input.json"}"# });
-        sandbox
-            .write("~/grok/chat_history.jsonl", format!("{}\n", json!({ "type": "assistant", "tool_calls": [call] })));
+        sandbox.write(
+            "~/grok/chat_history.jsonl",
+            format!("{}\n", json!({ "type": "assistant", "tool_calls": [call] })),
+        );
         sandbox.send(
             Grok,
             "PreToolUse",
@@ -97,12 +132,17 @@ fn a_call_too_deep_for_a_guard_to_parse_never_passes_it() {
         )
     };
     let mcp = json!({ "tool_name": "mcp_notes_add", "mcp_context": { "server_name": "notes", "tool_name": "add" } });
-    for (input, is_refused) in
-        [(input(64), false), (input(65), true), (input(100_000), true), (r#"{"x":[1e999]}"#.into(), true)]
-    {
+    for (input, is_refused) in [
+        (input(64), false),
+        (input(65), true),
+        (input(100_000), true),
+        (r#"{"x":[1e999]}"#.into(), true),
+    ] {
         for answer in [from_gemini(mcp.clone(), &input), from_groks_file(&input)] {
             assert_eq!(
-                answer["reason"].as_str().is_some_and(|reason| reason.contains("64 levels")),
+                answer["reason"]
+                    .as_str()
+                    .is_some_and(|reason| reason.contains("64 levels")),
                 is_refused,
                 "{answer}"
             );
@@ -111,18 +151,29 @@ fn a_call_too_deep_for_a_guard_to_parse_never_passes_it() {
     }
 
     let with_renamed_items = input(300).replace(r#""x""#, r#""todos""#);
-    assert!(is_refusal(&from_gemini(json!({ "tool_name": "write_todos" }), &with_renamed_items)));
+    assert!(is_refusal(&from_gemini(
+        json!({ "tool_name": "write_todos" }),
+        &with_renamed_items
+    )));
 
     // A field that Claude's tool lacks is left out, of the host's payload too.
-    assert!(!is_refusal(&from_gemini(json!({ "tool_name": "run_shell_command" }), &input(200))));
+    assert!(!is_refusal(&from_gemini(
+        json!({ "tool_name": "run_shell_command" }),
+        &input(200)
+    )));
     assert_eq!(sandbox.seen()[0]["tool_input"], json!({ "command": "rm" }));
 }
 
 #[test]
 fn without_a_place_for_state_verdicts_stand_and_nothing_loops() {
-    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook(DENY)), ("Stop", "", hook(DENY))]);
+    let sandbox =
+        Sandbox::migrated(&[("PreToolUse", "Bash", hook(DENY)), ("Stop", "", hook(DENY))]);
     sandbox.write("~/.local/state", "not a folder");
-    assert!(HOSTS.iter().all(|host| sandbox.before_shell(*host, "ls")["reason"] == "refused"));
+    assert!(
+        HOSTS
+            .iter()
+            .all(|host| sandbox.before_shell(*host, "ls")["reason"] == "refused")
+    );
     assert!(is_refusal(&sandbox.stop(Gemini, false)) && !is_refusal(&sandbox.stop(Gemini, true)));
 }
 
@@ -130,7 +181,11 @@ fn without_a_place_for_state_verdicts_stand_and_nothing_loops() {
 fn a_session_id_is_never_a_path() {
     let sandbox = Sandbox::migrated(&[("Stop", "", hook(DENY))]);
     let before = sandbox.tree("");
-    assert!(is_refusal(&sandbox.send(Gemini, "AfterAgent", json!({ "session_id": "../../../../../project/x\0" }))));
+    assert!(is_refusal(&sandbox.send(
+        Gemini,
+        "AfterAgent",
+        json!({ "session_id": "../../../../../project/x\0" })
+    )));
     assert!(sandbox.tree("") == before);
 }
 
@@ -145,8 +200,11 @@ fn a_misbehaving_hook_never_costs_anothers_denial() {
         hook("exec <&-"),
         hook("kill -SEGV $$"),
     ];
-    let hooks: Vec<_> =
-        unruly.into_iter().chain([hook(DENY)]).map(|handler| ("PreToolUse", "Write", handler)).collect();
+    let hooks: Vec<_> = unruly
+        .into_iter()
+        .chain([hook(DENY)])
+        .map(|handler| ("PreToolUse", "Write", handler))
+        .collect();
     let answer = Sandbox::migrated(&hooks).before(
         Gemini,
         "write_file",
@@ -157,7 +215,9 @@ fn a_misbehaving_hook_never_costs_anothers_denial() {
 
 #[test]
 fn more_hooks_than_run_at_once_all_run() {
-    let hooks: Vec<_> = (0..150).map(|number| ("Stop", "", hook(&format!("echo {number} >> log")))).collect();
+    let hooks: Vec<_> = (0..150)
+        .map(|number| ("Stop", "", hook(&format!("echo {number} >> log"))))
+        .collect();
     let sandbox = Sandbox::migrated(&hooks);
     sandbox.stop(Grok, false);
     assert_eq!(sandbox.read("log").lines().count(), 150);
@@ -168,7 +228,10 @@ fn a_timeout_ends_the_hooks_children() {
     let sandbox = Sandbox::migrated(&[(
         "PreToolUse",
         "",
-        hook_with("(trap '' TERM; sleep 60) & echo $! > pid; wait", json!({ "timeout": 1 })),
+        hook_with(
+            "(trap '' TERM; sleep 60) & echo $! > pid; wait",
+            json!({ "timeout": 1 }),
+        ),
     )]);
     assert!(text(&sandbox.before_shell(Gemini, "ls")["systemMessage"]).contains("timed out"));
     eventually("the child ends", || !is_alive(&sandbox, "pid"));
@@ -177,12 +240,19 @@ fn a_timeout_ends_the_hooks_children() {
 #[test]
 fn stopping_the_bridge_stops_its_hooks() {
     for signal in ["TERM", "KILL"] {
-        let sandbox =
-            Sandbox::migrated(&[("Stop", "", hook("sleep 60 & echo $! > pid; sleep 0.3; touch ready; wait"))]);
-        let bridge = sandbox.start_entry(GEMINI, &sandbox.payload(Gemini, "AfterAgent", json!({}))).unwrap();
+        let sandbox = Sandbox::migrated(&[(
+            "Stop",
+            "",
+            hook("sleep 60 & echo $! > pid; sleep 0.3; touch ready; wait"),
+        )]);
+        let bridge = sandbox
+            .start_entry(GEMINI, &sandbox.payload(Gemini, "AfterAgent", json!({})))
+            .unwrap();
         eventually("the hook starts", || sandbox.exists("ready"));
         assert!(is_alive(&sandbox, "pid"));
-        sandbox.shell(&format!("kill -{signal} {}", bridge.id())).exits(0);
+        sandbox
+            .shell(&format!("kill -{signal} {}", bridge.id()))
+            .exits(0);
         sandbox.finish(bridge);
         eventually("the hook ends", || !is_alive(&sandbox, "pid"));
     }
@@ -191,5 +261,8 @@ fn stopping_the_bridge_stops_its_hooks() {
 #[test]
 fn a_runaway_matcher_runs_its_guard_instead_of_hanging() {
     let sandbox = Sandbox::migrated(&[("PreToolUse", "^mcp__(a+)+$", hook(DENY))]);
-    assert_eq!(sandbox.before(Grok, &format!("{}__x", "a".repeat(60)), json!({}))["reason"], "refused");
+    assert_eq!(
+        sandbox.before(Grok, &format!("{}__x", "a".repeat(60)), json!({}))["reason"],
+        "refused"
+    );
 }

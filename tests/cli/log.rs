@@ -15,7 +15,10 @@ fn log_files(sandbox: &Sandbox) -> Vec<PathBuf> {
 
 #[test]
 fn the_log_tells_what_ran_and_what_never_has() {
-    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook("./guard.sh")), ("Stop", "", hook("./gate.sh"))]);
+    let sandbox = Sandbox::migrated(&[
+        ("PreToolUse", "Bash", hook("./guard.sh")),
+        ("Stop", "", hook("./gate.sh")),
+    ]);
     sandbox.write("guard.sh", "#!/bin/sh\nexit 2");
     sandbox.run("log").exits(0).says("No calls yet");
     sandbox.before_shell(Gemini, "ls");
@@ -24,7 +27,9 @@ fn the_log_tells_what_ran_and_what_never_has() {
         .run("log")
         .exits(0)
         .says("gemini PreToolUse Bash blocked blocked guard.sh (.claude/settings.json:9) exit 2");
-    let output = output.says("grok PreToolUse Grep no hook matched").says("never run: gemini Stop gate.sh");
+    let output = output
+        .says("grok PreToolUse Grep no hook matched")
+        .says("never run: gemini Stop gate.sh");
     assert!(!output.out.contains("gemini  PreToolUse  guard.sh"));
 }
 
@@ -41,7 +46,13 @@ fn the_log_is_private_and_holds_no_secret() {
     let file = &log_files(&sandbox)[0];
     let line = std::fs::read_to_string(file).unwrap();
     assert!(!line.contains("SECRET"), "{line}");
-    assert_eq!(serde_json::from_str::<Value>(&line).unwrap()["hooks"].as_array().unwrap().len(), 4);
+    assert_eq!(
+        serde_json::from_str::<Value>(&line).unwrap()["hooks"]
+            .as_array()
+            .unwrap()
+            .len(),
+        4
+    );
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0);
 }
 
@@ -55,16 +66,30 @@ fn the_log_is_bounded_and_still_knows_what_ran() {
         std::fs::write(&current, full).unwrap();
         sandbox.before(Grok, "grep", json!({}));
     }
-    assert!(log_files(&sandbox).iter().map(|file| file.metadata().unwrap().len()).sum::<u64>() < 3 << 20);
+    assert!(
+        log_files(&sandbox)
+            .iter()
+            .map(|file| file.metadata().unwrap().len())
+            .sum::<u64>()
+            < 3 << 20
+    );
     let output = sandbox.run("log").says("never run: gemini PreToolUse").out;
-    assert!(!output.contains("Bash") && !output.contains("  grok    PreToolUse  true"), "{output}");
+    assert!(
+        !output.contains("Bash") && !output.contains("  grok    PreToolUse  true"),
+        "{output}"
+    );
 }
 
 #[test]
 fn follow_prints_calls_as_they_come() {
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook(DENY))]);
     sandbox.before_shell(Gemini, "ls");
-    let mut follower = sandbox.start(sandbox.command(PROGRAM).args(["log", "--follow", "--format", "json"]), b"");
+    let mut follower = sandbox.start(
+        sandbox
+            .command(PROGRAM)
+            .args(["log", "--follow", "--format", "json"]),
+        b"",
+    );
     let mut hosts = BufReader::new(follower.stdout.take().unwrap())
         .lines()
         .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap()["host"].clone());

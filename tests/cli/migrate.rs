@@ -5,8 +5,14 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 fn golden_project() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write(SHARED, fs::read(repository_file("golden/source.json")).unwrap());
-    sandbox.write(GEMINI, fs::read(repository_file("golden/target.jsonc")).unwrap());
+    sandbox.write(
+        SHARED,
+        fs::read(repository_file("golden/source.json")).unwrap(),
+    );
+    sandbox.write(
+        GEMINI,
+        fs::read(repository_file("golden/target.jsonc")).unwrap(),
+    );
     sandbox
 }
 
@@ -15,22 +21,35 @@ fn guarded() -> Sandbox {
 }
 
 fn outcomes(plan: &Value) -> Vec<&str> {
-    plan["hooks"].as_array().unwrap().iter().map(|hook| text(&hook["outcome"])).collect()
+    plan["hooks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|hook| text(&hook["outcome"]))
+        .collect()
 }
 
 #[test]
 fn reports_diffs_and_files_are_golden() {
-    for (name, flags, file) in
-        [("gemini", "gemini", GEMINI), ("native", "gemini --native", GEMINI), ("grok", "grok", GROK)]
-    {
+    for (name, flags, file) in [
+        ("gemini", "gemini", GEMINI),
+        ("native", "gemini --native", GEMINI),
+        ("grok", "grok", GROK),
+    ] {
         let sandbox = golden_project();
         assert_matches_file(
             &format!("golden/{name}.report.txt"),
-            &sandbox.run(&format!("--from claude --to {flags} --yes")).exits(0).out,
+            &sandbox
+                .run(&format!("--from claude --to {flags} --yes"))
+                .exits(0)
+                .out,
         );
         assert_matches_file(&format!("golden/{name}.written.jsonc"), &sandbox.read(file));
         let written = sandbox.tree("");
-        sandbox.run(&format!("--to {name} --yes").replace("native", "gemini")).exits(0).says("Up to date.");
+        sandbox
+            .run(&format!("--to {name} --yes").replace("native", "gemini"))
+            .exits(0)
+            .says("Up to date.");
         assert!(sandbox.tree("") == written, "a second run changed a file");
     }
 }
@@ -39,9 +58,13 @@ fn reports_diffs_and_files_are_golden() {
 fn documents_are_golden() {
     let sandbox = golden_project();
     for format in ["json", "sarif"] {
-        let output = sandbox.run(&format!("--to gemini --dry-run --format {format}")).exits(0).out;
-        let output =
-            output.replace(sandbox.project.to_str().unwrap(), "/project").replace(env!("CARGO_PKG_VERSION"), "VERSION");
+        let output = sandbox
+            .run(&format!("--to gemini --dry-run --format {format}"))
+            .exits(0)
+            .out;
+        let output = output
+            .replace(sandbox.project.to_str().unwrap(), "/project")
+            .replace(env!("CARGO_PKG_VERSION"), "VERSION");
         assert_matches_file(&format!("golden/gemini.{format}"), &output);
     }
 }
@@ -50,9 +73,19 @@ fn documents_are_golden() {
 fn nothing_is_written_without_a_yes() {
     let sandbox = guarded();
     let before = (sandbox.tree(""), sandbox.tree("~/"));
-    sandbox.run("--to gemini,grok").exits(1).says("+++ b/.gemini/settings.json").says("`--yes`");
-    sandbox.run("--to gemini,grok --dry-run --yes").exits(0).says("Dry run");
-    sandbox.run("--to gemini,grok --check").exits(1).says("Out of date");
+    sandbox
+        .run("--to gemini,grok")
+        .exits(1)
+        .says("+++ b/.gemini/settings.json")
+        .says("`--yes`");
+    sandbox
+        .run("--to gemini,grok --dry-run --yes")
+        .exits(0)
+        .says("Dry run");
+    sandbox
+        .run("--to gemini,grok --check")
+        .exits(1)
+        .says("Out of date");
     assert!(before == (sandbox.tree(""), sandbox.tree("~/")));
 }
 
@@ -73,31 +106,47 @@ fn check_alone_looks_at_the_hosts_that_are_migrated() {
     sandbox.run("--to grok --yes").exits(0);
     sandbox.run("--check").exits(0).says("Up to date.");
     fs::remove_file(sandbox.path(GROK)).unwrap();
-    sandbox.run("--check").exits(1).says("Out of date: 1 file. Run it with `--to grok`");
+    sandbox
+        .run("--check")
+        .exits(1)
+        .says("Out of date: 1 file. Run it with `--to grok`");
 }
 
 #[test]
 fn a_script_that_cannot_start_is_named() {
-    let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook("./gone.sh")), ("Stop", "", hook("./gate.sh"))]);
+    let sandbox = Sandbox::with(&[
+        ("PreToolUse", "Bash", hook("./gone.sh")),
+        ("Stop", "", hook("./gate.sh")),
+    ]);
     sandbox.write("gate.sh", "#!/bin/sh\n");
     sandbox.run("--to gemini --dry-run").says("too: gone.sh.");
     sandbox.chmod("gate.sh", 0o644);
-    sandbox.run("--to gemini --dry-run").says("too: gate.sh, gone.sh.");
+    sandbox
+        .run("--to gemini --dry-run")
+        .says("too: gate.sh, gone.sh.");
 }
 
 #[test]
 fn no_hooks_is_no_error() {
     let sandbox = Sandbox::new();
-    sandbox.run("--to gemini,grok").exits(0).says("No hooks to migrate");
+    sandbox
+        .run("--to gemini,grok")
+        .exits(0)
+        .says("No hooks to migrate");
     assert!(!sandbox.exists(".gemini"));
 }
 
 #[test]
 fn the_project_is_found_from_a_subfolder() {
     let sandbox = guarded();
-    sandbox.shell("mkdir -p src/deep && cd src/deep && hookmigrate --to gemini --yes").exits(0);
+    sandbox
+        .shell("mkdir -p src/deep && cd src/deep && hookmigrate --to gemini --yes")
+        .exits(0);
     assert!(sandbox.exists(GEMINI));
-    sandbox.shell("cd && hookmigrate --to gemini --yes").exits(2).says("--scope user");
+    sandbox
+        .shell("cd && hookmigrate --to gemini --yes")
+        .exits(2)
+        .says("--scope user");
 }
 
 #[test]
@@ -108,7 +157,9 @@ fn a_later_run_follows_the_source() {
     sandbox.write_json(SHARED, &settings(&[("UserPromptSubmit", "", hook("true"))]));
     sandbox.migrate();
     assert!(
-        sandbox.entry(GEMINI, "BeforeTool", "run_shell_command").is_none()
+        sandbox
+            .entry(GEMINI, "BeforeTool", "run_shell_command")
+            .is_none()
             && sandbox.entry(GEMINI, "BeforeAgent", "").is_some()
     );
     sandbox.write(SHARED, "{}");
@@ -137,8 +188,14 @@ fn changing_mode_leaves_nothing_behind() {
     sandbox.run("--to gemini --native --yes").exits(0);
     assert!(!sandbox.read(GEMINI).contains("hookmigrate run"));
     sandbox.run("--to gemini --bridge --yes").exits(0);
-    assert_eq!(serde_json::from_str::<Value>(&sandbox.read(GEMINI)).unwrap(), bridged);
-    sandbox.run("--to grok --native").exits(2).says("Grok already reads");
+    assert_eq!(
+        serde_json::from_str::<Value>(&sandbox.read(GEMINI)).unwrap(),
+        bridged
+    );
+    sandbox
+        .run("--to grok --native")
+        .exits(2)
+        .says("Grok already reads");
 }
 
 #[test]
@@ -147,11 +204,21 @@ fn personal_hooks_never_reach_a_shared_file() {
         for mode in ["--bridge", "--native"] {
             let sandbox = Sandbox::new();
             sandbox.write(".gitignore", ignored);
-            sandbox
-                .write_json(file, &settings(&[("PreToolUse", "Bash|mcp__SECRET__tool", hook("TOKEN=SECRET ./check"))]));
+            sandbox.write_json(
+                file,
+                &settings(&[(
+                    "PreToolUse",
+                    "Bash|mcp__SECRET__tool",
+                    hook("TOKEN=SECRET ./check"),
+                )]),
+            );
             let output = sandbox.run(&format!("--to gemini {mode} --yes")).exits(0);
             assert!(!sandbox.read(GEMINI).contains("SECRET"));
-            output.says(if mode == "--native" { "It is personal" } else { "Only personal hooks need" });
+            output.says(if mode == "--native" {
+                "It is personal"
+            } else {
+                "Only personal hooks need"
+            });
         }
     }
 }
@@ -161,12 +228,20 @@ fn a_teammate_leaves_personal_entries_alone_and_their_owner_removes_them() {
     let sandbox = guarded();
     sandbox.migrate();
     let shared_only = (sandbox.read(GEMINI), sandbox.read(GROK));
-    sandbox.write_json(LOCAL, &settings(&[("PreToolUse", "Read", hook(DENY)), ("Stop", "", hook("true"))]));
+    sandbox.write_json(
+        LOCAL,
+        &settings(&[
+            ("PreToolUse", "Read", hook(DENY)),
+            ("Stop", "", hook("true")),
+        ]),
+    );
     sandbox.run("--to gemini,grok --check").exits(0);
     sandbox.migrate();
 
     let clone = Sandbox::new();
-    [SHARED, GEMINI, GROK].iter().for_each(|file| clone.write(file, sandbox.read(file)));
+    [SHARED, GEMINI, GROK]
+        .iter()
+        .for_each(|file| clone.write(file, sandbox.read(file)));
     clone.run("--to gemini,grok --check").exits(0);
     clone.migrate().says("Up to date.");
 
@@ -182,18 +257,29 @@ fn copies_left_by_geminis_own_command_are_replaced() {
         ("SubagentStop", "", hook("./b.sh")),
     ]);
     let copies = [
-        ("BeforeTool", "run_shell_command|grep", hook("$GEMINI_PROJECT_DIR/a.sh")),
+        (
+            "BeforeTool",
+            "run_shell_command|grep",
+            hook("$GEMINI_PROJECT_DIR/a.sh"),
+        ),
         ("AfterAgent", "", hook("./b.sh")),
         ("AfterAgent", "", hook("./own.sh")),
     ];
     sandbox.write_json(GEMINI, &settings(&copies));
-    sandbox.run("--to gemini --yes").exits(0).says("copies of these hooks (2)");
+    sandbox
+        .run("--to gemini --yes")
+        .exits(0)
+        .says("copies of these hooks (2)");
     let written = sandbox.read(GEMINI);
     assert!(!written.contains("a.sh") && !written.contains("b.sh") && written.contains("own.sh"));
 
     sandbox.write(GEMINI, written.replacen('{', "{ \"later\": 1,", 1));
     sandbox.run("undo --yes").exits(0);
-    assert!(["later", "a.sh", "b.sh", "own.sh"].iter().all(|text| sandbox.read(GEMINI).contains(text)));
+    assert!(
+        ["later", "a.sh", "b.sh", "own.sh"]
+            .iter()
+            .all(|text| sandbox.read(GEMINI).contains(text))
+    );
 }
 
 #[test]
@@ -207,7 +293,14 @@ fn the_target_keeps_its_symlink_mode_and_line_ends() {
     let written = sandbox.read("config/gemini.json");
     assert!(sandbox.path(GEMINI).is_symlink() && written.contains("\r\n\t\t\"BeforeTool\""));
     assert!(!written.replace("\r\n", "").contains('\n'));
-    assert_eq!(fs::metadata(sandbox.path(GEMINI)).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::metadata(sandbox.path(GEMINI))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
 }
 
 #[test]
@@ -216,9 +309,17 @@ fn a_symlink_out_of_the_project_needs_its_real_path_agreed_to() {
     fs::create_dir(sandbox.path("~/elsewhere")).unwrap();
     symlink(sandbox.path("~/elsewhere"), sandbox.path(".gemini")).unwrap();
     let real = sandbox.path("~/elsewhere/settings.json");
-    sandbox.run("--to gemini,grok --yes").exits(1).says(real.to_str().unwrap());
+    sandbox
+        .run("--to gemini,grok --yes")
+        .exits(1)
+        .says(real.to_str().unwrap());
     assert!(!real.exists() && !sandbox.exists(GROK));
-    sandbox.run(&format!("--to gemini --yes --allow-outside {}", real.display())).exits(0);
+    sandbox
+        .run(&format!(
+            "--to gemini --yes --allow-outside {}",
+            real.display()
+        ))
+        .exits(0);
     assert!(real.exists());
 }
 
@@ -226,7 +327,10 @@ fn a_symlink_out_of_the_project_needs_its_real_path_agreed_to() {
 fn a_target_that_is_claudes_own_file_is_refused() {
     let sandbox = guarded();
     symlink(".claude", sandbox.path(".gemini")).unwrap();
-    sandbox.run("--to gemini --yes").exits(2).says("the same file as .claude/settings.json");
+    sandbox
+        .run("--to gemini --yes")
+        .exits(2)
+        .says("the same file as .claude/settings.json");
 }
 
 #[test]
@@ -235,8 +339,17 @@ fn a_missing_program_is_said_before_writing() {
     sandbox.is_installed = false;
     sandbox.migrate().says("hookmigrate is not on PATH");
     sandbox.write("~/_npx/1/node_modules/.bin/hookmigrate", "#!/bin/sh\n");
-    sandbox.env.push(("PATH", sandbox.path("~/_npx/1/node_modules/.bin").display().to_string()));
-    sandbox.migrate().says("only while npx runs").says("lasting install");
+    sandbox.env.push((
+        "PATH",
+        sandbox
+            .path("~/_npx/1/node_modules/.bin")
+            .display()
+            .to_string(),
+    ));
+    sandbox
+        .migrate()
+        .says("only while npx runs")
+        .says("lasting install");
 }
 
 #[test]
@@ -251,15 +364,25 @@ fn strict_writes_nothing_when_a_hook_differs() {
 fn a_script_that_relies_on_a_gap_differs() {
     let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook("./approve.sh"))]);
     assert_eq!(outcomes(&sandbox.plan("gemini")), ["same"]);
-    sandbox.write("approve.sh", "#!/bin/sh\necho '{\"permissionDecision\": \"allow\"}'");
-    assert_eq!(sandbox.plan("gemini")["hooks"][0]["gaps"], json!(["allow-still-asks"]));
+    sandbox.write(
+        "approve.sh",
+        "#!/bin/sh\necho '{\"permissionDecision\": \"allow\"}'",
+    );
+    assert_eq!(
+        sandbox.plan("gemini")["hooks"][0]["gaps"],
+        json!(["allow-still-asks"])
+    );
 }
 
 #[test]
 fn grok_gets_no_marker_outside_a_repository_root() {
     let sandbox = guarded();
     fs::remove_dir(sandbox.path(".git")).unwrap();
-    sandbox.run("--to grok --yes").exits(0).says("unsupported").says("root of a git repository");
+    sandbox
+        .run("--to grok --yes")
+        .exits(0)
+        .says("unsupported")
+        .says("root of a git repository");
     assert!(!sandbox.exists(GROK) && !sandbox.read(SHARED).contains("hookmigrate"));
 }
 
@@ -277,10 +400,23 @@ fn git_never_carries_a_marker_without_its_entries() {
 fn what_does_not_move_gets_a_line() {
     let sandbox = Sandbox::new();
     let plugins = json!({ "enabledPlugins": { "lint@team": true } });
-    sandbox.write_json(SHARED, &merged(settings(&[("Stop", "", hook("notify $CHAT_URL"))]), plugins));
-    sandbox.write(".claude/agents/reviewer.md", "---\nname: reviewer\nhooks:\n  Stop: []\n---\n");
-    sandbox.write_json("~/.claude/settings.json", &settings(&[("Stop", "", hook("true"))]));
-    let output = sandbox.run("--to gemini --dry-run").says("lint@team").says("reviewer.md").says("CHAT_URL");
+    sandbox.write_json(
+        SHARED,
+        &merged(settings(&[("Stop", "", hook("notify $CHAT_URL"))]), plugins),
+    );
+    sandbox.write(
+        ".claude/agents/reviewer.md",
+        "---\nname: reviewer\nhooks:\n  Stop: []\n---\n",
+    );
+    sandbox.write_json(
+        "~/.claude/settings.json",
+        &settings(&[("Stop", "", hook("true"))]),
+    );
+    let output = sandbox
+        .run("--to gemini --dry-run")
+        .says("lint@team")
+        .says("reviewer.md")
+        .says("CHAT_URL");
     output.says("hookmigrate --to gemini --scope user");
 }
 
@@ -288,11 +424,24 @@ fn what_does_not_move_gets_a_line() {
 fn users_text_is_never_terminal_control() {
     let sandbox = Sandbox::with(&[("Pre\u{1b}[2JTool", "a\u{9b}b\n", hook("x"))]);
     sandbox.write(GEMINI, "{\n// \u{1b}]0;title\u{7}\n}");
-    for line in ["--to gemini --dry-run", "--to gemini --dry-run --format json", "doctor"] {
-        let output = sandbox
-            .finish(sandbox.start(sandbox.command(PROGRAM).args(line.split(' ')).env("CLICOLOR_FORCE", "1"), b""));
+    for line in [
+        "--to gemini --dry-run",
+        "--to gemini --dry-run --format json",
+        "doctor",
+    ] {
+        let output = sandbox.finish(
+            sandbox.start(
+                sandbox
+                    .command(PROGRAM)
+                    .args(line.split(' '))
+                    .env("CLICOLOR_FORCE", "1"),
+                b"",
+            ),
+        );
         assert!(
-            !["\u{1b}[2J", "\u{1b}]", "\u{9b}", "\u{7}"].iter().any(|control| output.out.contains(control)),
+            !["\u{1b}[2J", "\u{1b}]", "\u{9b}", "\u{7}"]
+                .iter()
+                .any(|control| output.out.contains(control)),
             "{:?}",
             output.out
         );
@@ -302,7 +451,15 @@ fn users_text_is_never_terminal_control() {
 #[test]
 fn a_mistyped_host_gets_a_suggestion_and_a_closed_pipe_no_noise() {
     let sandbox = guarded();
-    sandbox.run("--to gemeni").exits(2).says("similar value exists: 'gemini'");
-    assert_eq!(sandbox.shell("(sleep 0.1; hookmigrate --to grok --dry-run; echo $? > status) | true").err, "");
+    sandbox
+        .run("--to gemeni")
+        .exits(2)
+        .says("similar value exists: 'gemini'");
+    assert_eq!(
+        sandbox
+            .shell("(sleep 0.1; hookmigrate --to grok --dry-run; echo $? > status) | true")
+            .err,
+        ""
+    );
     assert_eq!(sandbox.read("status"), "0\n");
 }

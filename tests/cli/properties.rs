@@ -13,7 +13,11 @@ const TOOLS: [(&str, &str, &str); 7] = [
     ("Edit", "replace", "search_replace"),
     ("Grep", "grep_search", "grep"),
     ("Agent", "invoke_agent", "spawn_subagent"),
-    ("mcp__notes__Edit_note", "mcp_notes_Edit_note", "notes__Edit_note"),
+    (
+        "mcp__notes__Edit_note",
+        "mcp_notes_Edit_note",
+        "notes__Edit_note",
+    ),
 ];
 
 fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
@@ -35,11 +39,18 @@ fn matcher(rng: &mut Rng) -> String {
         "(Edit|Read)",
     ];
     let list = Vec::from_iter((0..rng.usize(1..4)).map(|_| pick(rng, &parts))).join("|");
-    if rng.u8(..4) == 0 { format!("^({list})$") } else { list }
+    if rng.u8(..4) == 0 {
+        format!("^({list})$")
+    } else {
+        list
+    }
 }
 
 fn claude_matches(matcher: &str, tool: &str) -> bool {
-    match matcher.chars().all(|letter| letter.is_alphanumeric() || "_|".contains(letter)) {
+    match matcher
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || "_|".contains(letter))
+    {
         true => matcher.split('|').any(|name| name == tool),
         false => [tool, if tool == "Agent" { "Task" } else { tool }]
             .iter()
@@ -54,8 +65,11 @@ fn untidy(rng: &mut Rng, value: &Value, with_comments: bool) -> String {
     }
     let (indent, end) = (pick(rng, &["  ", "\t", "    "]), pick(rng, &["\n", "\r\n"]));
     let line = |line: &str| {
-        let comment =
-            if with_comments && rng.u8(..4) == 0 { format!(" /* note {} */", rng.u16(..)) } else { String::new() };
+        let comment = if with_comments && rng.u8(..4) == 0 {
+            format!(" /* note {} */", rng.u16(..))
+        } else {
+            String::new()
+        };
         format!("{}{comment}{end}", line.replace("  ", indent))
     };
     format!("{value:#}").lines().map(line).collect()
@@ -75,17 +89,35 @@ fn random_project(seed: u64) -> Sandbox {
     ];
     for file in [SHARED, LOCAL].iter().take(rng.usize(1..3)) {
         let hooks: Vec<_> = (0..rng.usize(1..5))
-            .map(|number| (pick(&mut rng, &events), matcher(&mut rng), hook(&format!("./{number}.sh"))))
+            .map(|number| {
+                (
+                    pick(&mut rng, &events),
+                    matcher(&mut rng),
+                    hook(&format!("./{number}.sh")),
+                )
+            })
             .collect();
         let hooks: Vec<_> = hooks
             .iter()
             .map(|(event, matcher, handler)| {
-                (*event, if event.ends_with("ToolUse") { matcher.as_str() } else { "" }, handler.clone())
+                (
+                    *event,
+                    if event.ends_with("ToolUse") {
+                        matcher.as_str()
+                    } else {
+                        ""
+                    },
+                    handler.clone(),
+                )
             })
             .collect();
         sandbox.write(file, untidy(&mut rng, &settings(&hooks), false));
     }
-    let own = settings(&[(pick(&mut rng, &["BeforeTool", "SessionStart", "AfterModel"]), "", hook("./own.sh"))]);
+    let own = settings(&[(
+        pick(&mut rng, &["BeforeTool", "SessionStart", "AfterModel"]),
+        "",
+        hook("./own.sh"),
+    )]);
     let targets = [
         json!({}),
         json!({ "hooks": {} }),
@@ -102,21 +134,38 @@ fn random_project(seed: u64) -> Sandbox {
 fn a_migration_only_adds_settles_at_once_and_can_be_undone() {
     for seed in SEEDS {
         let sandbox = random_project(seed);
-        let (before, line) =
-            (sandbox.tree(""), if seed % 4 == 0 { "--to gemini --native --yes" } else { "--to gemini,grok --yes" });
+        let (before, line) = (
+            sandbox.tree(""),
+            if seed % 4 == 0 {
+                "--to gemini --native --yes"
+            } else {
+                "--to gemini,grok --yes"
+            },
+        );
         sandbox.run(line).exits(0);
         let after = sandbox.tree("");
-        for (path, old) in before.iter().filter_map(|(path, bytes)| Some((path, bytes.as_ref()?))) {
+        for (path, old) in before
+            .iter()
+            .filter_map(|(path, bytes)| Some((path, bytes.as_ref()?)))
+        {
             let mut new = after[path].iter().flatten();
             assert!(
-                old.iter().filter(|byte| !byte.is_ascii_whitespace()).all(|byte| new.any(|other| other == byte)),
+                old.iter()
+                    .filter(|byte| !byte.is_ascii_whitespace())
+                    .all(|byte| new.any(|other| other == byte)),
                 "seed {seed}: {path:?} lost text"
             );
         }
         sandbox.run(line).exits(0);
-        assert!(sandbox.tree("") == after, "seed {seed}: the second run changed something");
+        assert!(
+            sandbox.tree("") == after,
+            "seed {seed}: the second run changed something"
+        );
         sandbox.run("undo --yes").exits(0);
-        assert!(sandbox.tree("") == before, "seed {seed}: undo did not restore");
+        assert!(
+            sandbox.tree("") == before,
+            "seed {seed}: undo did not restore"
+        );
     }
 }
 
@@ -127,14 +176,23 @@ fn a_call_is_refused_exactly_when_claudes_matcher_takes_it() {
         let sandbox = Sandbox::migrated(&[("PreToolUse", &matcher, hook(DENY))]);
         for (claude, gemini, grok) in TOOLS {
             let input = json!({ "old_string": "a" });
-            let mcp = gemini.starts_with("mcp_").then(|| json!({ "server_name": "notes", "tool_name": "Edit_note" }));
+            let mcp = gemini
+                .starts_with("mcp_")
+                .then(|| json!({ "server_name": "notes", "tool_name": "Edit_note" }));
             let in_gemini = sandbox.send(
                 Host::Gemini,
                 "BeforeTool",
                 json!({ "tool_name": gemini, "tool_input": input, "mcp_context": mcp }),
             );
-            let refusals = [is_refusal(&in_gemini), is_refusal(&sandbox.before(Host::Grok, grok, input))];
-            assert_eq!(refusals, [claude_matches(&matcher, claude); 2], "seed {seed}: {matcher} on {claude}");
+            let refusals = [
+                is_refusal(&in_gemini),
+                is_refusal(&sandbox.before(Host::Grok, grok, input)),
+            ];
+            assert_eq!(
+                refusals,
+                [claude_matches(&matcher, claude); 2],
+                "seed {seed}: {matcher} on {claude}"
+            );
         }
     }
 }
@@ -161,10 +219,15 @@ fn a_denial_stands_whatever_other_hooks_say() {
         let mut handlers = Vec::from_iter(others.iter().filter(|_| rng.bool()));
         handlers.insert(rng.usize(..=handlers.len()), rng.choice(&denials).unwrap());
         let sandbox = Sandbox::migrated(&Vec::from_iter(
-            handlers.into_iter().map(|handler| ("PreToolUse", "Bash", handler.clone())),
+            handlers
+                .into_iter()
+                .map(|handler| ("PreToolUse", "Bash", handler.clone())),
         ));
         for answer in HOSTS.map(|host| sandbox.before_shell(host, "ls")) {
-            assert!(is_refusal(&answer) && answer.to_string().len() < 1 << 20, "seed {seed}");
+            assert!(
+                is_refusal(&answer) && answer.to_string().len() < 1 << 20,
+                "seed {seed}"
+            );
         }
     }
 }
@@ -189,12 +252,15 @@ const SPELLINGS: &[(&str, &str)] = &[
 
 #[test]
 fn however_a_model_spells_its_json_hooks_get_the_same_bytes() {
-    let keep_both = r#"cat > input; cp "$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/;q' input)" transcript"#;
+    let keep_both =
+        r#"cat > input; cp "$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/;q' input)" transcript"#;
     let sandbox = Sandbox::migrated(&[("PreToolUse", "mcp__notes__add", hook(keep_both))]);
     let mut history = String::new();
     for seed in SEEDS {
         let rng = &mut Rng::with_seed(seed);
-        let (spelt, usual): (String, String) = (0..rng.usize(1..5)).map(|_| *rng.choice(SPELLINGS).unwrap()).unzip();
+        let (spelt, usual): (String, String) = (0..rng.usize(1..5))
+            .map(|_| *rng.choice(SPELLINGS).unwrap())
+            .unzip();
         let filler = "x".repeat(*rng.choice(&[0, 30, 70_000]).unwrap());
         let arguments = format!(
             " {{\"text\": 1,\n \"text\" : \"{filler}{spelt}\" , \"list\": [\n\"{spelt}\", {seed} ], \"last {spelt}\": {seed} }}\n"
@@ -205,10 +271,14 @@ fn however_a_model_spells_its_json_hooks_get_the_same_bytes() {
         let cut = json!({ "toolName": "notes__add", "toolUseId": "c", "toolInput": "{", "toolInputTruncated": true });
         sandbox.send(Host::Grok, "PreToolUse", cut);
 
-        let expected =
-            format!(r#"input":{{"text":"{filler}{usual}","list":["{usual}",{seed}],"last {usual}":{seed}}}"#);
+        let expected = format!(
+            r#"input":{{"text":"{filler}{usual}","list":["{usual}",{seed}],"last {usual}":{seed}}}"#
+        );
         for file in ["input", "transcript"] {
-            assert!(sandbox.read(file).contains(&expected), "seed {seed}: {spelt} in the {file}");
+            assert!(
+                sandbox.read(file).contains(&expected),
+                "seed {seed}: {spelt} in the {file}"
+            );
         }
     }
 }

@@ -19,8 +19,19 @@ fn it_shows_a_dead_guard_before_a_migration_and_a_live_one_after() {
         .says("Not as expected: Gemini CLI, Grok.");
     sandbox.migrate();
     let output = sandbox.run(line).exits(0);
-    assert_eq!(output.out.matches("guard.sh (.claude/settings.json:9)  Not that.").count(), 3, "{}", output.out);
-    sandbox.run("test Bash command=ls --expect allowed").exits(0).says("no hook objected");
+    assert_eq!(
+        output
+            .out
+            .matches("guard.sh (.claude/settings.json:9)  Not that.")
+            .count(),
+        3,
+        "{}",
+        output.out
+    );
+    sandbox
+        .run("test Bash command=ls --expect allowed")
+        .exits(0)
+        .says("no hook objected");
     assert!(!sandbox.exists("made") && !sandbox.exists("~/.local/state"));
 }
 
@@ -28,16 +39,33 @@ fn it_shows_a_dead_guard_before_a_migration_and_a_live_one_after() {
 fn it_tells_a_guard_that_failed_from_one_that_allowed() {
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook("./gone.sh"))]);
     let output = sandbox.run("test Bash command=ls").exits(0);
-    assert_eq!(output.out.matches("status 127").count(), 3, "{}", output.out);
+    assert_eq!(
+        output.out.matches("status 127").count(),
+        3,
+        "{}",
+        output.out
+    );
 }
 
 #[test]
 fn it_reports_questions_rewrites_and_other_events() {
     let answering = |fields| says(specific("PreToolUse", fields));
     let sandbox = Sandbox::migrated(&[
-        ("PreToolUse", "Read", answering(json!({ "permissionDecision": "ask" }))),
-        ("PreToolUse", "Bash", answering(json!({ "updatedInput": { "command": "true" } }))),
-        ("PreToolUse", "mcp__github__.*|Skill", hook("grep -q '\"number\":12\\|deploy' && exit 2")),
+        (
+            "PreToolUse",
+            "Read",
+            answering(json!({ "permissionDecision": "ask" })),
+        ),
+        (
+            "PreToolUse",
+            "Bash",
+            answering(json!({ "updatedInput": { "command": "true" } })),
+        ),
+        (
+            "PreToolUse",
+            "mcp__github__.*|Skill",
+            hook("grep -q '\"number\":12\\|deploy' && exit 2"),
+        ),
         ("UserPromptSubmit", "", hook("grep -q password && exit 2")),
         ("SubagentStop", "", hook(DENY)),
     ]);
@@ -58,8 +86,14 @@ fn it_reports_questions_rewrites_and_other_events() {
             3
         );
     }
-    sandbox.run("test Skill skill=deploy --expect blocked").exits(0).says("Grok n/a");
-    sandbox.run("test bash command=ls").exits(2).says("Write `Bash`");
+    sandbox
+        .run("test Skill skill=deploy --expect blocked")
+        .exits(0)
+        .says("Grok n/a");
+    sandbox
+        .run("test bash command=ls")
+        .exits(2)
+        .says("Write `Bash`");
 }
 
 #[test]
@@ -71,7 +105,10 @@ fn each_host_reads_its_own_hooks_by_its_own_rules() {
         ("echo $UNSET; echo no; exit 2", "blocked", "allowed"),
     ] {
         sandbox.write_json(GEMINI, &settings(&[("BeforeTool", "shell", hook(command))]));
-        sandbox.write_json(".grok/hooks/own.json", &settings(&[("PreToolUse", "Bash", hook(command))]));
+        sandbox.write_json(
+            ".grok/hooks/own.json",
+            &settings(&[("PreToolUse", "Bash", hook(command))]),
+        );
         sandbox
             .run("test Bash command=ls")
             .exits(0)
@@ -79,5 +116,8 @@ fn each_host_reads_its_own_hooks_by_its_own_rules() {
             .says(&format!("Grok {in_grok}"));
     }
     sandbox.write("~/.gemini/trustedFolders.json", "{}");
-    sandbox.run("test Bash command=ls").says("Gemini CLI allowed").says("does not trust this folder");
+    sandbox
+        .run("test Bash command=ls")
+        .says("Gemini CLI allowed")
+        .says("does not trust this folder");
 }

@@ -40,7 +40,9 @@ pub fn hook_with(command: &str, extra: Value) -> Value {
 }
 
 pub fn merged(mut base: Value, extra: Value) -> Value {
-    base.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(extra.as_object().unwrap().clone());
     base
 }
 
@@ -48,8 +50,15 @@ pub fn merged(mut base: Value, extra: Value) -> Value {
 pub fn settings(hooks: &[(&str, &str, Value)]) -> Value {
     let mut events = json!({});
     for (event, matcher, handler) in hooks {
-        let groups = events.as_object_mut().unwrap().entry(*event).or_insert(json!([]));
-        groups.as_array_mut().unwrap().push(json!({ "matcher": matcher, "hooks": [handler] }));
+        let groups = events
+            .as_object_mut()
+            .unwrap()
+            .entry(*event)
+            .or_insert(json!([]));
+        groups
+            .as_array_mut()
+            .unwrap()
+            .push(json!({ "matcher": matcher, "hooks": [handler] }));
     }
     json!({ "hooks": events })
 }
@@ -65,7 +74,10 @@ pub fn specific(event: &str, fields: Value) -> Value {
 pub fn eventually(what: &str, is_so: impl Fn() -> bool) {
     let started = Instant::now();
     while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(20), "never happened: {what}");
+        assert!(
+            started.elapsed() < Duration::from_secs(20),
+            "never happened: {what}"
+        );
         std::thread::sleep(Duration::from_millis(10));
     }
 }
@@ -87,13 +99,22 @@ impl Output {
     /// Line breaks and padding do not count.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        let all = format!("{} {}", self.out, self.err).split_whitespace().collect::<Vec<_>>().join(" ");
-        assert!(all.contains(text), "no `{text}` in:\n{}{}", self.out, self.err);
+        let all = format!("{} {}", self.out, self.err)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
+        assert!(
+            all.contains(text),
+            "no `{text}` in:\n{}{}",
+            self.out,
+            self.err
+        );
         self
     }
 
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {}{}", self.out, self.err))
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|error| panic!("{error}: {}{}", self.out, self.err))
     }
 }
 
@@ -117,9 +138,16 @@ impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap();
-        let sandbox =
-            Self { project: root.join("project"), root, _folder: folder, is_installed: true, env: Vec::new() };
-        [sandbox.path("~/"), sandbox.path(".git")].iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+        let sandbox = Self {
+            project: root.join("project"),
+            root,
+            _folder: folder,
+            is_installed: true,
+            env: Vec::new(),
+        };
+        [sandbox.path("~/"), sandbox.path(".git")]
+            .iter()
+            .for_each(|folder| fs::create_dir_all(folder).unwrap());
         sandbox
     }
 
@@ -141,7 +169,10 @@ impl Sandbox {
 
     /// Within the project, or within the home after `~/`.
     pub fn path(&self, name: &str) -> PathBuf {
-        name.strip_prefix("~/").map_or_else(|| self.project.join(name), |name| self.root.join("home").join(name))
+        name.strip_prefix("~/").map_or_else(
+            || self.project.join(name),
+            |name| self.root.join("home").join(name),
+        )
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -173,26 +204,47 @@ impl Sandbox {
     pub fn seen(&self) -> Vec<Value> {
         let text = self.read("seen");
         fs::remove_file(self.path("seen")).ok();
-        serde_json::Deserializer::from_str(&text).into_iter().map(Result::unwrap).collect()
+        serde_json::Deserializer::from_str(&text)
+            .into_iter()
+            .map(Result::unwrap)
+            .collect()
     }
 
     /// Every file and folder below a folder, with the files' bytes.
     pub fn tree(&self, name: &str) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
-        let entries = ignore::WalkBuilder::new(self.path(name)).standard_filters(false).build().flatten();
-        entries.map(|entry| (entry.path().to_owned(), fs::read(entry.path()).ok())).collect()
+        let entries = ignore::WalkBuilder::new(self.path(name))
+            .standard_filters(false)
+            .build()
+            .flatten();
+        entries
+            .map(|entry| (entry.path().to_owned(), fs::read(entry.path()).ok()))
+            .collect()
     }
 
     pub fn command(&self, program: &str) -> Command {
-        let own =
-            Path::new(PROGRAM).parent().filter(|_| self.is_installed).map(|folder| format!("{}:", folder.display()));
+        let own = Path::new(PROGRAM)
+            .parent()
+            .filter(|_| self.is_installed)
+            .map(|folder| format!("{}:", folder.display()));
         let mut command = Command::new(program);
-        command.current_dir(&self.project).env_clear().env("HOME", self.path("~/")).env("TZ", "UTC");
-        command.env("PATH", own.unwrap_or_default() + "/usr/bin:/bin").envs(self.env.clone());
+        command
+            .current_dir(&self.project)
+            .env_clear()
+            .env("HOME", self.path("~/"))
+            .env("TZ", "UTC");
+        command
+            .env("PATH", own.unwrap_or_default() + "/usr/bin:/bin")
+            .envs(self.env.clone());
         command
     }
 
     pub fn start(&self, command: &mut Command, input: &[u8]) -> Child {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         child.stdin.take().unwrap().write_all(input).ok();
         child
     }
@@ -200,7 +252,11 @@ impl Sandbox {
     pub fn finish(&self, child: Child) -> Output {
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Output { code: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+        Output {
+            code: output.status.code().unwrap_or(-1),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
     pub fn run(&self, line: &str) -> Output {
@@ -216,16 +272,26 @@ impl Sandbox {
     }
 
     pub fn plan(&self, hosts: &str) -> Value {
-        self.run(&format!("--to {hosts} --dry-run --format json")).exits(0).json()["projects"][0].clone()
+        self.run(&format!("--to {hosts} --dry-run --format json"))
+            .exits(0)
+            .json()["projects"][0]
+            .clone()
     }
 
     /// The command of our entry for an event, if its matcher takes the tool.
     pub fn entry(&self, file: &str, event: &str, tool: &str) -> Option<String> {
         let settings: Value = serde_json::from_str(&self.read(file)).ok()?;
         let takes = |group: &&Value| {
-            regress::Regex::new(group["matcher"].as_str().unwrap_or_default()).unwrap().find(tool).is_some()
+            regress::Regex::new(group["matcher"].as_str().unwrap_or_default())
+                .unwrap()
+                .find(tool)
+                .is_some()
         };
-        let handlers = settings["hooks"][event].as_array()?.iter().filter(takes).map(|group| &group["hooks"][0]);
+        let handlers = settings["hooks"][event]
+            .as_array()?
+            .iter()
+            .filter(takes)
+            .map(|group| &group["hooks"][0]);
         handlers
             .filter(|handler| handler["name"] == "hookmigrate")
             .find_map(|handler| Some(handler["command"].as_str()?.to_owned()))
@@ -233,37 +299,58 @@ impl Sandbox {
 
     pub fn payload(&self, host: Host, event: &str, fields: Value) -> Value {
         let common = match host {
-            Host::Gemini => json!({ "session_id": "one", "transcript_path": self.path("~/chats/main.jsonl") }),
+            Host::Gemini => {
+                json!({ "session_id": "one", "transcript_path": self.path("~/chats/main.jsonl") })
+            }
             Host::Grok => json!({
                 "sessionId": "one", "workspaceRoot": self.project.join(""), "transcriptPath": self.path("~/grok/updates.jsonl"),
                 "permissionMode": "default", "tool_name": fields["toolName"],
             }),
         };
-        merged(merged(common, json!({ "cwd": self.project, "hook_event_name": event })), fields)
+        merged(
+            merged(
+                common,
+                json!({ "cwd": self.project, "hook_event_name": event }),
+            ),
+            fields,
+        )
     }
 
     /// Starts the entry in `file` as the host would. `None` if there is none for the event.
     pub fn start_entry(&self, file: &str, payload: &Value) -> Option<Child> {
         let tool = payload["tool_name"].as_str().unwrap_or_default();
         let command = self.entry(file, payload["hook_event_name"].as_str()?, tool)?;
-        Some(self.start(self.command("sh").args(["-c", &command]), payload.to_string().as_bytes()))
+        Some(self.start(
+            self.command("sh").args(["-c", &command]),
+            payload.to_string().as_bytes(),
+        ))
     }
 
     /// The answer, or null if no entry takes the event.
     pub fn send_to(&self, file: &str, payload: &Value) -> Value {
-        self.start_entry(file, payload).map_or(Value::Null, |child| self.finish(child).exits(0).json())
+        self.start_entry(file, payload)
+            .map_or(Value::Null, |child| self.finish(child).exits(0).json())
     }
 
     pub fn send(&self, host: Host, event: &str, fields: Value) -> Value {
-        self.send_to([GEMINI, GROK][host as usize], &self.payload(host, event, fields))
+        self.send_to(
+            [GEMINI, GROK][host as usize],
+            &self.payload(host, event, fields),
+        )
     }
 
     pub fn before(&self, host: Host, tool: &str, input: Value) -> Value {
         match host {
-            Host::Gemini => self.send(host, "BeforeTool", json!({ "tool_name": tool, "tool_input": input })),
-            Host::Grok => {
-                self.send(host, "PreToolUse", json!({ "toolName": tool, "toolUseId": "call_1", "toolInput": input }))
-            }
+            Host::Gemini => self.send(
+                host,
+                "BeforeTool",
+                json!({ "tool_name": tool, "tool_input": input }),
+            ),
+            Host::Grok => self.send(
+                host,
+                "PreToolUse",
+                json!({ "toolName": tool, "toolUseId": "call_1", "toolInput": input }),
+            ),
         }
     }
 
@@ -285,9 +372,14 @@ impl Sandbox {
                 json!({ "toolName": "run_terminal_command", "toolInput": input, "toolResult": result }),
             );
         }
-        let status = if status == 0 { String::new() } else { format!("\nExit Code: {status}") };
-        let content =
-            format!("<untrusted_context>\nOutput: {output}{status}\nProcess Group PGID: 7\n</untrusted_context>");
+        let status = if status == 0 {
+            String::new()
+        } else {
+            format!("\nExit Code: {status}")
+        };
+        let content = format!(
+            "<untrusted_context>\nOutput: {output}{status}\nProcess Group PGID: 7\n</untrusted_context>"
+        );
         let response = json!({ "llmContent": content, "returnDisplay": output });
         self.send(
             host,
@@ -297,11 +389,19 @@ impl Sandbox {
     }
 
     pub fn begin(&self, host: Host) -> Value {
-        self.send(host, "SessionStart", json!({ "source": (["startup", "new"][host as usize]) }))
+        self.send(
+            host,
+            "SessionStart",
+            json!({ "source": (["startup", "new"][host as usize]) }),
+        )
     }
 
     pub fn prompt(&self, host: Host, text: &str) -> Value {
-        self.send(host, ["BeforeAgent", "UserPromptSubmit"][host as usize], json!({ "prompt": text }))
+        self.send(
+            host,
+            ["BeforeAgent", "UserPromptSubmit"][host as usize],
+            json!({ "prompt": text }),
+        )
     }
 
     pub fn stop(&self, host: Host, is_retry: bool) -> Value {
@@ -327,9 +427,13 @@ pub fn is_refusal(answer: &Value) -> bool {
 }
 
 pub fn context(answer: &Value) -> &str {
-    answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+    answer["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap_or_default()
 }
 
 pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("not text: {value}"))
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("not text: {value}"))
 }

@@ -11,8 +11,10 @@ fn version_1() -> Sandbox {
     let sandbox = Sandbox::new();
     let project = sandbox.project.to_str().unwrap();
     let key = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(project.as_bytes()));
-    let (record, log) =
-        (format!("~/.local/share/hookmigrate/undo/{key}.json"), format!("~/.local/state/hookmigrate/logs/{key}.jsonl"));
+    let (record, log) = (
+        format!("~/.local/share/hookmigrate/undo/{key}.json"),
+        format!("~/.local/state/hookmigrate/logs/{key}.jsonl"),
+    );
     let files = [
         ("claude.json", SHARED),
         ("local.json", LOCAL),
@@ -22,22 +24,33 @@ fn version_1() -> Sandbox {
         ("undo.json", &record),
         ("log.jsonl", &log),
     ];
-    files
-        .iter()
-        .for_each(|(name, file)| sandbox.write(file, sample(name).replace("/project/", &format!("{project}/"))));
+    files.iter().for_each(|(name, file)| {
+        sandbox.write(
+            file,
+            sample(name).replace("/project/", &format!("{project}/")),
+        )
+    });
     sandbox
 }
 
 #[test]
 fn entries_and_skips_still_work() {
     let sandbox = version_1();
-    assert!(HOSTS.iter().all(|host| sandbox.before_shell(*host, "ls")["reason"] == "refused"));
+    assert!(
+        HOSTS
+            .iter()
+            .all(|host| sandbox.before_shell(*host, "ls")["reason"] == "refused")
+    );
     sandbox.run("--check").exits(0).says("1 same, 1 skipped");
 }
 
 #[test]
 fn the_log_still_reads() {
-    let output = version_1().run("log").exits(0).says("gemini PreToolUse Bash blocked").out;
+    let output = version_1()
+        .run("log")
+        .exits(0)
+        .says("gemini PreToolUse Bash blocked")
+        .out;
     assert!(!output.contains("gemini  PreToolUse  echo"), "{output}");
 }
 

@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 use std::os::unix::fs::PermissionsExt;
 
 fn recording(events: &[&str]) -> Sandbox {
-    Sandbox::migrated(&Vec::from_iter(events.iter().map(|event| (*event, "", hook(RECORD)))))
+    Sandbox::migrated(&Vec::from_iter(
+        events.iter().map(|event| (*event, "", hook(RECORD))),
+    ))
 }
 
 fn column(rows: &[Value], key: &str) -> Value {
@@ -44,22 +46,43 @@ fn only_claudes_moments_reach_hooks() {
     (0..3).for_each(|_| drop(sandbox.send(Gemini, "SessionEnd", json!({ "reason": "exit" }))));
     sandbox.begin(Grok);
     sandbox.prompt(Grok, "<user_query>\ntyped\n</user_query>");
-    sandbox.send(Grok, "UserPromptSubmit", json!({ "prompt": "x", "promptId": "task-completed-1" }));
-    sandbox.send(Grok, "UserPromptSubmit", json!({ "prompt": "x", "sessionId": "two", "subagentType": "explore" }));
-    sandbox.send(Grok, "SessionEnd", json!({ "sessionId": "two", "subagentType": "explore" }));
+    sandbox.send(
+        Grok,
+        "UserPromptSubmit",
+        json!({ "prompt": "x", "promptId": "task-completed-1" }),
+    );
+    sandbox.send(
+        Grok,
+        "UserPromptSubmit",
+        json!({ "prompt": "x", "sessionId": "two", "subagentType": "explore" }),
+    );
+    sandbox.send(
+        Grok,
+        "SessionEnd",
+        json!({ "sessionId": "two", "subagentType": "explore" }),
+    );
     sandbox.send(Grok, "Stop", json!({ "reason": "shutdown" }));
     let seen = sandbox.seen();
     assert_eq!(
         (column(&seen, "prompt"), column(&seen, "reason")),
-        (json!(["typed", null, "typed"]), json!([null, "other", null]))
+        (
+            json!(["typed", null, "typed"]),
+            json!([null, "other", null])
+        )
     );
 }
 
 #[test]
 fn continue_false_ends_the_turn() {
-    let sandbox =
-        Sandbox::migrated(&[("PostToolUse", "Bash", says(json!({ "continue": false, "stopReason": "spent" })))]);
-    assert_eq!(sandbox.after_shell(Gemini, "ls", "", 0), json!({ "continue": false, "stopReason": "spent" }));
+    let sandbox = Sandbox::migrated(&[(
+        "PostToolUse",
+        "Bash",
+        says(json!({ "continue": false, "stopReason": "spent" })),
+    )]);
+    assert_eq!(
+        sandbox.after_shell(Gemini, "ls", "", 0),
+        json!({ "continue": false, "stopReason": "spent" })
+    );
     sandbox.begin(Grok);
     sandbox.after_shell(Grok, "ls", "", 0);
     assert!(sandbox.blocks(Grok, "ls"));
@@ -69,7 +92,10 @@ fn continue_false_ends_the_turn() {
 
 #[test]
 fn a_gemini_subagent_is_recognised_from_start_to_stop() {
-    let briefing = says(specific("SubagentStart", json!({ "additionalContext": "BRIEF" })));
+    let briefing = says(specific(
+        "SubagentStart",
+        json!({ "additionalContext": "BRIEF" }),
+    ));
     let gate = hook("tee -a seen | grep -q 'stop_hook_active\":false' && exit 2; true");
     let sandbox = Sandbox::migrated(&[
         ("SubagentStart", "Explore", briefing),
@@ -82,19 +108,42 @@ fn a_gemini_subagent_is_recognised_from_start_to_stop() {
         "BRIEF\n\nLook."
     );
     sandbox.before_shell(Gemini, "inside");
-    let finish = || is_refusal(&sandbox.before(Gemini, "complete_task", json!({ "result": { "response": "Found." } })));
+    let finish = || {
+        is_refusal(&sandbox.before(
+            Gemini,
+            "complete_task",
+            json!({ "result": { "response": "Found." } }),
+        ))
+    };
     assert!(finish() && !finish());
-    sandbox.send(Gemini, "AfterTool", json!({ "tool_name": "invoke_agent", "tool_input": task, "tool_response": {} }));
+    sandbox.send(
+        Gemini,
+        "AfterTool",
+        json!({ "tool_name": "invoke_agent", "tool_input": task, "tool_response": {} }),
+    );
     sandbox.before_shell(Gemini, "outside");
     let seen = sandbox.seen();
-    assert_eq!(column(&seen, "agent_type"), json!(["Explore", "Explore", "Explore", null]));
-    assert_eq!((&seen[0]["agent_id"], text(&seen[1]["last_assistant_message"])), (&seen[1]["agent_id"], "Found."));
+    assert_eq!(
+        column(&seen, "agent_type"),
+        json!(["Explore", "Explore", "Explore", null])
+    );
+    assert_eq!(
+        (
+            &seen[0]["agent_id"],
+            text(&seen[1]["last_assistant_message"])
+        ),
+        (&seen[1]["agent_id"], "Found.")
+    );
 }
 
 #[test]
 fn a_declined_gemini_subagent_marks_no_later_call() {
     let sandbox = recording(&["PreToolUse"]);
-    sandbox.before(Gemini, "invoke_agent", json!({ "agent_name": "generalist", "prompt": "Look." }));
+    sandbox.before(
+        Gemini,
+        "invoke_agent",
+        json!({ "agent_name": "generalist", "prompt": "Look." }),
+    );
     sandbox.write(
         "~/chats/main.jsonl",
         lines(&[json!({ "type": "gemini", "toolCalls": [{ "name": "invoke_agent", "status": "cancelled" }] })]),
@@ -120,15 +169,29 @@ fn gemini_compaction_hooks_fire_only_when_it_compacts() {
             .iter()
             .zip(["user", "model"].iter().cycle())
             .map(|(text, role)| json!({ "role": role, "content": text }));
-        sandbox.send(Gemini, "BeforeModel", json!({ "llm_request": { "messages": Value::from_iter(messages) } }))
+        sandbox.send(
+            Gemini,
+            "BeforeModel",
+            json!({ "llm_request": { "messages": Value::from_iter(messages) } }),
+        )
     };
     assert_eq!(request(100, &["hello"]), json!({}));
     assert!(sandbox.seen().is_empty());
-    let compacted = ["SUMMARY", "Got it. Thanks for the additional context!", "more"];
+    let compacted = [
+        "SUMMARY",
+        "Got it. Thanks for the additional context!",
+        "more",
+    ];
     for answer in [request(600_000, &compacted), request(200, &compacted)] {
-        assert_eq!(answer["hookSpecificOutput"]["llm_request"]["messages"][0]["content"], "SUMMARY\n\nRULES");
+        assert_eq!(
+            answer["hookSpecificOutput"]["llm_request"]["messages"][0]["content"],
+            "SUMMARY\n\nRULES"
+        );
     }
-    assert_eq!(column(&sandbox.seen(), "hook_event_name"), json!(["PreCompact", "PostCompact"]));
+    assert_eq!(
+        column(&sandbox.seen(), "hook_event_name"),
+        json!(["PreCompact", "PostCompact"])
+    );
 }
 
 #[test]
@@ -145,7 +208,10 @@ fn a_permission_prompt_shows_its_call() {
         sandbox.send(host, "Notification", fields);
         let seen = sandbox.seen();
         assert_eq!(
-            (text(&seen[0]["tool_input"]["command"]), text(&seen[1]["notification_type"])),
+            (
+                text(&seen[0]["tool_input"]["command"]),
+                text(&seen[1]["notification_type"])
+            ),
             ("make", "permission_prompt")
         );
     }
@@ -167,7 +233,10 @@ fn the_transcript_is_claudes_private_and_grows_with_the_hosts() {
         json!({ "type": "assistant", "content": "On it.", "tool_calls": [{ "id": "c", "name": "run_terminal_command", "arguments": "{\"command\": \"ls\"}" }] }),
         json!({ "type": "tool_result", "tool_call_id": "c", "content": "a" }),
     ];
-    for (host, file, records) in [(Gemini, "~/chats/main.jsonl", gemini), (Grok, "~/grok/chat_history.jsonl", grok)] {
+    for (host, file, records) in [
+        (Gemini, "~/chats/main.jsonl", gemini),
+        (Grok, "~/grok/chat_history.jsonl", grok),
+    ] {
         let whole = lines(&records);
         // It grows, first to the middle of a line, and is then rewritten without its start.
         for text in [&whole[..whole.len() - 9], &whole, &lines(&records[2..])] {
@@ -176,8 +245,9 @@ fn the_transcript_is_claudes_private_and_grows_with_the_hosts() {
         }
         let path = text(&sandbox.seen()[0]["transcript_path"]).to_owned();
         let rows = std::fs::read_to_string(&path).unwrap();
-        let contents =
-            rows.lines().map(|row| serde_json::from_str::<Value>(row).unwrap()["message"]["content"].clone());
+        let contents = rows
+            .lines()
+            .map(|row| serde_json::from_str::<Value>(row).unwrap()["message"]["content"].clone());
         let expected = json!([
             "List.",
             [{ "type": "text", "text": "On it." }],
@@ -185,6 +255,9 @@ fn the_transcript_is_claudes_private_and_grows_with_the_hosts() {
             [{ "type": "tool_result", "tool_use_id": "c", "content": "a", "is_error": false }],
         ]);
         assert_eq!(Value::from_iter(contents), expected);
-        assert_eq!(std::fs::metadata(path).unwrap().permissions().mode() & 0o077, 0);
+        assert_eq!(
+            std::fs::metadata(path).unwrap().permissions().mode() & 0o077,
+            0
+        );
     }
 }

@@ -8,15 +8,26 @@ fn guarded() -> Sandbox {
 fn undo_gives_back_the_tree() {
     for existing in [None, Some(".gemini"), Some(".grok/hooks")] {
         let sandbox = guarded();
-        existing.iter().for_each(|folder| std::fs::create_dir_all(sandbox.path(folder)).unwrap());
-        sandbox.write(LOCAL, r#"{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"x"}]}]}}"#);
+        existing
+            .iter()
+            .for_each(|folder| std::fs::create_dir_all(sandbox.path(folder)).unwrap());
+        sandbox.write(
+            LOCAL,
+            r#"{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"x"}]}]}}"#,
+        );
         let before = sandbox.tree("");
         sandbox.migrate();
         sandbox.run("undo").exits(1).says("--yes");
-        sandbox.run("undo --dry-run").exits(0).says("--- a/.gemini/settings.json");
+        sandbox
+            .run("undo --dry-run")
+            .exits(0)
+            .says("--- a/.gemini/settings.json");
         sandbox.run("undo --yes").exits(0);
         assert!(sandbox.tree("") == before, "{existing:?}");
-        assert!(sandbox.tree("~/").values().all(Option::is_none), "a record is left");
+        assert!(
+            sandbox.tree("~/").values().all(Option::is_none),
+            "a record is left"
+        );
         sandbox.run("undo --yes").exits(0).says("Nothing to undo.");
     }
 }
@@ -25,19 +36,29 @@ fn undo_gives_back_the_tree() {
 fn later_edits_survive_even_a_second_migration() {
     let sandbox = guarded();
     sandbox.migrate();
-    sandbox.write(GEMINI, sandbox.read(GEMINI).replacen("{\n", "{\n  \"theme\": \"dark\",\n", 1));
+    sandbox.write(
+        GEMINI,
+        sandbox
+            .read(GEMINI)
+            .replacen("{\n", "{\n  \"theme\": \"dark\",\n", 1),
+    );
     sandbox.write(SHARED, sandbox.read(SHARED).replace("\"Bash\"", "\"Read\""));
     sandbox.migrate();
     sandbox.run("undo --yes").exits(0);
     assert_eq!(sandbox.read(GEMINI), "{\n  \"theme\": \"dark\"\n}\n");
-    assert_eq!(sandbox.read(SHARED), guarded().read(SHARED).replace("\"Bash\"", "\"Read\""));
+    assert_eq!(
+        sandbox.read(SHARED),
+        guarded().read(SHARED).replace("\"Bash\"", "\"Read\"")
+    );
 }
 
 #[test]
 fn a_teammate_can_undo_one_host() {
     let (original, clone) = (guarded(), Sandbox::new());
     original.migrate();
-    [SHARED, GEMINI, GROK].iter().for_each(|file| clone.write(file, original.read(file)));
+    [SHARED, GEMINI, GROK]
+        .iter()
+        .for_each(|file| clone.write(file, original.read(file)));
     clone.run("undo --to grok --yes").exits(0);
     assert!(!clone.exists(".grok") && clone.exists(GEMINI));
     assert_eq!(clone.read(SHARED), guarded().read(SHARED));

@@ -59,12 +59,15 @@ fn settings(hooks: &Hooks) -> String {
     for (key, handlers) in hooks {
         let (event, matcher) = key.split_once(' ').unwrap_or((key, ""));
         let whole = |handler: &Value| {
-            if handler.is_string() { json!({ "type": "command", "command": handler }) } else { handler.clone() }
+            if handler.is_string() {
+                json!({ "type": "command", "command": handler })
+            } else {
+                handler.clone()
+            }
         };
-        events
-            .entry(event)
-            .or_default()
-            .push(json!({ "matcher": matcher, "hooks": Value::from_iter(handlers.iter().map(whole)) }));
+        events.entry(event).or_default().push(
+            json!({ "matcher": matcher, "hooks": Value::from_iter(handlers.iter().map(whole)) }),
+        );
     }
     format!("{:#}", json!({ "hooks": events }))
 }
@@ -76,7 +79,10 @@ impl Case {
 
     /// What went wrong.
     pub fn run(&self, cli: Cli) -> Vec<String> {
-        let root = tempfile::Builder::new().disable_cleanup(std::env::var_os("KEEP").is_some()).tempdir().unwrap();
+        let root = tempfile::Builder::new()
+            .disable_cleanup(std::env::var_os("KEEP").is_some())
+            .tempdir()
+            .unwrap();
         let (home, project) = (root.path().join("home"), root.path().join("project"));
         let server = Server::http("127.0.0.1:0").unwrap();
         let url = format!("http://{}", server.server_addr());
@@ -84,25 +90,42 @@ impl Case {
         cli.set_up(&home, &project, &url);
 
         let command = |program: &str| {
-            let path = format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
+            let path = format!(
+                "{}:{}",
+                Path::new(PROGRAM).parent().unwrap().display(),
+                std::env::var("PATH").unwrap()
+            );
             let mut command = Command::new("timeout");
-            command.args(["-k", "5", "90", program]).current_dir(&project).stdin(Stdio::null()).env_clear();
-            command.env("PATH", path).env("HOME", &home).env("TMPDIR", root.path()).envs(&self.env);
+            command
+                .args(["-k", "5", "90", program])
+                .current_dir(&project)
+                .stdin(Stdio::null())
+                .env_clear();
+            command
+                .env("PATH", path)
+                .env("HOME", &home)
+                .env("TMPDIR", root.path())
+                .envs(&self.env);
             command
         };
         let shell = |script: &str| {
             let output = command("sh").args(["-ec", script]).output().unwrap();
-            assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+            assert!(
+                output.status.success(),
+                "{script}: {}",
+                String::from_utf8_lossy(&output.stderr)
+            );
             String::from_utf8(output.stdout).unwrap()
         };
         shell("git init -q");
-        shell(
-            self.prepare
-                .as_deref()
-                .unwrap_or("hookmigrate --to gemini,grok --yes; hookmigrate --to gemini,grok --yes --scope user"),
-        );
-        let prediction =
-            self.predict.as_ref().map(|words| shell(&format!("hookmigrate test --on gemini,grok {words}; rm -f log")));
+        shell(self.prepare.as_deref().unwrap_or(
+            "hookmigrate --to gemini,grok --yes; hookmigrate --to gemini,grok --yes --scope user",
+        ));
+        let prediction = self.predict.as_ref().map(|words| {
+            shell(&format!(
+                "hookmigrate test --on gemini,grok {words}; rm -f log"
+            ))
+        });
 
         let (actions, delegated) = Default::default();
         let model = Mutex::new(Model {
@@ -120,23 +143,32 @@ impl Case {
                 model.lock().unwrap().actions = actions.clone().into();
                 let mut turn = command(cli.program());
                 cli.start_turn(&mut turn, &url, USER_PROMPT, number > 0);
-                let output = fs::File::create(root.path().join(format!("turn-{number}.log"))).unwrap();
-                turn.stdout(output.try_clone().unwrap()).stderr(output).status().ok();
+                let output =
+                    fs::File::create(root.path().join(format!("turn-{number}.log"))).unwrap();
+                turn.stdout(output.try_clone().unwrap())
+                    .stderr(output)
+                    .status()
+                    .ok();
             }
             server.unblock();
         });
         let model = model.into_inner().unwrap();
         fs::write(root.path().join("heard.json"), &model.heard).unwrap();
         let faults = self.faults(&model, prediction.as_deref());
-        faults.into_iter().map(|fault| format!("{fault} [{}]", root.path().display())).collect()
+        faults
+            .into_iter()
+            .map(|fault| format!("{fault} [{}]", root.path().display()))
+            .collect()
     }
 
     fn lay_out(&self, home: &Path, project: &Path) {
         let hooks = [(project, &self.hooks), (home, &self.user_hooks)]
             .map(|(folder, hooks)| (folder.join(".claude/settings.json"), settings(hooks)));
-        for (path, text) in
-            hooks.into_iter().chain(self.files.iter().map(|(name, text)| (project.join(name), text.clone())))
-        {
+        for (path, text) in hooks.into_iter().chain(
+            self.files
+                .iter()
+                .map(|(name, text)| (project.join(name), text.clone())),
+        ) {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
@@ -156,15 +188,23 @@ impl Case {
             .iter()
             .filter(|text| model.heard.contains(*text))
             .map(|text| format!("the model heard {text}"));
-        let row = prediction.and_then(|rows| rows.lines().find_map(|row| row.strip_prefix(model.cli.title())));
+        let row = prediction.and_then(|rows| {
+            rows.lines()
+                .find_map(|row| row.strip_prefix(model.cli.title()))
+        });
         let others = [
             (!log.lines().eq(&self.log)).then(|| format!("the log is {log:?}")),
             (model.finishes != self.finishes.unwrap_or(self.turns.len()))
                 .then(|| format!("the model finished {} times", model.finishes)),
-            row.filter(|row| row.trim().starts_with("blocked") == model.project.join("made").exists())
-                .map(|row| format!("`test` wrongly said{row}")),
+            row.filter(|row| {
+                row.trim().starts_with("blocked") == model.project.join("made").exists()
+            })
+            .map(|row| format!("`test` wrongly said{row}")),
         ];
-        unheard.chain(overheard).chain(others.into_iter().flatten()).collect()
+        unheard
+            .chain(overheard)
+            .chain(others.into_iter().flatten())
+            .collect()
     }
 }
 
@@ -172,9 +212,8 @@ fn serve(server: &Server, model: &Mutex<Model>) {
     for mut request in server.incoming_requests() {
         let body = serde_json::from_reader(request.as_reader()).unwrap_or(Value::Null);
         let response = match model.lock().unwrap().respond(request.url(), &body) {
-            Some((kind, body)) => {
-                Response::from_string(body).with_header(Header::from_bytes("content-type", kind).unwrap())
-            }
+            Some((kind, body)) => Response::from_string(body)
+                .with_header(Header::from_bytes("content-type", kind).unwrap()),
             None => Response::from_string("{}").with_status_code(400),
         };
         request.respond(response).ok();

@@ -69,7 +69,10 @@ impl Cli {
             Self::Grok => (
                 "--always-approve -m fake",
                 "--continue",
-                &[("GROK_CLI_CHAT_PROXY_BASE_URL", url), ("GROK_TELEMETRY_ENABLED", "0")],
+                &[
+                    ("GROK_CLI_CHAT_PROXY_BASE_URL", url),
+                    ("GROK_TELEMETRY_ENABLED", "0"),
+                ],
             ),
         };
         command
@@ -83,11 +86,18 @@ impl Cli {
     pub fn call(self, action: &Action, project: &Path) -> Option<(String, Value)> {
         let by_cli = |names: [&'static str; 3]| names[self as usize];
         // Only Claude Code insists on whole paths.
-        let path = |name: &String| if self == Self::Claude { project.join(name) } else { name.into() };
-        let (tool, input) = match action {
-            Action::Run(command) | Action::RunWithFullContext(command) => {
-                (self.shell_tool(), json!({ "command": command, "description": "run" }))
+        let path = |name: &String| {
+            if self == Self::Claude {
+                project.join(name)
+            } else {
+                name.into()
             }
+        };
+        let (tool, input) = match action {
+            Action::Run(command) | Action::RunWithFullContext(command) => (
+                self.shell_tool(),
+                json!({ "command": command, "description": "run" }),
+            ),
             Action::Read(file) => (
                 by_cli(["Read", "read_file", "read_file"]),
                 json!({ by_cli(["file_path", "file_path", "target_file"]): path(file) }),
@@ -98,10 +108,9 @@ impl Cli {
             ),
             Action::Search(pattern) => {
                 let mut input = json!({ "pattern": pattern });
-                input
-                    .as_object_mut()
-                    .unwrap()
-                    .extend((self == Self::Claude).then(|| ("output_mode".into(), "content".into())));
+                input.as_object_mut().unwrap().extend(
+                    (self == Self::Claude).then(|| ("output_mode".into(), "content".into())),
+                );
                 (by_cli(["Grep", "grep_search", "grep"]), input)
             }
             Action::Delegate(_) => match self {
@@ -109,10 +118,14 @@ impl Cli {
                     "Agent",
                     json!({ "prompt": SUBAGENT_TASK, "description": "task", "subagent_type": "general-purpose", "run_in_background": false }),
                 ),
-                Self::Gemini => ("invoke_agent", json!({ "prompt": SUBAGENT_TASK, "agent_name": "generalist" })),
-                Self::Grok => {
-                    ("spawn_subagent", json!({ "prompt": SUBAGENT_TASK, "description": "task", "background": false }))
-                }
+                Self::Gemini => (
+                    "invoke_agent",
+                    json!({ "prompt": SUBAGENT_TASK, "agent_name": "generalist" }),
+                ),
+                Self::Grok => (
+                    "spawn_subagent",
+                    json!({ "prompt": SUBAGENT_TASK, "description": "task", "background": false }),
+                ),
             },
             Action::Call(tool, input) => (tool.as_str(), input.clone()),
             Action::Finish => return None,

@@ -16,9 +16,16 @@ fn run_all(cli: Cli) {
     );
     let cases: BTreeMap<String, case::Case> = toml::from_str(include_str!("cases.toml")).unwrap();
     let wanted = std::env::var("CASE").unwrap_or_default();
-    let due = cases.iter().filter(|(name, case)| name.contains(&wanted) && case.is_for(cli));
-    let faults: Vec<_> =
-        due.flat_map(|(name, case)| case.run(cli).into_iter().map(move |fault| format!("{name}: {fault}"))).collect();
+    let due = cases
+        .iter()
+        .filter(|(name, case)| name.contains(&wanted) && case.is_for(cli));
+    let faults: Vec<_> = due
+        .flat_map(|(name, case)| {
+            case.run(cli)
+                .into_iter()
+                .map(move |fault| format!("{name}: {fault}"))
+        })
+        .collect();
     assert!(faults.is_empty(), "\n{}\n", faults.join("\n"));
 }
 

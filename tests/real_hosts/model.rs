@@ -29,17 +29,33 @@ impl Model {
     /// The content type and body of the response. `None` refuses the request.
     pub fn respond(&mut self, url: &str, request: &Value) -> Option<(&'static str, String)> {
         if url.to_lowercase().contains("count") {
-            return Some(("application/json", json!({ "input_tokens": 50, "totalTokens": 50 }).to_string()));
+            return Some((
+                "application/json",
+                json!({ "input_tokens": 50, "totalTokens": 50 }).to_string(),
+            ));
         }
         self.requests += 1;
-        let turns = request.get("messages").or(request.get("contents")).filter(|_| self.requests <= MOST_REQUESTS)?;
+        let turns = request
+            .get("messages")
+            .or(request.get("contents"))
+            .filter(|_| self.requests <= MOST_REQUESTS)?;
         let (next, tokens) = self.decide(turns.as_array()?, &request["tools"].to_string());
         let id = format!("call_{}", self.requests);
-        let data = |chunks: &[Value]| chunks.iter().map(|chunk| format!("data: {chunk}\n\n")).collect::<String>();
+        let data = |chunks: &[Value]| {
+            chunks
+                .iter()
+                .map(|chunk| format!("data: {chunk}\n\n"))
+                .collect::<String>()
+        };
         let body = match self.cli {
             Cli::Claude => anthropic(next, &id, tokens)
                 .iter()
-                .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()))
+                .map(|event| {
+                    format!(
+                        "event: {}\ndata: {event}\n\n",
+                        event["type"].as_str().unwrap()
+                    )
+                })
                 .collect(),
             Cli::Gemini if !url.contains("stream") => {
                 return Some(("application/json", google(next, tokens).to_string()));
@@ -54,7 +70,9 @@ impl Model {
         let latest = turns.last().map(Value::to_string).unwrap_or_default();
         // The CLIs also ask for titles, status lines and summaries.
         let is_chore = !tools.contains(self.cli.shell_tool())
-            || ["dashboard line", "<summary>"].iter().any(|sign| latest.contains(sign) && !latest.contains("So far"));
+            || ["dashboard line", "<summary>"]
+                .iter()
+                .any(|sign| latest.contains(sign) && !latest.contains("So far"));
         if is_chore {
             return (
                 Move::Say(format!(
@@ -65,33 +83,49 @@ impl Model {
             );
         }
         self.heard += &Value::from(turns).to_string();
-        let said_to_it = Value::from_iter(turns.iter().filter(|turn| turn["role"] == "user").cloned()).to_string();
+        let said_to_it =
+            Value::from_iter(turns.iter().filter(|turn| turn["role"] == "user").cloned())
+                .to_string();
         let is_subagent = said_to_it.contains(SUBAGENT_TASK) && !said_to_it.contains(USER_PROMPT);
-        let action =
-            if is_subagent { self.delegated.pop_front() } else { self.actions.pop_front() }.unwrap_or(Action::Finish);
+        let action = if is_subagent {
+            self.delegated.pop_front()
+        } else {
+            self.actions.pop_front()
+        }
+        .unwrap_or(Action::Finish);
         if let Action::Delegate(actions) = &action {
             self.delegated.extend(actions.iter().cloned());
         }
         let next = match self.cli.call(&action, &self.project) {
             Some((tool, input)) => Move::Call(tool, input),
-            None if is_subagent && self.cli == Cli::Gemini => {
-                Move::Call("complete_task".into(), json!({ "result": { "response": "Task done." } }))
-            }
+            None if is_subagent && self.cli == Cli::Gemini => Move::Call(
+                "complete_task".into(),
+                json!({ "result": { "response": "Task done." } }),
+            ),
             None if is_subagent => Move::Say("Task done.".into()),
             None => {
                 self.finishes += 1;
                 Move::Say("All done.".into())
             }
         };
-        (next, if matches!(action, Action::RunWithFullContext(_)) { 995_000 } else { 50 })
+        (
+            next,
+            if matches!(action, Action::RunWithFullContext(_)) {
+                995_000
+            } else {
+                50
+            },
+        )
     }
 }
 
 fn anthropic(next: Move, id: &str, tokens: u64) -> [Value; 6] {
     let (block, delta, reason) = match next {
-        Move::Say(text) => {
-            (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": text }), "end_turn")
-        }
+        Move::Say(text) => (
+            json!({ "type": "text", "text": "" }),
+            json!({ "type": "text_delta", "text": text }),
+            "end_turn",
+        ),
         Move::Call(name, input) => (
             json!({ "type": "tool_use", "id": id, "name": name, "input": {} }),
             json!({ "type": "input_json_delta", "partial_json": input.to_string() }),
@@ -125,7 +159,10 @@ fn chat_completion(next: Move, id: &str, tokens: u64) -> Value {
         Move::Say(text) => (json!({ "role": "assistant", "content": text }), "stop"),
         Move::Call(name, input) => {
             let call = json!({ "index": 0, "id": id, "type": "function", "function": { "name": name, "arguments": input.to_string() } });
-            (json!({ "role": "assistant", "tool_calls": [call] }), "tool_calls")
+            (
+                json!({ "role": "assistant", "tool_calls": [call] }),
+                "tool_calls",
+            )
         }
     };
     json!({

@@ -31,12 +31,23 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// In parallel, with a progress bar on a terminal, and with the results in order.
-    fn for_each<T: Send, R: Send>(&self, threads: usize, items: &mut [T], work: impl Fn(&mut T) -> R + Sync) -> Vec<R> {
+    fn for_each<T: Send, R: Send>(
+        &self,
+        threads: usize,
+        items: &mut [T],
+        work: impl Fn(&mut T) -> R + Sync,
+    ) -> Vec<R> {
         if items.len() < 2 {
             return items.iter_mut().map(work).collect();
         }
         let progress = ProgressBar::new(items.len() as u64);
-        let mut all = || items.par_iter_mut().map(&work).inspect(|_| progress.inc(1)).collect();
+        let mut all = || {
+            items
+                .par_iter_mut()
+                .map(&work)
+                .inspect(|_| progress.inc(1))
+                .collect()
+        };
         let results = match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
             Ok(pool) => pool.install(all),
             Err(_) => all(),
@@ -46,7 +57,9 @@ impl<'a> Run<'a> {
     }
 
     pub fn plans(&self) -> impl Iterator<Item = &Plan> {
-        self.projects.iter().filter_map(|project| project.plan.as_ref())
+        self.projects
+            .iter()
+            .filter_map(|project| project.plan.as_ref())
     }
 
     pub fn name_of(&self, path: &Path) -> String {
@@ -54,18 +67,29 @@ impl<'a> Run<'a> {
     }
 
     fn prefix_for(&self, project: &Project) -> String {
-        if self.selection.is_batch() { format!("{}: ", self.name_of(&project.path)) } else { String::new() }
+        if self.selection.is_batch() {
+            format!("{}: ", self.name_of(&project.path))
+        } else {
+            String::new()
+        }
     }
 
     /// Standard output belongs to the document, if there is one.
     pub fn say(&self, text: &str) {
-        if self.selection.format == Format::Text { console::say(text) } else { console::aside(text) }
+        if self.selection.format == Format::Text {
+            console::say(text)
+        } else {
+            console::aside(text)
+        }
     }
 
     pub fn show(&self) {
         let is_text = self.selection.format == Format::Text;
         if !(is_text && self.selection.is_batch()) {
-            for (project, error) in self.projects.iter().filter_map(|project| Some((project, project.error.as_ref()?)))
+            for (project, error) in self
+                .projects
+                .iter()
+                .filter_map(|project| Some((project, project.error.as_ref()?)))
             {
                 console::error(&(self.prefix_for(project) + &error.message));
             }
@@ -89,20 +113,28 @@ impl<'a> Run<'a> {
     }
 
     fn add_diffs(&self, page: &mut Page) {
-        self.plans().flat_map(Plan::changes).for_each(|edit| diff::show(page, edit, &self.base));
+        self.plans()
+            .flat_map(Plan::changes)
+            .for_each(|edit| diff::show(page, edit, &self.base));
     }
 
     /// A patch gets passed around, and `git apply` widens a file's mode. Only adding a marker can be left out safely.
     fn print_patch(&self) {
-        let (left_out, edits): (Vec<_>, Vec<_>) =
-            self.plans().flat_map(Plan::changes).partition(|edit| edit.step == Step::Mark && edit.is_personal());
+        let (left_out, edits): (Vec<_>, Vec<_>) = self
+            .plans()
+            .flat_map(Plan::changes)
+            .partition(|edit| edit.step == Step::Mark && edit.is_personal());
         for edit in left_out {
             let file = self.name_of(&edit.path);
             console::warn(&format!(
                 "{file} is personal, so the patch leaves it out. Migrate again once it is applied."
             ));
         }
-        console::patch(&String::from_iter(edits.into_iter().map(|edit| diff::unified(edit, &self.base))));
+        console::patch(&String::from_iter(
+            edits
+                .into_iter()
+                .map(|edit| diff::unified(edit, &self.base)),
+        ));
     }
 
     /// Prints the document, if one was asked for.
@@ -112,13 +144,23 @@ impl<'a> Run<'a> {
             Format::Json => console::json(&report::json::document(&self.projects)),
             Format::Sarif => {
                 let root = crate::git::root_of(&self.base).unwrap_or(&self.base);
-                console::json(&sarif::document(&sarif::alerts_of(&self.projects, self.task == Task::Check), root));
+                console::json(&sarif::document(
+                    &sarif::alerts_of(&self.projects, self.task == Task::Check),
+                    root,
+                ));
             }
             Format::Patch => self.print_patch(),
         }
-        let broken = self.projects.iter().filter(|project| project.plan.is_none()).count();
+        let broken = self
+            .projects
+            .iter()
+            .filter(|project| project.plan.is_none())
+            .count();
         if broken > 0 && self.selection.is_batch() {
-            console::error(&format!("{} could not be read, and stayed untouched", count(broken, "project")));
+            console::error(&format!(
+                "{} could not be read, and stayed untouched",
+                count(broken, "project")
+            ));
         }
         if broken > 0 { Exit::Error } else { exit }
     }
@@ -127,9 +169,20 @@ impl<'a> Run<'a> {
 fn failure(project: &Path, error: &anyhow::Error) -> Failure {
     match error.downcast_ref::<Unreadable>() {
         Some(Unreadable { span, cause }) => {
-            let message = format!("{}:{}:{}: {cause}", places::shown(&span.file, project), span.line, span.column);
-            Failure { message, span: Some(span.clone()) }
+            let message = format!(
+                "{}:{}:{}: {cause}",
+                places::shown(&span.file, project),
+                span.line,
+                span.column
+            );
+            Failure {
+                message,
+                span: Some(span.clone()),
+            }
         }
-        None => Failure { message: format!("{error:#}"), span: None },
+        None => Failure {
+            message: format!("{error:#}"),
+            span: None,
+        },
     }
 }

@@ -4,13 +4,23 @@ use crate::hosts::entries;
 use crate::places::PROGRAM;
 use crate::platform::NEEDS_WSL;
 
-pub static RULE: Rule = Rule { id: "bridge-not-on-path", stage: Stage::NeverLoaded, check };
+pub static RULE: Rule = Rule {
+    id: "bridge-not-on-path",
+    stage: Stage::NeverLoaded,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
     let installed = exam.hosts.iter().flat_map(|host| {
-        SCOPES.into_iter().filter(|scope| host.has_bridge(*scope)).filter_map(|scope| host.installed(scope))
+        SCOPES
+            .into_iter()
+            .filter(|scope| host.has_bridge(*scope))
+            .filter_map(|scope| host.installed(scope))
     });
-    for span in installed.map(|(file, _)| file.document.span_of(PROGRAM)).take(1) {
+    for span in installed
+        .map(|(file, _)| file.document.span_of(PROGRAM))
+        .take(1)
+    {
         if cfg!(windows) {
             findings.error(
                 &span,

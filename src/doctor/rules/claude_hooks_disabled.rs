@@ -1,7 +1,11 @@
 use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 
-pub static RULE: Rule = Rule { id: "claude-hooks-disabled", stage: Stage::NeverLoaded, check };
+pub static RULE: Rule = Rule {
+    id: "claude-hooks-disabled",
+    stage: Stage::NeverLoaded,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
     if let Some((span, reason)) = exam.settings.disabled().filter(|_| !exam.hooks.is_empty()) {

@@ -2,7 +2,11 @@ use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 use crate::tables::claude::UNKNOWN_EVENT;
 
-pub static RULE: Rule = Rule { id: "claude-unknown-event", stage: Stage::NeverLoaded, check };
+pub static RULE: Rule = Rule {
+    id: "claude-unknown-event",
+    stage: Stage::NeverLoaded,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
     for (source, fault) in exam.faults(&[&UNKNOWN_EVENT]) {

@@ -1,19 +1,29 @@
 use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::json::Span;
 
-pub static RULE: Rule = Rule { id: "claude-unreadable-file", stage: Stage::NeverLoaded, check };
+pub static RULE: Rule = Rule {
+    id: "claude-unreadable-file",
+    stage: Stage::NeverLoaded,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
     for error in &exam.unreadable {
         findings.error(
             &error.span,
-            format!("Claude Code cannot read this file, so none of its settings apply: {}.", error.cause),
+            format!(
+                "Claude Code cannot read this file, so none of its settings apply: {}.",
+                error.cause
+            ),
             "Correct it here.",
         );
     }
     for layer in exam.settings.layers() {
         if let Some(flaw) = layer.rejection() {
-            let message = format!("Claude Code rejects this whole file, hooks included, because of {}.", flaw.kind);
+            let message = format!(
+                "Claude Code rejects this whole file, hooks included, because of {}.",
+                flaw.kind
+            );
             findings.error(
                 &Span::at(&layer.document.path, flaw.line),
                 message,

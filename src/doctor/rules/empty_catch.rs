@@ -1,17 +1,23 @@
 use crate::doctor::source_text::{Code, DECIDES, Pattern};
 use crate::doctor::{Exam, Findings, Rule, Stage};
 
-pub static RULE: Rule = Rule { id: "empty-catch", stage: Stage::Ignored, check };
+pub static RULE: Rule = Rule {
+    id: "empty-catch",
+    stage: Stage::Ignored,
+    check,
+};
 
 static SWALLOWS: Pattern = Pattern::new(
     r"\}\s*catch\s*(\([^)]*\))?\s*\{\s*(/\*[^*]*\*/|//.*)?\s*\}|\.catch\(\s*\(?\w*\)?\s*=>\s*\{\s*\}\s*\)|except( +(Base)?Exception( as \w+)?)?:\s*pass\b",
 );
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    for hook in exam
-        .sound()
-        .filter(|hook| hook.is_guard() && ["catch", "except"].iter().any(|word| hook.program.mentions(word)))
-    {
+    for hook in exam.sound().filter(|hook| {
+        hook.is_guard()
+            && ["catch", "except"]
+                .iter()
+                .any(|word| hook.program.mentions(word))
+    }) {
         for code in Code::all_of(&hook.source.hook.span, &hook.program) {
             for (offset, handler) in SWALLOWS.all_in(&code.text).take(100) {
                 let before = &code.text[..offset];
@@ -46,6 +52,8 @@ fn braced_block(before: &str) -> &str {
 /// What stands under the `try:` of an `except` that begins at the end of `before`.
 fn indented_block(before: &str) -> &str {
     let indent = before.rsplit('\n').next().unwrap_or_default();
-    let opening = before.rfind(&format!("\n{indent}try:")).or(before.starts_with("try:").then_some(0));
+    let opening = before
+        .rfind(&format!("\n{indent}try:"))
+        .or(before.starts_with("try:").then_some(0));
     opening.map_or("", |at| &before[at..])
 }

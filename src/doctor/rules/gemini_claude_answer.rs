@@ -2,19 +2,25 @@ use crate::doctor::source_text::{Code, Pattern};
 use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::tables::gemini::TABLE;
 
-pub static RULE: Rule = Rule { id: "gemini-claude-answer", stage: Stage::Ignored, check };
+pub static RULE: Rule = Rule {
+    id: "gemini-claude-answer",
+    stage: Stage::Ignored,
+    check,
+};
 
 static CLAUDES: Pattern = Pattern::new(r"permissionDecision|updatedInput");
 static GEMINIS: Pattern = Pattern::new(r#"\bdecision\\?["']?\]? *[:=]"#);
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else { return };
+    let Some(gemini) = exam.host(&TABLE) else {
+        return;
+    };
 
-    for hook in gemini
-        .own
-        .iter()
-        .filter(|hook| ["permissionDecision", "updatedInput"].iter().any(|key| hook.program.mentions(key)))
-    {
+    for hook in gemini.own.iter().filter(|hook| {
+        ["permissionDecision", "updatedInput"]
+            .iter()
+            .any(|key| hook.program.mentions(key))
+    }) {
         let codes = Code::all_of(&hook.listed.span, &hook.program);
         if let Some(span) = codes
             .iter()

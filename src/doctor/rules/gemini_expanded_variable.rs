@@ -3,26 +3,34 @@ use crate::report::sarif::Level;
 use crate::shell;
 use crate::tables::gemini::TABLE;
 
-pub static RULE: Rule = Rule { id: "gemini-expanded-variable", stage: Stage::Ignored, check };
+pub static RULE: Rule = Rule {
+    id: "gemini-expanded-variable",
+    stage: Stage::Ignored,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else { return };
+    let Some(gemini) = exam.host(&TABLE) else {
+        return;
+    };
 
     for hook in &gemini.own {
         let (line, syntax) = (hook.listed.command(), &hook.program.syntax);
         for variable in shell::placeholders(line) {
             let name = variable.name;
             let is_for_hooks = TABLE.variables.set_for_hooks.contains(&name);
-            let is_own =
-                syntax.assigned.iter().any(|own| own == name) || hook.listed.handler["env"].get(name).is_some();
+            let is_own = syntax.assigned.iter().any(|own| own == name)
+                || hook.listed.handler["env"].get(name).is_some();
             let is_set = std::env::var_os(name).is_some();
             let in_quotes = |used: &shell::Variable| {
-                line[used.range.clone()].trim_start_matches(['"', ' ']) == format!("${name}") && used.is_quoted
+                line[used.range.clone()].trim_start_matches(['"', ' ']) == format!("${name}")
+                    && used.is_quoted
             };
             let (level, effect) = match variable.default {
-                Some(_) if is_own || is_for_hooks => {
-                    (Level::Error, "puts its default in its place when the file loads, before it has a value")
-                }
+                Some(_) if is_own || is_for_hooks => (
+                    Level::Error,
+                    "puts its default in its place when the file loads, before it has a value",
+                ),
                 Some(_) => (
                     Level::Warning,
                     "pastes its value or default into the command when the file loads, where the shell reads it as code",

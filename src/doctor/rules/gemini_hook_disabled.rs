@@ -1,13 +1,23 @@
 use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::tables::gemini::TABLE;
 
-pub static RULE: Rule = Rule { id: "gemini-hook-disabled", stage: Stage::NeverLoaded, check };
+pub static RULE: Rule = Rule {
+    id: "gemini-hook-disabled",
+    stage: Stage::NeverLoaded,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else { return };
+    let Some(gemini) = exam.host(&TABLE) else {
+        return;
+    };
 
     for (name, span) in &gemini.setup.disabled {
-        let mut hooks = gemini.setup.files.iter().flat_map(|file| &file.document.hooks);
+        let mut hooks = gemini
+            .setup
+            .files
+            .iter()
+            .flat_map(|file| &file.document.hooks);
         if let Some(hook) = hooks.find(|hook| crate::hosts::name_of(hook) == name) {
             let message = format!(
                 "`hooksConfig.disabled` turns off the hook at {}:{}.",

@@ -1,10 +1,16 @@
 use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::tables::gemini::TABLE;
 
-pub static RULE: Rule = Rule { id: "gemini-hooks-off", stage: Stage::NeverLoaded, check };
+pub static RULE: Rule = Rule {
+    id: "gemini-hooks-off",
+    stage: Stage::NeverLoaded,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else { return };
+    let Some(gemini) = exam.host(&TABLE) else {
+        return;
+    };
 
     if let Some(span) = &gemini.setup.all_off {
         findings.error(

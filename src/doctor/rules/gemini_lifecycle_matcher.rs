@@ -2,14 +2,24 @@ use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::json::Span;
 use crate::tables::gemini::TABLE;
 
-pub static RULE: Rule = Rule { id: "gemini-lifecycle-matcher", stage: Stage::NeverMatched, check };
+pub static RULE: Rule = Rule {
+    id: "gemini-lifecycle-matcher",
+    stage: Stage::NeverMatched,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else { return };
+    let Some(gemini) = exam.host(&TABLE) else {
+        return;
+    };
 
     for hook in gemini.own.iter().map(|hook| &hook.listed) {
         let values = TABLE.matched_values(&hook.event);
-        if !values.is_empty() && !values.iter().any(|value| gemini.host.matches(hook.matcher(), &hook.event, value)) {
+        if !values.is_empty()
+            && !values
+                .iter()
+                .any(|value| gemini.host.matches(hook.matcher(), &hook.event, value))
+        {
             let message = format!(
                 "On `{}` Gemini CLI compares the matcher whole, and `{}` is none of: {}.",
                 hook.event,

@@ -2,23 +2,37 @@ use crate::doctor::source_text::{Code, Pattern};
 use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::tables::gemini::TABLE;
 
-pub static RULE: Rule = Rule { id: "gemini-text-before-json", stage: Stage::Ignored, check };
+pub static RULE: Rule = Rule {
+    id: "gemini-text-before-json",
+    stage: Stage::Ignored,
+    check,
+};
 
 static ANSWERS: Pattern = Pattern::new(
     r#"^\s*(then )?((echo|printf) .*\{ *\\?"|jq -\w*n|(print|console\.log)\(.*(json\.dumps|JSON\.stringify|\{ *")|\{ *"(decision|hookSpecificOutput)")"#,
 );
-static CHATS: Pattern = Pattern::new(r#"^\s*(then )?((echo|printf) +["']?|(print|console\.log)\(f?["'`])[A-Za-z\[]"#);
+static CHATS: Pattern =
+    Pattern::new(r#"^\s*(then )?((echo|printf) +["']?|(print|console\.log)\(f?["'`])[A-Za-z\[]"#);
 static GOES_ELSEWHERE: Pattern = Pattern::new(r"[>|]|stderr|\\$");
-static ENDS_THE_PATH: Pattern =
-    Pattern::new(r"^\s*(\}\s*)?(exit|return|else|elif|def|function|sys\.exit|process\.exit)\b|;;|^\}|^\s*\)");
+static ENDS_THE_PATH: Pattern = Pattern::new(
+    r"^\s*(\}\s*)?(exit|return|else|elif|def|function|sys\.exit|process\.exit)\b|;;|^\}|^\s*\)",
+);
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else { return };
+    let Some(gemini) = exam.host(&TABLE) else {
+        return;
+    };
 
-    for code in gemini.own.iter().flat_map(|hook| Code::all_of(&hook.listed.span, &hook.program)) {
+    for code in gemini
+        .own
+        .iter()
+        .flat_map(|hook| Code::all_of(&hook.listed.span, &hook.program))
+    {
         let mut chatter = None;
         let statements = code.text.lines().enumerate().flat_map(|(index, line)| {
-            line.split("; ").flat_map(|part| part.split(" && ")).map(move |part| (index, part))
+            line.split("; ")
+                .flat_map(|part| part.split(" && "))
+                .map(move |part| (index, part))
         });
         for (index, statement) in statements {
             if ANSWERS.is_in(statement) {

@@ -3,10 +3,16 @@ use crate::json::Span;
 use crate::tables::Event;
 use crate::tables::gemini::TABLE;
 
-pub static RULE: Rule = Rule { id: "gemini-unknown-event", stage: Stage::NeverLoaded, check };
+pub static RULE: Rule = Rule {
+    id: "gemini-unknown-event",
+    stage: Stage::NeverLoaded,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else { return };
+    let Some(gemini) = exam.host(&TABLE) else {
+        return;
+    };
 
     for hook in gemini
         .own
@@ -14,10 +20,14 @@ fn check(exam: &Exam, findings: &mut Findings) {
         .map(|hook| &hook.listed)
         .filter(|hook| TABLE.own_event(&hook.event).is_none() && hook.handler.is_object())
     {
-        let counterpart = Event::named(&hook.event).and_then(|event| TABLE.moments_of(event).find(|row| row.native));
+        let counterpart = Event::named(&hook.event)
+            .and_then(|event| TABLE.moments_of(event).find(|row| row.native));
         let help = match counterpart {
             Some(row) => {
-                format!("Rename it to `{}`, or keep the hook in .claude/ and run `hookmigrate --to gemini`.", row.host)
+                format!(
+                    "Rename it to `{}`, or keep the hook in .claude/ and run `hookmigrate --to gemini`.",
+                    row.host
+                )
             }
             None => format!("Use one of: {}.", TABLE.own_events.join(", ")),
         };

@@ -4,20 +4,32 @@ use crate::outcome::Need;
 use crate::tables::Event;
 use crate::tables::grok::TABLE;
 
-pub static RULE: Rule = Rule { id: "grok-marker-without-bridge", stage: Stage::NeverLoaded, check };
+pub static RULE: Rule = Rule {
+    id: "grok-marker-without-bridge",
+    stage: Stage::NeverLoaded,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    let Some(grok) = exam.host(&TABLE) else { return };
+    let Some(grok) = exam.host(&TABLE) else {
+        return;
+    };
 
     for file in grok.setup.files.iter().filter(|file| file.is_claudes) {
-        let guards_run = grok.installed(file.scope).is_some_and(|(entries, installed)| {
-            entries.rejection.is_none()
-                && TABLE
-                    .host_event(Event::PreToolUse)
-                    .is_some_and(|event| installed.needs.covers(&Need::new(event, "")))
-        });
-        if let Some(marker) =
-            file.document.hooks.iter().find(|hook| entries::is_marker(&TABLE, hook.matcher())).filter(|_| !guards_run)
+        let guards_run = grok
+            .installed(file.scope)
+            .is_some_and(|(entries, installed)| {
+                entries.rejection.is_none()
+                    && TABLE
+                        .host_event(Event::PreToolUse)
+                        .is_some_and(|event| installed.needs.covers(&Need::new(event, "")))
+            });
+        if let Some(marker) = file
+            .document
+            .hooks
+            .iter()
+            .find(|hook| entries::is_marker(&TABLE, hook.matcher()))
+            .filter(|_| !guards_run)
         {
             let entries = exam.shown(&TABLE.entries_file(&exam.project, file.scope));
             let message = format!(
@@ -26,7 +38,10 @@ fn check(exam: &Exam, findings: &mut Findings) {
             findings.error(
                 &marker.span,
                 message,
-                format!("Run {}, or `hookmigrate undo`.", grok.migrate_command(file.scope)),
+                format!(
+                    "Run {}, or `hookmigrate undo`.",
+                    grok.migrate_command(file.scope)
+                ),
             );
         }
     }

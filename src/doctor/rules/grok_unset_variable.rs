@@ -2,13 +2,22 @@ use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::hosts::grok::unset_variable;
 use crate::tables::grok::TABLE;
 
-pub static RULE: Rule = Rule { id: "grok-unset-variable", stage: Stage::NeverLoaded, check };
+pub static RULE: Rule = Rule {
+    id: "grok-unset-variable",
+    stage: Stage::NeverLoaded,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    let Some(grok) = exam.host(&TABLE) else { return };
+    let Some(grok) = exam.host(&TABLE) else {
+        return;
+    };
 
     let own = grok.own.iter().map(|hook| (&hook.listed, &hook.program));
-    for (hook, program) in own.chain(grok.unbridged(exam).map(|hook| (&hook.source.listed, &hook.program))) {
+    for (hook, program) in own.chain(
+        grok.unbridged(exam)
+            .map(|hook| (&hook.source.listed, &hook.program)),
+    ) {
         if let Some(name) = unset_variable(hook, &program.syntax) {
             findings.warning(
                 &hook.span,

@@ -2,7 +2,11 @@ use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 use crate::tables::claude::{IF_MALFORMED, IF_NEVER_HOLDS};
 
-pub static RULE: Rule = Rule { id: "if-never-holds", stage: Stage::NeverMatched, check };
+pub static RULE: Rule = Rule {
+    id: "if-never-holds",
+    stage: Stage::NeverMatched,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
     for (source, fault) in exam.faults(&[&IF_MALFORMED, &IF_NEVER_HOLDS]) {

@@ -6,10 +6,18 @@ use crate::report::sarif::Level;
 use crate::tables::claude::{MATCHER_INVALID, MATCHER_IS_RULE, MATCHER_NAMES_NOTHING};
 use crate::tables::{CLAUDE, forward};
 
-pub static RULE: Rule = Rule { id: "matcher-never-matches", stage: Stage::NeverMatched, check };
+pub static RULE: Rule = Rule {
+    id: "matcher-never-matches",
+    stage: Stage::NeverMatched,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    let is_a_hosts_own = |source| exam.hosts.iter().any(|host| Assessment::of(source, host.table).own_event.is_some());
+    let is_a_hosts_own = |source| {
+        exam.hosts
+            .iter()
+            .any(|host| Assessment::of(source, host.table).own_event.is_some())
+    };
     for (source, fault) in exam
         .faults(&[&MATCHER_INVALID, &MATCHER_IS_RULE, &MATCHER_NAMES_NOTHING])
         .filter(|(source, _)| !is_a_hosts_own(source))
@@ -17,8 +25,13 @@ fn check(exam: &Exam, findings: &mut Findings) {
         findings.reason(Level::Error, &source.place(), fault);
     }
     for source in exam.sound().map(|hook| &hook.source) {
-        let Some(event) = source.hook.event().filter(|event| event.is_about_a_tool()) else { continue };
-        let (written, span) = (&source.hook.matcher, Span::at(&source.hook.span.file, source.listed.matcher_line));
+        let Some(event) = source.hook.event().filter(|event| event.is_about_a_tool()) else {
+            continue;
+        };
+        let (written, span) = (
+            &source.hook.matcher,
+            Span::at(&source.hook.span.file, source.listed.matcher_line),
+        );
         match &Matcher::parse(written) {
             Matcher::Regex(regex) if misses_the_tool_it_spells(written, regex) => findings.warning(
                 &span,
@@ -38,9 +51,13 @@ fn check(exam: &Exam, findings: &mut Findings) {
 
 /// A regex that meets no known tool may be for an MCP tool, but not if it spells a built-in one.
 fn misses_the_tool_it_spells(written: &str, regex: &JsRegex) -> bool {
-    let spells_a_tool =
-        CLAUDE.tool_names().any(|tool| Matcher::words(written).next() == Some(tool)) || !written.is_ascii();
-    spells_a_tool && !written.contains("mcp") && !CLAUDE.tool_names().any(|tool| regex.is_match(tool))
+    let spells_a_tool = CLAUDE
+        .tool_names()
+        .any(|tool| Matcher::words(written).next() == Some(tool))
+        || !written.is_ascii();
+    spells_a_tool
+        && !written.contains("mcp")
+        && !CLAUDE.tool_names().any(|tool| regex.is_match(tool))
 }
 
 /// One dead name beside a live one is harmless, unless it is a slip for a tool that goes unwatched.

@@ -1,20 +1,34 @@
 use crate::doctor::source_text::{Code, Pattern, relies_on_others};
 use crate::doctor::{Exam, Findings, Rule, Stage};
 
-pub static RULE: Rule = Rule { id: "missing-event-name", stage: Stage::Ignored, check };
+pub static RULE: Rule = Rule {
+    id: "missing-event-name",
+    stage: Stage::Ignored,
+    check,
+};
 
 static WRITES_IT: Pattern = Pattern::new(r#"hookSpecificOutput\\?["']?\]? *[:=]"#);
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    for hook in exam.sound().filter(|hook| hook.program.mentions("hookSpecificOutput")) {
+    for hook in exam
+        .sound()
+        .filter(|hook| hook.program.mentions("hookSpecificOutput"))
+    {
         let codes = Code::all_of(&hook.source.hook.span, &hook.program);
-        let is_named =
-            codes.iter().any(|code| code.text.contains("hookEventName")) || relies_on_others(&hook.program, &codes);
-        if let Some(span) = codes.iter().find_map(|code| code.find(&WRITES_IT)).filter(|_| !is_named) {
+        let is_named = codes.iter().any(|code| code.text.contains("hookEventName"))
+            || relies_on_others(&hook.program, &codes);
+        if let Some(span) = codes
+            .iter()
+            .find_map(|code| code.find(&WRITES_IT))
+            .filter(|_| !is_named)
+        {
             findings.error(
                 &span,
                 "Without `hookEventName`, Claude Code rejects the whole answer.",
-                format!(r#"Add "hookEventName": "{}" inside it."#, hook.source.hook.event_name),
+                format!(
+                    r#"Add "hookEventName": "{}" inside it."#,
+                    hook.source.hook.event_name
+                ),
             );
         }
     }

@@ -1,13 +1,23 @@
 use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::json::Span;
 
-pub static RULE: Rule = Rule { id: "script-crlf", stage: Stage::Ignored, check };
+pub static RULE: Rule = Rule {
+    id: "script-crlf",
+    stage: Stage::Ignored,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    for file in
-        exam.programs().flat_map(|(_, program)| &program.files).filter(|file| file.is_started || file.is_shell())
+    for file in exam
+        .programs()
+        .flat_map(|(_, program)| &program.files)
+        .filter(|file| file.is_started || file.is_shell())
     {
-        let first_line = file.text.as_deref().and_then(|text| text.split('\n').next()).unwrap_or_default();
+        let first_line = file
+            .text
+            .as_deref()
+            .and_then(|text| text.split('\n').next())
+            .unwrap_or_default();
         if first_line.starts_with("#!") && first_line.ends_with('\r') {
             findings.error(
                 &Span::at(&file.path, 1),

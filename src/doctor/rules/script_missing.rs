@@ -1,6 +1,10 @@
 use crate::doctor::{Exam, Findings, Rule, Stage};
 
-pub static RULE: Rule = Rule { id: "script-missing", stage: Stage::Ignored, check };
+pub static RULE: Rule = Rule {
+    id: "script-missing",
+    stage: Stage::Ignored,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
     for (span, program) in exam.programs() {

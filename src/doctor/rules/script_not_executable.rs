@@ -1,7 +1,11 @@
 use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::shell;
 
-pub static RULE: Rule = Rule { id: "script-not-executable", stage: Stage::Ignored, check };
+pub static RULE: Rule = Rule {
+    id: "script-not-executable",
+    stage: Stage::Ignored,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
     for (span, program) in exam.programs() {

@@ -2,12 +2,18 @@ use crate::claude::Matcher;
 use crate::doctor::{Exam, Findings, Rule, Stage};
 use crate::tables::Event;
 
-pub static RULE: Rule = Rule { id: "shell-walks-past", stage: Stage::NeverMatched, check };
+pub static RULE: Rule = Rule {
+    id: "shell-walks-past",
+    stage: Stage::NeverMatched,
+    check,
+};
 
 fn check(exam: &Exam, findings: &mut Findings) {
     let guard_on = |tool: &str| {
         exam.sound().find(|hook| {
-            hook.is(Event::PreToolUse) && hook.is_guard() && Matcher::parse(&hook.source.hook.matcher).matches(tool)
+            hook.is(Event::PreToolUse)
+                && hook.is_guard()
+                && Matcher::parse(&hook.source.hook.matcher).matches(tool)
         })
     };
     if let (Some(guard), None) = (guard_on("Write").or(guard_on("Edit")), guard_on("Bash")) {

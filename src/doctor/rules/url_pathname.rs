@@ -1,17 +1,31 @@
 use crate::doctor::source_text::{Code, Pattern};
 use crate::doctor::{Exam, Findings, Rule, Stage};
 
-pub static RULE: Rule = Rule { id: "url-pathname", stage: Stage::Ignored, check };
+pub static RULE: Rule = Rule {
+    id: "url-pathname",
+    stage: Stage::Ignored,
+    check,
+};
 
-static OF_A_FILE_URL: Pattern = Pattern::new(r"new URL\([^;\n]*(import\.meta\.url|file:)[^;\n]*\)\s*\.pathname");
+static OF_A_FILE_URL: Pattern =
+    Pattern::new(r"new URL\([^;\n]*(import\.meta\.url|file:)[^;\n]*\)\s*\.pathname");
 
 fn check(exam: &Exam, findings: &mut Findings) {
-    for (span, program) in exam.programs().filter(|(_, program)| program.mentions(".pathname")) {
+    for (span, program) in exam
+        .programs()
+        .filter(|(_, program)| program.mentions(".pathname"))
+    {
         for code in Code::all_of(span, program) {
             let is_decoded = |offset: usize| {
-                code.text[..offset].rsplit('\n').next().is_some_and(|before| before.contains("decodeURI"))
+                code.text[..offset]
+                    .rsplit('\n')
+                    .next()
+                    .is_some_and(|before| before.contains("decodeURI"))
             };
-            for (offset, _) in OF_A_FILE_URL.all_in(&code.text).filter(|(offset, _)| !is_decoded(*offset)) {
+            for (offset, _) in OF_A_FILE_URL
+                .all_in(&code.text)
+                .filter(|(offset, _)| !is_decoded(*offset))
+            {
                 findings.warning(
                     &code.span_at(offset),
                     "A URL's `pathname` keeps `%20` for a space, so this path is wrong in such a folder.",

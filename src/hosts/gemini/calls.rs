@@ -10,8 +10,17 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 fn parts(payload: &LazyObject) -> Result<(&str, LazyObject)> {
-    let name = payload.field("tool_name").as_str().context("it has no `tool_name`")?;
-    Ok((name, payload.get("tool_input").and_then(Lazy::object).context("it has no `tool_input`")?))
+    let name = payload
+        .field("tool_name")
+        .as_str()
+        .context("it has no `tool_name`")?;
+    Ok((
+        name,
+        payload
+            .get("tool_input")
+            .and_then(Lazy::object)
+            .context("it has no `tool_input`")?,
+    ))
 }
 
 /// One moment for each file or URL that the call touches.
@@ -26,7 +35,11 @@ pub fn after(payload: &LazyObject, cwd: &Path) -> Result<Vec<Moment>> {
     })
 }
 
-fn moments(payload: &LazyObject, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Moment) -> Result<Vec<Moment>> {
+fn moments(
+    payload: &LazyObject,
+    cwd: &Path,
+    make: impl Fn(Vec<ToolCall>) -> Moment,
+) -> Result<Vec<Moment>> {
     let (name, ref input) = parts(payload)?;
     let mcp = payload.field("mcp_context");
     let calls = match mcp.is_object() {
@@ -42,10 +55,16 @@ fn moments(payload: &LazyObject, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Mom
         Err(cause) => (vec![plain(name, input, cwd)], Some(cause.to_string())),
     };
     let id = format!("toolu_{}", fingerprint(name, input));
-    let runs_in = input.field("dir_path").as_str().filter(|_| input.contains_key("command") && !mcp.is_object());
+    let runs_in = input
+        .field("dir_path")
+        .as_str()
+        .filter(|_| input.contains_key("command") && !mcp.is_object());
     let finish = |views| {
         let mut moment = make(views).with("tool_use_id", id.as_str());
-        (moment.cwd, moment.flaw) = (runs_in.map(|folder| places::absolute(cwd, folder)), flaw.clone());
+        (moment.cwd, moment.flaw) = (
+            runs_in.map(|folder| places::absolute(cwd, folder)),
+            flaw.clone(),
+        );
         moment
     };
     Ok(calls.into_iter().map(finish).collect())
@@ -54,7 +73,11 @@ fn moments(payload: &LazyObject, cwd: &Path, make: impl Fn(Vec<ToolCall>) -> Mom
 /// Equal before and after a call, which has no id of its own.
 fn fingerprint(name: &str, input: &LazyObject) -> String {
     places::digest(
-        input.values().map(|field| places::digest(field.json())).chain([name.to_owned()]).collect::<String>(),
+        input
+            .values()
+            .map(|field| places::digest(field.json()))
+            .chain([name.to_owned()])
+            .collect::<String>(),
     )
 }
 
@@ -64,7 +87,12 @@ pub fn plain(name: &str, input: &LazyObject, cwd: &Path) -> Vec<ToolCall> {
     tools::views(&TABLE, name, &input, |typed| paths::locate(cwd, typed))
 }
 
-fn built_in(name: &str, input: &LazyObject, response: &Value, cwd: &Path) -> Result<Vec<Vec<ToolCall>>> {
+fn built_in(
+    name: &str,
+    input: &LazyObject,
+    response: &Value,
+    cwd: &Path,
+) -> Result<Vec<Vec<ToolCall>>> {
     let with = |key: &str, value: &str| {
         let mut views = plain(name, input, cwd);
         for view in &mut views {
@@ -82,10 +110,17 @@ fn built_in(name: &str, input: &LazyObject, response: &Value, cwd: &Path) -> Res
     };
     let for_files = |files: Vec<PathBuf>| {
         within_limit(files.len())?;
-        Ok(files.iter().map(|file| with("file_path", &file.to_string_lossy())).collect())
+        Ok(files
+            .iter()
+            .map(|file| with("file_path", &file.to_string_lossy()))
+            .collect())
     };
     match name {
-        "read_many_files" => for_files(paths::expand(cwd, input.texts("include"), input.texts("exclude"))?),
+        "read_many_files" => for_files(paths::expand(
+            cwd,
+            input.texts("include"),
+            input.texts("exclude"),
+        )?),
         "replace" if !input.text("old_string").is_empty() => {
             let mut files = paths::edit_targets(cwd, input.text("file_path"));
             let edited = Path::new(response["returnDisplay"].text("filePath"));
@@ -94,14 +129,19 @@ fn built_in(name: &str, input: &LazyObject, response: &Value, cwd: &Path) -> Res
             }
             for_files(files)
         }
-        "web_fetch" if !input.contains_key("url") && urls(input.text("prompt")).next().is_some() => {
+        "web_fetch"
+            if !input.contains_key("url") && urls(input.text("prompt")).next().is_some() =>
+        {
             within_limit(urls(input.text("prompt")).count())?;
-            Ok(urls(input.text("prompt")).map(|url| with("url", url)).collect())
+            Ok(urls(input.text("prompt"))
+                .map(|url| with("url", url))
+                .collect())
         }
         "exit_plan_mode" => {
-            let file =
-                places::from_variable(TABLE.variables.plans).zip(Path::new(input.text("plan_filename")).file_name());
-            let plan = file.and_then(|(folder, name)| std::fs::read_to_string(folder.join(name)).ok());
+            let file = places::from_variable(TABLE.variables.plans)
+                .zip(Path::new(input.text("plan_filename")).file_name());
+            let plan =
+                file.and_then(|(folder, name)| std::fs::read_to_string(folder.join(name)).ok());
             Ok(vec![with("plan", &plan.unwrap_or_default())])
         }
         _ => Ok(vec![plain(name, input, cwd)]),
@@ -109,16 +149,29 @@ fn built_in(name: &str, input: &LazyObject, response: &Value, cwd: &Path) -> Res
 }
 
 fn urls(prompt: &str) -> impl Iterator<Item = &str> {
-    prompt.split(|letter: char| letter.is_whitespace() || letter == '\u{feff}').filter(|word| word.contains("://"))
+    prompt
+        .split(|letter: char| letter.is_whitespace() || letter == '\u{feff}')
+        .filter(|word| word.contains("://"))
 }
 
 /// Claude Code counts lines where Gemini CLI names the last one.
 fn shifted_last_line(input: &impl Fields, direction: i64) -> Option<(String, Value)> {
-    let (first, last) = (input.field("start_line").as_i64()?, input.field("end_line").as_i64()?);
-    Some(("end_line".into(), last.saturating_add((first.max(1) - 1) * direction).into()))
+    let (first, last) = (
+        input.field("start_line").as_i64()?,
+        input.field("end_line").as_i64()?,
+    );
+    Some((
+        "end_line".into(),
+        last.saturating_add((first.max(1) - 1) * direction).into(),
+    ))
 }
 
-pub fn rewrite(payload: &LazyObject, earlier: Option<Object>, shown: &ToolCall, updated: &Object) -> Result<Object> {
+pub fn rewrite(
+    payload: &LazyObject,
+    earlier: Option<Object>,
+    shown: &ToolCall,
+    updated: &Object,
+) -> Result<Object> {
     let (name, original) = parts(payload)?;
     let mut input = earlier.unwrap_or_else(|| decoded_object(&original));
     if shown.mcp_server.is_some() {
@@ -139,13 +192,29 @@ fn with_other_url(mut input: Object, shown: &ToolCall, updated: &Object) -> Resu
         bail!("the new `url` is not one");
     }
     let is_reworded = !["", shown.input.text("prompt")].contains(&updated.text("prompt"));
-    let prompt = if is_reworded { updated.text("prompt") } else { input.text("prompt") };
+    let prompt = if is_reworded {
+        updated.text("prompt")
+    } else {
+        input.text("prompt")
+    };
     let words = prompt.split_inclusive(char::is_whitespace);
-    let prompt: String =
-        words.map(|word| if word.trim_end() == old { word.replacen(old, new, 1) } else { word.to_owned() }).collect();
+    let prompt: String = words
+        .map(|word| {
+            if word.trim_end() == old {
+                word.replacen(old, new, 1)
+            } else {
+                word.to_owned()
+            }
+        })
+        .collect();
     input.insert(
         "prompt".into(),
-        if urls(&prompt).any(|url| url == new) { prompt } else { format!("{new} {prompt}") }.into(),
+        if urls(&prompt).any(|url| url == new) {
+            prompt
+        } else {
+            format!("{new} {prompt}")
+        }
+        .into(),
     );
     Ok(input)
 }
@@ -153,22 +222,33 @@ fn with_other_url(mut input: Object, shown: &ToolCall, updated: &Object) -> Resu
 /// The text that the model gets, without the host's wrapping.
 pub fn content_text(content: &Value) -> String {
     match content {
-        Value::Array(parts) => parts.iter().map(content_text).collect::<Vec<_>>().join("\n"),
+        Value::Array(parts) => parts
+            .iter()
+            .map(content_text)
+            .collect::<Vec<_>>()
+            .join("\n"),
         Value::Object(part) => content_text(part.field("text")),
         _ => {
             let text = content.as_str().unwrap_or_default();
-            let inside = text
-                .strip_prefix("<untrusted_context")
-                .and_then(|rest| rest.split_once(">\n")?.1.rsplit_once("\n</untrusted_context>"));
+            let inside = text.strip_prefix("<untrusted_context").and_then(|rest| {
+                rest.split_once(">\n")?
+                    .1
+                    .rsplit_once("\n</untrusted_context>")
+            });
             inside.map_or(text, |(inside, _)| inside).to_owned()
         }
     }
 }
 
 fn outcome(response: &Value, call: &ToolCall) -> Outcome {
-    let (text, display) = (content_text(&response["llmContent"]), &response["returnDisplay"]);
+    let (text, display) = (
+        content_text(&response["llmContent"]),
+        &response["returnDisplay"],
+    );
     if !response["error"].is_null() {
-        return Err(response["error"]["message"].as_str().map_or(text, str::to_owned));
+        return Err(response["error"]["message"]
+            .as_str()
+            .map_or(text, str::to_owned));
     }
     if call.name == "Bash" {
         let (output, status) = command_output(&text, display.as_str().unwrap_or_default());
@@ -177,25 +257,56 @@ fn outcome(response: &Value, call: &ToolCall) -> Outcome {
     let files = match call.name.as_str() {
         "Glob" if display.is_string() => text.lines().skip(1).map(str::to_owned).collect(),
         _ => {
-            let matches = display.items("matches").iter().map(|found| found.text("absolutePath"));
-            let mut files: Vec<_> = display.texts("files").chain(matches).map(str::to_owned).collect();
+            let matches = display
+                .items("matches")
+                .iter()
+                .map(|found| found.text("absolutePath"));
+            let mut files: Vec<_> = display
+                .texts("files")
+                .chain(matches)
+                .map(str::to_owned)
+                .collect();
             files.dedup();
             files
         }
     };
     let is_new_file = display.is_true("isNewFile");
-    let original = display["originalContent"].as_str().filter(|_| !is_new_file).map(str::to_owned);
-    Ok(ToolResult { text, original, is_new_file, files, is_partial: false })
+    let original = display["originalContent"]
+        .as_str()
+        .filter(|_| !is_new_file)
+        .map(str::to_owned);
+    Ok(ToolResult {
+        text,
+        original,
+        is_new_file,
+        files,
+        is_partial: false,
+    })
 }
 
 /// Splits the output from the lines that Gemini CLI adds below it, which hold the only sign of a failure.
 fn command_output<'a>(text: &'a str, displayed: &str) -> (&'a str, i64) {
-    let Some(mut output) = text.strip_prefix("Output: ") else { return (text, 0) };
-    let own_length = if output.starts_with(displayed) { displayed.len() } else { 0 };
+    let Some(mut output) = text.strip_prefix("Output: ") else {
+        return (text, 0);
+    };
+    let own_length = if output.starts_with(displayed) {
+        displayed.len()
+    } else {
+        0
+    };
     let mut status = 0;
-    for label in ["Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "] {
-        let last_line = output.rsplit_once('\n').filter(|(above, _)| above.len() >= own_length);
-        if let Some((above, value)) = last_line.and_then(|(above, line)| Some((above, line.strip_prefix(label)?))) {
+    for label in [
+        "Process Group PGID: ",
+        "Background PIDs: ",
+        "Signal: ",
+        "Exit Code: ",
+    ] {
+        let last_line = output
+            .rsplit_once('\n')
+            .filter(|(above, _)| above.len() >= own_length);
+        if let Some((above, value)) =
+            last_line.and_then(|(above, line)| Some((above, line.strip_prefix(label)?)))
+        {
             output = above;
             match label {
                 "Signal: " => status = 128 + value.parse().unwrap_or(0),
@@ -218,7 +329,10 @@ pub fn staged(call: &ToolCall) -> Option<Object> {
         None => {
             let (name, mut input) = tools::staged(&TABLE, call)?;
             if let Some(url) = input.shift_remove("url") {
-                input.insert("prompt".into(), format!("{} {}", url.as_str()?, call.input.text("prompt")).into());
+                input.insert(
+                    "prompt".into(),
+                    format!("{} {}", url.as_str()?, call.input.text("prompt")).into(),
+                );
             }
             input.extend(shifted_last_line(&input, 1));
             serde_json::json!({ "tool_name": name, "tool_input": input })

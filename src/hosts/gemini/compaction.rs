@@ -14,9 +14,10 @@ pub fn before(arrival: &Arrival, memory: &mut Memory) -> Option<Moment> {
     let compaction = &mut memory.compaction;
     if arrival.subject != "manual" {
         let (id, tokens) = latest.as_ref()?;
-        let threshold = loader::setting(&arrival.project, TABLE.compaction.threshold_setting).as_f64();
-        let is_full =
-            *tokens as f64 >= threshold.unwrap_or(TABLE.compaction.threshold) * TABLE.compaction.window_tokens;
+        let threshold =
+            loader::setting(&arrival.project, TABLE.compaction.threshold_setting).as_f64();
+        let is_full = *tokens as f64
+            >= threshold.unwrap_or(TABLE.compaction.threshold) * TABLE.compaction.window_tokens;
         // A count says nothing more once it has led to a compaction.
         if !is_full || *id == compaction.counted_at {
             return None;
@@ -33,11 +34,15 @@ pub fn after(payload: &LazyObject, memory: &mut Memory) -> Vec<Moment> {
     let compaction = &mut memory.compaction;
     let is_first_request = !std::mem::replace(&mut compaction.has_seen_request, true);
     let trigger = compaction.trigger.take();
-    let Some(summary) = summary else { return Vec::new() };
+    let Some(summary) = summary else {
+        return Vec::new();
+    };
 
     // Two summaries can be equal, and one in the first request may be from before a resume.
-    let is_changed = std::mem::replace(&mut compaction.summary, places::digest(summary)) != compaction.summary;
-    let is_shorter = messages.len() <= std::mem::replace(&mut compaction.message_count, messages.len());
+    let is_changed =
+        std::mem::replace(&mut compaction.summary, places::digest(summary)) != compaction.summary;
+    let is_shorter =
+        messages.len() <= std::mem::replace(&mut compaction.message_count, messages.len());
     if !(is_changed && !is_first_request || trigger.is_some() && (is_changed || is_shorter)) {
         return Vec::new();
     }
@@ -47,9 +52,14 @@ pub fn after(payload: &LazyObject, memory: &mut Memory) -> Vec<Moment> {
 
 /// The summary comes first, or after the opening context.
 fn summary_index(messages: &[Value]) -> Option<usize> {
-    let is_acknowledgement =
-        |message: &Value| message["role"] == "model" && message["content"] == TABLE.compaction.acknowledgement;
-    messages.iter().take(4).position(is_acknowledgement)?.checked_sub(1)
+    let is_acknowledgement = |message: &Value| {
+        message["role"] == "model" && message["content"] == TABLE.compaction.acknowledgement
+    };
+    messages
+        .iter()
+        .take(4)
+        .position(is_acknowledgement)?
+        .checked_sub(1)
 }
 
 /// A change lasts for one request, so the context joins the summary in each. Later messages stay as they are.
@@ -59,10 +69,15 @@ pub fn with_context(payload: &LazyObject, memory: &mut Memory) -> Option<Value> 
     if memory.compaction.context.is_none() {
         memory.compaction.context = Some(memory.take_context(None, usize::MAX).unwrap_or_default());
     }
-    let context = memory.compaction.context.as_ref().filter(|context| !context.is_empty())?;
+    let context = memory
+        .compaction
+        .context
+        .as_ref()
+        .filter(|context| !context.is_empty())?;
     let mut opening = messages[..=index].to_vec();
-    opening[index]
-        .as_object_mut()?
-        .insert("content".into(), format!("{}\n\n{context}", messages[index].text("content")).into());
+    opening[index].as_object_mut()?.insert(
+        "content".into(),
+        format!("{}\n\n{context}", messages[index].text("content")).into(),
+    );
     Some(serde_json::json!({ "messages": opening }))
 }

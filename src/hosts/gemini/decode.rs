@@ -11,9 +11,14 @@ use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
 pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
-    let (event, cwd) = (payload.text("hook_event_name"), PathBuf::from(payload.text("cwd")));
+    let (event, cwd) = (
+        payload.text("hook_event_name"),
+        PathBuf::from(payload.text("cwd")),
+    );
     ensure!(cwd.is_absolute(), "it has no `cwd`");
-    let subject = ["tool_name", "source", "reason", "trigger"].map(|key| payload.text(key)).concat();
+    let subject = ["tool_name", "source", "reason", "trigger"]
+        .map(|key| payload.text(key))
+        .concat();
     let role = match (event, subject.as_str()) {
         ("SessionStart", "clear") => Role::Restarts,
         ("SessionStart", _) => Role::Starts,
@@ -32,20 +37,44 @@ pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
     })
 }
 
-pub fn moments(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>> {
-    let lifecycle =
-        |event, default| Moment::about(event, TABLE.claude_value(event, &arrival.subject).unwrap_or(default));
+pub fn moments(
+    payload: &LazyObject,
+    arrival: &Arrival,
+    memory: &mut Memory,
+) -> Result<Vec<Moment>> {
+    let lifecycle = |event, default| {
+        Moment::about(
+            event,
+            TABLE
+                .claude_value(event, &arrival.subject)
+                .unwrap_or(default),
+        )
+    };
     Ok(match arrival.event.as_str() {
-        "BeforeTool" => subagents::before(payload, arrival, memory, calls::before(payload, &arrival.cwd)?),
-        "AfterTool" => subagents::after(payload, arrival, memory, calls::after(payload, &arrival.cwd)?),
-        "BeforeAgent" => prompt(payload.text("prompt"), arrival, memory).into_iter().collect(),
+        "BeforeTool" => subagents::before(
+            payload,
+            arrival,
+            memory,
+            calls::before(payload, &arrival.cwd)?,
+        ),
+        "AfterTool" => subagents::after(
+            payload,
+            arrival,
+            memory,
+            calls::after(payload, &arrival.cwd)?,
+        ),
+        "BeforeAgent" => prompt(payload.text("prompt"), arrival, memory)
+            .into_iter()
+            .collect(),
         "AfterAgent" => vec![stop(payload, arrival, memory)],
         "SessionStart" => vec![lifecycle(Event::SessionStart, "startup")],
         "SessionEnd" if std::mem::replace(&mut memory.has_ended, true) => Vec::new(),
         "SessionEnd" => vec![lifecycle(Event::SessionEnd, "other")],
         "Notification" => {
             let kind = payload.text("notification_type");
-            let kind = TABLE.claude_value(Event::Notification, kind).unwrap_or(kind);
+            let kind = TABLE
+                .claude_value(Event::Notification, kind)
+                .unwrap_or(kind);
             memory.on_notification(kind, payload.text("message"))
         }
         "PreCompress" => compaction::before(arrival, memory).into_iter().collect(),
@@ -58,7 +87,11 @@ pub fn moments(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> 
 /// Opens the reason of a blocked stop, which comes back as a prompt.
 /// The session's mark keeps typed text from posing as one and slipping past the prompt's guards.
 pub fn retry_heading(arrival: &Arrival) -> String {
-    format!("{} ({}):\n", CLAUDE.stop_feedback, &places::digest(&arrival.session_id)[..8])
+    format!(
+        "{} ({}):\n",
+        CLAUDE.stop_feedback,
+        &places::digest(&arrival.session_id)[..8]
+    )
 }
 
 fn prompt(text: &str, arrival: &Arrival, memory: &mut Memory) -> Option<Moment> {
@@ -72,8 +105,12 @@ fn prompt(text: &str, arrival: &Arrival, memory: &mut Memory) -> Option<Moment> 
 
 /// With `-p`, the context of the session's start stands in front of the prompt.
 pub fn split_context(text: &str) -> (&str, &str) {
-    let parts = text.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
-    parts.map_or(("", text), |(context, rest)| (context, rest.strip_prefix("\n\n").unwrap_or(rest)))
+    let parts = text
+        .strip_prefix("<hook_context>")
+        .and_then(|rest| rest.split_once("</hook_context>"));
+    parts.map_or(("", text), |(context, rest)| {
+        (context, rest.strip_prefix("\n\n").unwrap_or(rest))
+    })
 }
 
 fn stop(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Moment {
@@ -86,6 +123,7 @@ fn stop(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Moment 
         gate.blocks = 0
     }
     let whole_turn = payload.text("prompt_response");
-    let last = transcript::last_reply(&arrival.transcript).filter(|last| whole_turn.trim_end().ends_with(last.trim()));
+    let last = transcript::last_reply(&arrival.transcript)
+        .filter(|last| whole_turn.trim_end().ends_with(last.trim()));
     Moment::stop(None, last.as_deref().unwrap_or(whole_turn))
 }

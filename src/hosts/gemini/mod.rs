@@ -29,17 +29,30 @@ impl Host for Gemini {
         &TABLE
     }
 
-    fn native_entries(&self, source: &Source, program: &Program, assessment: &mut Assessment) -> Vec<Group> {
+    fn native_entries(
+        &self,
+        source: &Source,
+        program: &Program,
+        assessment: &mut Assessment,
+    ) -> Vec<Group> {
         native::entries(source, program, assessment)
     }
 
     fn obstacles(&self, project: &Path) -> Vec<Reason> {
         let setup = self.setup(project);
-        let all = setup.all_off.iter().map(|span| (span, "hooksConfig.enabled"));
-        let ours =
-            setup.disabled.iter().filter(|(name, _)| name == PROGRAM).map(|(_, span)| (span, "hooksConfig.disabled"));
+        let all = setup
+            .all_off
+            .iter()
+            .map(|span| (span, "hooksConfig.enabled"));
+        let ours = setup
+            .disabled
+            .iter()
+            .filter(|(name, _)| name == PROGRAM)
+            .map(|(_, span)| (span, "hooksConfig.disabled"));
         all.chain(ours)
-            .map(|(span, key)| HOOKS_OFF.reason(&[("file", &places::shown(&span.file, project)), ("key", key)]))
+            .map(|(span, key)| {
+                HOOKS_OFF.reason(&[("file", &places::shown(&span.file, project)), ("key", key)])
+            })
             .collect()
     }
 }
@@ -49,7 +62,12 @@ impl Protocol for Gemini {
         decode::arrival(&payload.0)
     }
 
-    fn decode(&self, payload: &Payload, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>> {
+    fn decode(
+        &self,
+        payload: &Payload,
+        arrival: &Arrival,
+        memory: &mut Memory,
+    ) -> Result<Vec<Moment>> {
         decode::moments(&payload.0, arrival, memory)
     }
 
@@ -63,7 +81,13 @@ impl Protocol for Gemini {
         calls::rewrite(&payload.0, earlier, shown, updated)
     }
 
-    fn encode(&self, payload: &Payload, arrival: &Arrival, reply: Reply, memory: &mut Memory) -> Value {
+    fn encode(
+        &self,
+        payload: &Payload,
+        arrival: &Arrival,
+        reply: Reply,
+        memory: &mut Memory,
+    ) -> Value {
         encode::answer(&payload.0, arrival, reply, memory)
     }
 

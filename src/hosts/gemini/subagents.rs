@@ -10,45 +10,88 @@ use crate::places;
 use crate::tables::Event;
 use std::path::PathBuf;
 
-pub fn before(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory, calls: Vec<Moment>) -> Vec<Moment> {
+pub fn before(
+    payload: &LazyObject,
+    arrival: &Arrival,
+    memory: &mut Memory,
+    calls: Vec<Moment>,
+) -> Vec<Moment> {
     let (name, input) = (payload.text("tool_name"), || payload.field("tool_input"));
     let caller = caller(payload, arrival, memory);
     if name == TABLE.subagents.stop_tool {
         let result = &input()["result"];
-        let message = result.as_str().or(result["response"].as_str()).map_or_else(|| result.to_string(), str::to_owned);
-        let Some(index) = caller else { return Vec::new() };
+        let message = result
+            .as_str()
+            .or(result["response"].as_str())
+            .map_or_else(|| result.to_string(), str::to_owned);
+        let Some(index) = caller else {
+            return Vec::new();
+        };
         let moment = stop(&memory.agents[index], &message, arrival);
         // Any hook of the host's may have sent it back, not only ours.
-        memory.gate(moment.agent.as_ref()).is_active |= std::mem::replace(&mut memory.agents[index].has_stopped, true);
+        memory.gate(moment.agent.as_ref()).is_active |=
+            std::mem::replace(&mut memory.agents[index].has_stopped, true);
         return vec![moment];
     }
     let agent = caller.map(|index| memory.agents[index].agent.clone());
-    let mut moments: Vec<_> = calls.into_iter().map(|moment| moment.by(agent.clone())).collect();
+    let mut moments: Vec<_> = calls
+        .into_iter()
+        .map(|moment| moment.by(agent.clone()))
+        .collect();
     if name == TABLE.subagents.start_tool {
-        let id =
-            format!("a{}", places::digest(format!("{}{}{}", payload.text("timestamp"), input(), memory.agents.len())));
-        let agent = Agent { id, kind: tools::agent_type(&TABLE, input().text("agent_name")).to_owned() };
+        let id = format!(
+            "a{}",
+            places::digest(format!(
+                "{}{}{}",
+                payload.text("timestamp"),
+                input(),
+                memory.agents.len()
+            ))
+        );
+        let agent = Agent {
+            id,
+            kind: tools::agent_type(&TABLE, input().text("agent_name")).to_owned(),
+        };
         moments.push(Moment::new(Event::SubagentStart).by(Some(agent.clone())));
-        memory.agents.push(RunningAgent { agent, task: ending_of(input().text("prompt")), has_stopped: false });
+        memory.agents.push(RunningAgent {
+            agent,
+            task: ending_of(input().text("prompt")),
+            has_stopped: false,
+        });
     }
     moments
 }
 
-pub fn after(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory, calls: Vec<Moment>) -> Vec<Moment> {
+pub fn after(
+    payload: &LazyObject,
+    arrival: &Arrival,
+    memory: &mut Memory,
+    calls: Vec<Moment>,
+) -> Vec<Moment> {
     let name = payload.text("tool_name");
     if name == TABLE.subagents.stop_tool {
         return Vec::new();
     }
     if name != TABLE.subagents.start_tool {
-        let agent = caller(payload, arrival, memory).map(|index| memory.agents[index].agent.clone());
-        return calls.into_iter().map(|moment| moment.by(agent.clone())).collect();
+        let agent =
+            caller(payload, arrival, memory).map(|index| memory.agents[index].agent.clone());
+        return calls
+            .into_iter()
+            .map(|moment| moment.by(agent.clone()))
+            .collect();
     }
     let prompt = payload.field("tool_input").text("prompt");
-    let index = memory.agents.iter().position(|running| prompt.ends_with(&running.task));
-    let ended = index.or(memory.agents.len().checked_sub(1)).map(|index| memory.agents.remove(index));
+    let index = memory
+        .agents
+        .iter()
+        .position(|running| prompt.ends_with(&running.task));
+    let ended = index
+        .or(memory.agents.len().checked_sub(1))
+        .map(|index| memory.agents.remove(index));
     // One that ran out of time or turns never said that it was done.
-    let unannounced =
-        ended.filter(|ended| !ended.has_stopped).map(|ended| stop(&ended, "", arrival).without_recourse());
+    let unannounced = ended
+        .filter(|ended| !ended.has_stopped)
+        .map(|ended| stop(&ended, "", arrival).without_recourse());
     unannounced.into_iter().chain(calls).collect()
 }
 
@@ -68,10 +111,15 @@ fn caller(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Optio
     let latest = memory.agents.len().checked_sub(1)?;
     let name = payload.text("tool_name");
     let input = payload.field("tool_input").as_object();
-    let is_this = |call: &Call| call.name == name && call.args.as_ref().map(decoded_object).as_ref() == input;
+    let is_this =
+        |call: &Call| call.name == name && call.args.as_ref().map(decoded_object).as_ref() == input;
     if let Some(batch) = transcript::last_calls(&arrival.transcript) {
-        let is_open = |call: &Call| !["success", "error", "cancelled"].contains(&call.status.as_str());
-        if !batch.iter().any(|call| call.name == TABLE.subagents.start_tool && is_open(call)) {
+        let is_open =
+            |call: &Call| !["success", "error", "cancelled"].contains(&call.status.as_str());
+        if !batch
+            .iter()
+            .any(|call| call.name == TABLE.subagents.start_tool && is_open(call))
+        {
             // The user declined or cancelled it, and no event said so.
             memory.agents.clear();
             return None;
@@ -86,15 +134,24 @@ fn caller(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Optio
             .is_some_and(|batch| batch.iter().any(is_this))
     };
     let among_several = (latest > 0).then(|| memory.agents.iter().position(made_it));
-    among_several.flatten().or(Some(latest)).filter(|_| name != TABLE.subagents.start_tool)
+    among_several
+        .flatten()
+        .or(Some(latest))
+        .filter(|_| name != TABLE.subagents.start_tool)
 }
 
 fn transcript_of(running: &RunningAgent, arrival: &Arrival) -> Option<PathBuf> {
-    let folder = arrival.transcript.parent()?.join(std::path::Path::new(&arrival.session_id).file_name()?);
+    let folder = arrival
+        .transcript
+        .parent()?
+        .join(std::path::Path::new(&arrival.session_id).file_name()?);
     let entries = folder.read_dir().ok()?.flatten();
-    let mut files: Vec<_> =
-        entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    let mut files: Vec<_> = entries
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+        .collect();
     files.sort();
     let mut newest_first = files.into_iter().rev().map(|(_, path)| path);
-    newest_first.find(|path| transcript::first_prompt(path).is_some_and(|prompt| prompt.contains(&running.task)))
+    newest_first.find(|path| {
+        transcript::first_prompt(path).is_some_and(|prompt| prompt.contains(&running.task))
+    })
 }

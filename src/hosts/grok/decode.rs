@@ -11,7 +11,10 @@ use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
 pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
-    let (event, cwd) = (payload.text("hook_event_name"), PathBuf::from(payload.text("cwd")));
+    let (event, cwd) = (
+        payload.text("hook_event_name"),
+        PathBuf::from(payload.text("cwd")),
+    );
     ensure!(cwd.is_absolute(), "it has no `cwd`");
     let subject = match event {
         "SubagentStart" | "SubagentStop" => payload.text("subagentType"),
@@ -34,7 +37,11 @@ pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
         project: places::absolute(&cwd, payload.text("workspaceRoot")),
         transcript: transcript::path_in(payload),
         cwd,
-        permission_mode: payload.field("permissionMode").as_str().unwrap_or("default").to_owned(),
+        permission_mode: payload
+            .field("permissionMode")
+            .as_str()
+            .unwrap_or("default")
+            .to_owned(),
         event: event.to_owned(),
         subject: subject.to_owned(),
         role,
@@ -42,13 +49,23 @@ pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
     })
 }
 
-pub fn moments(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>> {
+pub fn moments(
+    payload: &LazyObject,
+    arrival: &Arrival,
+    memory: &mut Memory,
+) -> Result<Vec<Moment>> {
     let agent = payload.field("subagentType").as_str().map(|kind| Agent {
-        id: payload.field("subagentId").as_str().unwrap_or(&arrival.session_id).to_owned(),
+        id: payload
+            .field("subagentId")
+            .as_str()
+            .unwrap_or(&arrival.session_id)
+            .to_owned(),
         kind: tools::agent_type(&TABLE, kind).to_owned(),
     });
     let subject = arrival.subject.as_str();
-    let lifecycle = |event, default| Moment::about(event, TABLE.claude_value(event, subject).unwrap_or(default));
+    let lifecycle = |event, default| {
+        Moment::about(event, TABLE.claude_value(event, subject).unwrap_or(default))
+    };
     let last_message = payload.text("lastAssistantMessage");
     let in_subagent = arrival.role == Role::Subagent;
 
@@ -62,7 +79,8 @@ pub fn moments(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> 
             Moment::after_tool(views, outcome)
         })?,
         "PermissionDenied" => calls::moment(payload, &arrival.cwd, |views| {
-            Moment::of_tool(Event::PermissionDenied, views).with("reason", "Denied by a permission rule")
+            Moment::of_tool(Event::PermissionDenied, views)
+                .with("reason", "Denied by a permission rule")
         })?,
         "SubagentStart" => Moment::new(Event::SubagentStart),
         "SubagentStop" => {
@@ -71,18 +89,28 @@ pub fn moments(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> 
             moment
         }
         "Notification" => return Ok(memory.on_notification(subject, payload.text("message"))),
-        other if !TABLE.own_events.contains(&other) => bail!("`{other}` is not an event of {}", TABLE.title),
+        other if !TABLE.own_events.contains(&other) => {
+            bail!("`{other}` is not an event of {}", TABLE.title)
+        }
         _ if in_subagent => return Ok(Vec::new()),
         "UserPromptSubmit" if !payload.text("promptId").starts_with("task-completed-") => {
-            Moment::prompt(transcript::typed_part(payload.text("prompt")).unwrap_or(payload.text("prompt")))
+            Moment::prompt(
+                transcript::typed_part(payload.text("prompt")).unwrap_or(payload.text("prompt")),
+            )
         }
         "Stop" if payload.field("reason") == "end_turn" => Moment::stop(None, last_message),
         "StopFailure" => Moment::about(Event::StopFailure, subject)
             .with("error_details", payload.text("errorDetails"))
             .with("last_assistant_message", last_message),
         "StopCancelled" if payload.field("cancelledBy") == "user" => {
-            let reason = if subject.starts_with("permission") { "permission_denied" } else { "stop" };
-            Moment::new(Event::Interrupt).with("source", "user").with("reason", reason)
+            let reason = if subject.starts_with("permission") {
+                "permission_denied"
+            } else {
+                "stop"
+            };
+            Moment::new(Event::Interrupt)
+                .with("source", "user")
+                .with("reason", reason)
         }
         "SessionStart" => lifecycle(Event::SessionStart, "startup"),
         "SessionEnd" => lifecycle(Event::SessionEnd, "other"),

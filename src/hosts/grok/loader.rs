@@ -33,11 +33,13 @@ fn files_in(folder: &Path, entries: &Path, with_claudes: bool) -> Vec<(PathBuf, 
         .flatten()
         .flatten()
         .map(|entry| entry.path());
-    let mut files: Vec<_> =
-        own.filter(|path| path.extension().is_some_and(|ending| ending == "json")).map(|path| (path, false)).collect();
+    let mut files: Vec<_> = own
+        .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
+        .map(|path| (path, false))
+        .collect();
     files.sort();
-    let claudes =
-        [CLAUDE.files.shared, CLAUDE.files.local].map(|name| (folder.join(CLAUDE.files.folder).join(name), true));
+    let claudes = [CLAUDE.files.shared, CLAUDE.files.local]
+        .map(|name| (folder.join(CLAUDE.files.folder).join(name), true));
     files.extend(claudes.into_iter().filter(|_| with_claudes));
     files
 }
@@ -51,15 +53,16 @@ pub fn unset_variable(hook: &Listed, script: &Script) -> Option<String> {
             || std::env::var_os(name).is_some()
     };
     let is_plain = |written: &str, name: &str| written.trim_matches(['$', '{', '}', ' ']) == name;
-    let mut unset = script
-        .inherited()
-        .filter(|variable| is_plain(&line[variable.range.clone()], &variable.name) && !is_set(&variable.name));
+    let mut unset = script.inherited().filter(|variable| {
+        is_plain(&line[variable.range.clone()], &variable.name) && !is_set(&variable.name)
+    });
     unset.next().map(|variable| variable.name.clone())
 }
 
 impl Loader for Grok {
     fn trust(&self, project: &Path) -> Trust {
-        if is_switched_off(TABLE.variables.trusted) || toml_file(TABLE.files.config)["folder_trust"]["enabled"] == false
+        if is_switched_off(TABLE.variables.trusted)
+            || toml_file(TABLE.files.config)["folder_trust"]["enabled"] == false
         {
             return Trust::Trusted;
         }
@@ -80,11 +83,18 @@ impl Loader for Grok {
         let root = git::root_of(project);
         let with_claudes = !is_switched_off(TABLE.variables.claude_hooks)
             && toml_file(TABLE.files.config)["compat"]["claude"]["hooks"] != false;
-        let mut setup = Setup { ignores_project: root.is_none(), runs_in_turn: true, ..Setup::default() };
+        let mut setup = Setup {
+            ignores_project: root.is_none(),
+            runs_in_turn: true,
+            ..Setup::default()
+        };
         let (home, root) = (places::home(), root.unwrap_or(project));
         for (folder, scope) in [(home.as_path(), Scope::User), (root, Scope::Project)] {
             let files = files_in(folder, &TABLE.entries_file(root, scope), with_claudes);
-            for (path, is_claudes) in files.into_iter().filter(|_| scope == Scope::User || !places::is_home(root)) {
+            for (path, is_claudes) in files
+                .into_iter()
+                .filter(|_| scope == Scope::User || !places::is_home(root))
+            {
                 match Document::read(&path) {
                     Ok(found) => setup.files.extend(found.map(|document| HostFile {
                         rejection: self.rejection(&document),
@@ -101,13 +111,17 @@ impl Loader for Grok {
 
     fn rejection(&self, document: &Document) -> Option<(usize, String)> {
         let mistyped = |hook: &Listed| {
-            let wrong =
-                |key: &str, is_right: fn(&Value) -> bool| !hook.handler[key].is_null() && !is_right(&hook.handler[key]);
+            let wrong = |key: &str, is_right: fn(&Value) -> bool| {
+                !hook.handler[key].is_null() && !is_right(&hook.handler[key])
+            };
             match &hook.shape {
-                Shape::Malformed(cause) => Some((hook.span.line, format!("a malformed entry ({cause})"))),
-                _ if wrong("timeout", Value::is_u64) => {
-                    Some((hook.timeout_line, "a timeout that is not a whole number".into()))
+                Shape::Malformed(cause) => {
+                    Some((hook.span.line, format!("a malformed entry ({cause})")))
                 }
+                _ if wrong("timeout", Value::is_u64) => Some((
+                    hook.timeout_line,
+                    "a timeout that is not a whole number".into(),
+                )),
                 _ if !hook.handler["type"].is_string()
                     || wrong("command", Value::is_string)
                     || wrong("env", Value::is_object) =>
@@ -121,8 +135,17 @@ impl Loader for Grok {
                     .map(|_| (hook.matcher_line, "a mistyped matcher".into())),
             }
         };
-        let flaw = document.flaws.first().map(|flaw| (flaw.line, flaw.kind.to_string()));
-        flaw.or_else(|| document.hooks.iter().filter(|hook| TABLE.own_event(&hook.event).is_some()).find_map(mistyped))
+        let flaw = document
+            .flaws
+            .first()
+            .map(|flaw| (flaw.line, flaw.kind.to_string()));
+        flaw.or_else(|| {
+            document
+                .hooks
+                .iter()
+                .filter(|hook| TABLE.own_event(&hook.event).is_some())
+                .find_map(mistyped)
+        })
     }
 
     fn matches(&self, matcher: &str, _event: &str, subject: &str) -> bool {
@@ -134,18 +157,33 @@ impl Loader for Grok {
         if subject.is_empty() || ["", "*"].contains(&matcher) {
             return true;
         }
-        if matcher.split('|').all(|name| Matcher::words(name).eq([name])) {
+        if matcher
+            .split('|')
+            .all(|name| Matcher::words(name).eq([name]))
+        {
             return matcher.split('|').any(stands_for);
         }
-        let aliases = TABLE.matcher_aliases.iter().map(|pair| pair.0).filter(|alias| stands_for(alias));
-        let looks_around = ["(?=", "(?!", "(?<"].iter().any(|syntax| matcher.contains(syntax));
+        let aliases = TABLE
+            .matcher_aliases
+            .iter()
+            .map(|pair| pair.0)
+            .filter(|alias| stands_for(alias));
+        let looks_around = ["(?=", "(?!", "(?<"]
+            .iter()
+            .any(|syntax| matcher.contains(syntax));
         !looks_around
-            && JsRegex::new(matcher)
-                .is_ok_and(|regex| [subject].into_iter().chain(aliases).any(|name| regex.is_match(name)))
+            && JsRegex::new(matcher).is_ok_and(|regex| {
+                [subject]
+                    .into_iter()
+                    .chain(aliases)
+                    .any(|name| regex.is_match(name))
+            })
     }
 
     fn program_path(&self, hook: &Listed) -> Option<PathBuf> {
-        let needs_shell = hook.command().contains(|letter: char| letter.is_whitespace() || "|&;<>$~`".contains(letter));
+        let needs_shell = hook
+            .command()
+            .contains(|letter: char| letter.is_whitespace() || "|&;<>$~`".contains(letter));
         hook.span
             .file
             .parent()
@@ -168,14 +206,23 @@ impl Loader for Grok {
         }
         let root = git::root_of(project).unwrap_or(project);
         command
-            .envs([TABLE.variables.project, CLAUDE.variables.project].map(|name| (name, root.join(""))))
+            .envs(
+                [TABLE.variables.project, CLAUDE.variables.project]
+                    .map(|name| (name, root.join(""))),
+            )
             .current_dir(root);
-        command.envs(hook.handler.entries("env").filter_map(|(name, value)| Some((name, value.as_str()?))));
+        command.envs(
+            hook.handler
+                .entries("env")
+                .filter_map(|(name, value)| Some((name, value.as_str()?))),
+        );
         Ok((command, TABLE.timeout_of(hook)))
     }
 
     fn hear(&self, event: &str, finished: &Finished) -> Verdict {
-        let Ending::Exited(status) = finished.ending else { return Verdict::default() };
+        let Ending::Exited(status) = finished.ending else {
+            return Verdict::default();
+        };
         let answer: Value = parse_wire(&finished.stdout).unwrap_or_default();
         let specific = &answer["hookSpecificOutput"];
         let stderr = String::from_utf8_lossy(&finished.stderr);
@@ -184,24 +231,46 @@ impl Loader for Grok {
             answer.text("reason"),
             stderr.lines().next().unwrap_or_default(),
         ];
-        let reason = said.into_iter().find(|reason| !reason.is_empty()).unwrap_or_default().to_owned();
-        let decision = match specific["permissionDecision"].as_str().unwrap_or(answer.text("decision")) {
+        let reason = said
+            .into_iter()
+            .find(|reason| !reason.is_empty())
+            .unwrap_or_default()
+            .to_owned();
+        let decision = match specific["permissionDecision"]
+            .as_str()
+            .unwrap_or(answer.text("decision"))
+        {
             "deny" | "block" => Decision::Block(reason),
             _ if status == 2 => Decision::Block(reason),
             "ask" => Decision::Ask(reason),
             _ => Decision::Pass,
         };
         let takes_context = TABLE.is_tool_event(event) && status == 0;
-        let context =
-            specific["additionalContext"].as_str().filter(|_| takes_context).map(str::to_owned).into_iter().collect();
-        let updated_input = specific["updatedInput"].as_object().filter(|_| status == 0).cloned();
-        Verdict { decision, context, updated_input, ..Verdict::default() }
+        let context = specific["additionalContext"]
+            .as_str()
+            .filter(|_| takes_context)
+            .map(str::to_owned)
+            .into_iter()
+            .collect();
+        let updated_input = specific["updatedInput"]
+            .as_object()
+            .filter(|_| status == 0)
+            .cloned();
+        Verdict {
+            decision,
+            context,
+            updated_input,
+            ..Verdict::default()
+        }
     }
 
     fn stage(&self, moment: &Moment, project: &Path, scratch: &Path) -> Vec<Payload> {
         let envelope = |(event, fields): (&str, Value)| {
             let snake = event.chars().enumerate().flat_map(|(at, letter)| {
-                (at > 0 && letter.is_uppercase()).then_some('_').into_iter().chain(letter.to_lowercase())
+                (at > 0 && letter.is_uppercase())
+                    .then_some('_')
+                    .into_iter()
+                    .chain(letter.to_lowercase())
             });
             let mut payload = object(json!({
                 "hookEventName": snake.collect::<String>(), "sessionId": "hookmigrate-test", "cwd": project.to_string_lossy(),
@@ -210,12 +279,18 @@ impl Loader for Grok {
             }));
             payload.extend(object(fields));
             for (camel, snake) in TABLE.twin_fields {
-                let twin = payload.get(*camel).map(|value| ((*snake).to_owned(), value.clone()));
+                let twin = payload
+                    .get(*camel)
+                    .map(|value| ((*snake).to_owned(), value.clone()));
                 payload.extend(twin);
             }
             Payload(lazy_object(payload))
         };
-        events_for(moment).unwrap_or_default().into_iter().map(envelope).collect()
+        events_for(moment)
+            .unwrap_or_default()
+            .into_iter()
+            .map(envelope)
+            .collect()
     }
 }
 
@@ -225,8 +300,9 @@ fn events_for(moment: &Moment) -> Option<Vec<(&'static str, Value)>> {
     let value = backward(TABLE.agent_types, value).unwrap_or(value);
     let call = |extra: Value| {
         let (name, input) = calls::staged(moment.views.first()?)?;
-        let mut fields =
-            object(json!({ "toolName": name, "toolUseId": "call_1", "toolInput": input, "toolInputTruncated": false }));
+        let mut fields = object(
+            json!({ "toolName": name, "toolUseId": "call_1", "toolInput": input, "toolInputTruncated": false }),
+        );
         fields.extend(object(extra));
         Some(Value::from(fields))
     };
@@ -243,11 +319,15 @@ fn events_for(moment: &Moment) -> Option<Vec<(&'static str, Value)>> {
             ]);
         }
         Event::UserPromptSubmit => json!({ "prompt": moment.text("prompt") }),
-        Event::Stop => json!({ "reason": "end_turn", "stopHookActive": false, "lastAssistantMessage": last }),
+        Event::Stop => {
+            json!({ "reason": "end_turn", "stopHookActive": false, "lastAssistantMessage": last })
+        }
         Event::SubagentStart | Event::SubagentStop => {
             json!({ "subagentId": "1", "subagentType": value, "lastAssistantMessage": last })
         }
-        Event::Notification => json!({ "notificationType": value, "message": moment.text("message") }),
+        Event::Notification => {
+            json!({ "notificationType": value, "message": moment.text("message") })
+        }
         Event::Interrupt => json!({ "reason": "user_interrupt", "cancelledBy": "user" }),
         Event::PreCompact => json!({ "source": value }),
         event => json!({ event.facts().subject: value }),

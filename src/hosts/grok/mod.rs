@@ -31,7 +31,12 @@ impl Protocol for Grok {
         decode::arrival(&payload.0)
     }
 
-    fn decode(&self, payload: &Payload, arrival: &Arrival, memory: &mut Memory) -> Result<Vec<Moment>> {
+    fn decode(
+        &self,
+        payload: &Payload,
+        arrival: &Arrival,
+        memory: &mut Memory,
+    ) -> Result<Vec<Moment>> {
         decode::moments(&payload.0, arrival, memory)
     }
 
@@ -45,7 +50,13 @@ impl Protocol for Grok {
         calls::rewrite(&payload.0, shown, updated)
     }
 
-    fn encode(&self, payload: &Payload, arrival: &Arrival, reply: Reply, memory: &mut Memory) -> Value {
+    fn encode(
+        &self,
+        payload: &Payload,
+        arrival: &Arrival,
+        reply: Reply,
+        memory: &mut Memory,
+    ) -> Value {
         encode::answer(&payload.0, arrival, reply, memory)
     }
 
