@@ -1,10 +1,10 @@
 //! `async` hooks. Each gets a process of its own that outlives the call and leaves its answer in the memory.
 
 use super::log::{Entry, HookEntry};
-use super::roster::Header;
 use super::session::Session;
+use super::snapshot::Header;
 use super::{Launcher, Run, settle, shell_env};
-use crate::claude::{Decision, Dialect, Ending, Finished, Hook, Moment, Verdict};
+use crate::claude::{Decision, Dialect, ExitStatus, Hook, HookEvent, ProcessOutput, Verdict};
 use crate::places::Scope;
 use crate::tables::{Event, HostTable};
 use crate::{hosts, platform};
@@ -33,7 +33,7 @@ struct Order {
 
 pub(super) fn start(
     run: Run,
-    moment: &Moment,
+    moment: &HookEvent,
     host: &HostTable,
     scope: Scope,
     session: &Session,
@@ -65,12 +65,12 @@ pub(super) fn start(
         anyhow::Ok(pipe.write_all(run.input)?)
     };
     let ending = hand_over().map_or_else(
-        |error| Ending::Failed(error.to_string()),
-        |()| Ending::Backgrounded,
+        |error| ExitStatus::Failed(error.to_string()),
+        |()| ExitStatus::Backgrounded,
     );
     HookEntry::of(
         run.hook,
-        &Finished::without_output(ending, Duration::ZERO),
+        &ProcessOutput::without_output(ending, Duration::ZERO),
         &Verdict::default(),
     )
 }
@@ -99,7 +99,9 @@ pub fn supervise() -> Result<()> {
 
     let mut verdict = Verdict::of(hook, order.event, &finished, Dialect::Claude);
     let objection = match std::mem::take(&mut verdict.decision) {
-        Decision::Block(reason) if hook.handler.rewakes && finished.ending == Ending::Exited(2) => {
+        Decision::Block(reason)
+            if hook.handler.rewakes && finished.ending == ExitStatus::Exited(2) =>
+        {
             Some(reason)
         }
         _ => None,

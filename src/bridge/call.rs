@@ -1,13 +1,15 @@
 //! Serves one event of a host: decode, select, run, combine, encode.
 
 use super::log::{self, HookEntry};
-use super::roster::{Part, Roster};
 use super::session::{self, Session};
-use super::{Chosen, Heard, Memory, Run, background, choose, settle, shell_env, transcript};
-use crate::claude::{
-    self, Decision, Dialect, Hook, Matcher, Moment, Program, Surroundings, Verdict,
+use super::snapshot::{HookSnapshot, Part};
+use super::{
+    HookResults, Run, SelectedHook, SessionState, background, choose, settle, shell_env, transcript,
 };
-use crate::hosts::{Arrival, Host, Payload, Reply, Role};
+use crate::claude::{
+    self, Decision, Dialect, Hook, HookEvent, Matcher, Program, Surroundings, Verdict,
+};
+use crate::hosts::{EventEnvelope, Host, Payload, Reply, Role};
 use crate::json::{Lazy, Object, decoded_object};
 use crate::places::{self, PROGRAM, Scope};
 use crate::platform;
@@ -24,9 +26,9 @@ struct Call<'a> {
     host: &'static dyn Host,
     scope: Scope,
     payload: &'a Payload,
-    arrival: &'a Arrival,
+    envelope: &'a EventEnvelope,
     session: Session,
-    roster: Roster,
+    snapshot: HookSnapshot,
     reply: Reply,
 }
 
@@ -34,33 +36,35 @@ pub fn serve(
     host: &'static dyn Host,
     scope: Scope,
     payload: Payload,
-    arrival: &Arrival,
+    envelope: &EventEnvelope,
 ) -> Result<Value> {
-    let mut session = Session::join(host.table(), scope, arrival);
-    take_turn(host, arrival, &mut session);
-    let roster = Roster::of_run(host, scope, arrival, &session)
-        .inspect_err(|_| log::failure(host.table(), scope, arrival))?;
+    let mut session = Session::join(host.table(), scope, envelope);
+    take_turn(host, envelope, &mut session);
+    let snapshot = HookSnapshot::of_run(host, scope, envelope, &session)
+        .inspect_err(|_| log::failure(host.table(), scope, envelope))?;
     let reply = Reply {
-        is_contested: roster.header.contested.contains(&arrival.event),
+        is_contested: snapshot.header.contested.contains(&envelope.event),
         ..Reply::default()
     };
     let mut call = Call {
         host,
         scope,
         payload: &payload,
-        arrival,
+        envelope,
         session,
-        roster,
+        snapshot,
         reply,
     };
-    if arrival.role == Role::Starts {
-        call.reply.messages.clone_from(&call.roster.header.notices);
+    if envelope.role == Role::Starts {
+        call.reply
+            .messages
+            .clone_from(&call.snapshot.header.notices);
         session::remove_expired();
     }
 
-    let keeps_calls = call.roster.has(Part::Hooks(Event::PermissionRequest));
+    let keeps_calls = call.snapshot.has(Part::Hooks(Event::PermissionRequest));
     let moments = call.session.update(|memory| {
-        let moments = host.decode(&payload, arrival, memory)?;
+        let moments = host.decode(&payload, envelope, memory)?;
         let prepared = |mut moment| (settle::prepare(&mut moment, memory, keeps_calls), moment);
         anyhow::Ok(moments.into_iter().map(prepared).collect::<Vec<_>>())
     });
@@ -73,10 +77,10 @@ pub fn serve(
     let mut taken = HashSet::new();
     let had_own_hooks = call.run_own_hooks(first, &mut taken)?;
     if moments.is_empty() && !had_own_hooks {
-        call.log(&arrival.event, "", Vec::new());
+        call.log(&envelope.event, "", Vec::new());
     }
-    for (foregone, mut moment) in moments {
-        match foregone {
+    for (early_decision, mut moment) in moments {
+        match early_decision {
             _ if matches!(call.reply.decision, Decision::Block(_)) => break,
             Some(decision) => {
                 call.reply.decision = decision;
@@ -88,21 +92,21 @@ pub fn serve(
     let Call {
         mut session, reply, ..
     } = call;
-    Ok(session.update(|memory| host.encode(&payload, arrival, reply, memory)))
+    Ok(session.update(|memory| host.encode(&payload, envelope, reply, memory)))
 }
 
 /// Some hosts go on without waiting for a start, so its hooks make the session's other events wait.
-fn take_turn(host: &dyn Host, arrival: &Arrival, session: &mut Session) {
+fn take_turn(host: &dyn Host, envelope: &EventEnvelope, session: &mut Session) {
     let (table, process) = (host.table(), platform::parent_id());
-    let is = |event| table.host_event(event) == Some(&arrival.event);
-    if matches!(arrival.role, Role::Starts | Role::Restarts) {
+    let is = |event| table.host_event(event) == Some(&envelope.event);
+    if matches!(envelope.role, Role::Starts | Role::Restarts) {
         session.hold();
-        session.update(|memory| *memory = Memory::of_process(process));
+        session.update(|memory| *memory = SessionState::of_process(process));
     } else if table.starts_without_waiting && (is(Event::SubagentStart) || is(Event::PostCompact)) {
         session.hold();
     } else if table.starts_without_waiting
         && is(Event::UserPromptSubmit)
-        && arrival.role == Role::Ordinary
+        && envelope.role == Role::Ordinary
         && !places::is_rehearsal()
     {
         // The first prompt can even overtake the start.
@@ -114,7 +118,7 @@ fn take_turn(host: &dyn Host, arrival: &Arrival, session: &mut Session) {
 }
 
 impl Call<'_> {
-    fn run_hooks(&mut self, moment: &mut Moment, mut taken: HashSet<String>) -> Result<()> {
+    fn run_hooks(&mut self, moment: &mut HookEvent, mut taken: HashSet<String>) -> Result<()> {
         if moment.event != Event::PreToolUse {
             moment
                 .views
@@ -129,9 +133,9 @@ impl Call<'_> {
         };
         let mut pick = |part| {
             anyhow::Ok(choose(
-                self.roster.candidates(part, &subjects)?,
+                self.snapshot.candidates(part, &subjects)?,
                 moment,
-                &self.roster.header.launcher.project,
+                &self.snapshot.header.launcher.project,
                 &mut taken,
             ))
         };
@@ -144,27 +148,27 @@ impl Call<'_> {
             .unwrap_or_default();
 
         // Compaction may drop what a later hook would want to read.
-        if chosen.is_empty() && moment.event == Event::PreCompact && !self.roster.is_empty() {
+        if chosen.is_empty() && moment.event == Event::PreCompact && !self.snapshot.is_empty() {
             transcript::refresh(
                 self.host,
-                &self.arrival.transcript,
+                &self.envelope.transcript,
                 &self.session,
-                &self.arrival.cwd,
+                &self.envelope.cwd,
             );
         }
         let is_guarded = moment.event == Event::PreToolUse
             && chosen.iter().any(|chosen| !chosen.hook.handler.is_async);
-        let Heard {
+        let HookResults {
             mut verdict,
             mut view,
             mut entries,
-        } = Heard::default();
+        } = HookResults::default();
         if let Some(flaw) = is_guarded.then(|| moment.why_unseen()).flatten() {
             verdict.decision = Decision::Block(format!(
                 "This call has a guard and cannot be shown to it whole: {flaw}. Make it smaller."
             ));
         } else if !chosen.is_empty() {
-            Heard {
+            HookResults {
                 verdict,
                 view,
                 entries,
@@ -181,10 +185,10 @@ impl Call<'_> {
         Ok(())
     }
 
-    fn execute(&self, moment: &mut Moment, chosen: &[Chosen]) -> Heard {
+    fn execute(&self, moment: &mut HookEvent, chosen: &[SelectedHook]) -> HookResults {
         let converted =
-            |source| transcript::refresh(self.host, source, &self.session, &self.arrival.cwd);
-        let own_transcript = converted(&self.arrival.transcript);
+            |source| transcript::refresh(self.host, source, &self.session, &self.envelope.cwd);
+        let own_transcript = converted(&self.envelope.transcript);
         if moment.event == Event::SubagentStop {
             let path = converted(
                 moment
@@ -201,20 +205,20 @@ impl Call<'_> {
         let around = Surroundings {
             session_id: &self.session.id,
             transcript: &own_transcript,
-            cwd: &self.arrival.cwd,
-            permission_mode: &self.arrival.permission_mode,
+            cwd: &self.envelope.cwd,
+            permission_mode: &self.envelope.permission_mode,
             extra: &[(
                 PROGRAM,
                 &json!({ "host": self.host.table().id, "payload": original }),
             )],
         };
         let mut inputs = BTreeMap::new();
-        for Chosen { view, .. } in chosen {
+        for SelectedHook { view, .. } in chosen {
             inputs
                 .entry(*view)
                 .or_insert_with(|| moment.payload(&around, moment.views.get(*view)));
         }
-        let runs = chosen.iter().map(|Chosen { hook, view }| Run {
+        let runs = chosen.iter().map(|SelectedHook { hook, view }| Run {
             hook,
             input: &inputs[view],
             view: *view,
@@ -222,7 +226,7 @@ impl Call<'_> {
         self.launch(moment, runs.collect(), Dialect::Claude)
     }
 
-    fn launch(&self, moment: &Moment, runs: Vec<Run>, dialect: Dialect) -> Heard {
+    fn launch(&self, moment: &HookEvent, runs: Vec<Run>, dialect: Dialect) -> HookResults {
         let (detached, awaited): (Vec<_>, Vec<_>) =
             runs.into_iter().partition(|run| run.hook.handler.is_async);
         let detach = |run| {
@@ -232,11 +236,11 @@ impl Call<'_> {
                 self.host.table(),
                 self.scope,
                 &self.session,
-                &self.roster.header,
+                &self.snapshot.header,
             )
         };
         let started: Vec<_> = detached.into_iter().map(detach).collect();
-        let mut heard = self.roster.header.launcher.hear(
+        let mut heard = self.snapshot.header.launcher.hear(
             &awaited,
             moment.event,
             dialect,
@@ -248,7 +252,7 @@ impl Call<'_> {
     }
 
     /// Turns a hook's rewrite of the input or output into the host's form.
-    fn carry_over(&mut self, moment: &Moment, view: usize, verdict: &mut Verdict) {
+    fn carry_over(&mut self, moment: &HookEvent, view: usize, verdict: &mut Verdict) {
         let Some(shown) = moment.views.get(view) else {
             return;
         };
@@ -271,7 +275,7 @@ impl Call<'_> {
             .take()
             .filter(|updated| *updated != decoded_object(&shown.input));
         // The host keeps one entry's rewrite only, and a needless one here would displace the user's.
-        let adds_variables = updated.is_some() || !self.roster.header.user_entry_sees_shell;
+        let adds_variables = updated.is_some() || !self.snapshot.header.user_entry_sees_shell;
         let with_variables = adds_variables
             .then(|| shell_env::applied(shown, updated.as_ref(), &self.session.folder));
         let Some(updated) = with_variables.flatten().or(updated) else {
@@ -292,10 +296,10 @@ impl Call<'_> {
     }
 
     /// Where a hook may redact, the model gets no more of a result than the hook could be shown.
-    fn withhold_unseen(&mut self, moment: &Moment, chosen: &[Chosen]) {
-        let project = &self.roster.header.launcher.project;
+    fn withhold_unseen(&mut self, moment: &HookEvent, chosen: &[SelectedHook]) {
+        let project = &self.snapshot.header.launcher.project;
         let may_redact =
-            |chosen: &Chosen| Program::of_hook(&chosen.hook, project).mentions("ToolOutput");
+            |chosen: &SelectedHook| Program::of_hook(&chosen.hook, project).mentions("ToolOutput");
         if let Some(result) = moment
             .result
             .as_ref()
@@ -308,7 +312,7 @@ impl Call<'_> {
         }
     }
 
-    fn settle(&mut self, moment: &Moment, verdict: Verdict) {
+    fn settle(&mut self, moment: &HookEvent, verdict: Verdict) {
         if moment.event.facts().gates || !verdict.is_empty() {
             let (can_count, folder) = (self.session.is_lasting(), self.session.folder.clone());
             self.session.update(|memory| {
@@ -320,11 +324,11 @@ impl Call<'_> {
     /// Hooks that name the host's own event or tool get the host's own payload, as they did before the marker.
     fn run_own_hooks(
         &mut self,
-        first: Option<&Moment>,
+        first: Option<&HookEvent>,
         taken: &mut HashSet<String>,
     ) -> Result<bool> {
-        let (table, Arrival { event, subject, .. }) = (self.host.table(), self.arrival);
-        let mut hooks = self.roster.hooks(Part::Own(event), |matcher| {
+        let (table, EventEnvelope { event, subject, .. }) = (self.host.table(), self.envelope);
+        let mut hooks = self.snapshot.hooks(Part::Own(event), |matcher| {
             self.host.matches(matcher, event, subject)
         })?;
         let translated = || {
@@ -342,19 +346,19 @@ impl Call<'_> {
             return Ok(false);
         };
 
-        let moment = Moment::new(as_event).by(first.and_then(|moment| moment.agent.clone()));
+        let moment = HookEvent::new(as_event).by(first.and_then(|moment| moment.agent.clone()));
         let input = serde_json::to_vec(&self.payload.0)?;
         let runs = hooks.iter().map(|hook| Run {
             hook,
             input: &input,
             view: 0,
         });
-        let Heard {
+        let HookResults {
             mut verdict,
             entries,
             ..
         } = self.launch(&moment, runs.collect(), Dialect::Relaxed);
-        let is_whole = !self.arrival.is_cut_off && self.payload.0.values().all(Lazy::is_readable);
+        let is_whole = !self.envelope.is_cut_off && self.payload.0.values().all(Lazy::is_readable);
         if !is_whole && as_event == Event::PreToolUse {
             verdict.decision = Decision::Block(
                 "This call is too long or deep for its guard to see whole. Make it smaller.".into(),
@@ -379,6 +383,6 @@ impl Call<'_> {
         );
         entry
             .decided(&self.reply)
-            .append_to(&self.roster.header.log_name);
+            .append_to(&self.snapshot.header.log_name);
     }
 }

@@ -2,7 +2,9 @@
 
 use super::log::HookEntry;
 use super::shell_env;
-use crate::claude::{self, Action, Dialect, Ending, Finished, Hook, Settings, Verdict, Webhook};
+use crate::claude::{
+    self, Action, Dialect, ExitStatus, Hook, ProcessOutput, Settings, Verdict, Webhook,
+};
 use crate::platform::{self, Job};
 use crate::shell;
 use crate::tables::{CLAUDE, Event};
@@ -29,7 +31,7 @@ pub struct Run<'a> {
 }
 
 #[derive(Default)]
-pub struct Heard {
+pub struct HookResults {
     pub verdict: Verdict,
     /// The view that the verdict's rewrite is of.
     pub view: usize,
@@ -54,9 +56,9 @@ impl Launcher {
         dialect: Dialect,
         session_id: &str,
         session_folder: &Path,
-    ) -> Heard {
+    ) -> HookResults {
         let mut entries = Vec::new();
-        let judge = |(run, finished): (&Run, Finished)| {
+        let judge = |(run, finished): (&Run, ProcessOutput)| {
             let verdict = Verdict::of(run.hook, event, &finished, dialect);
             entries.push(HookEntry::of(run.hook, &finished, &verdict));
             (finished.took, verdict)
@@ -66,7 +68,7 @@ impl Launcher {
                 .zip(self.run(runs, session_id, session_folder))
                 .map(judge),
         );
-        Heard {
+        HookResults {
             verdict,
             view: rewriter.map_or(0, |index| runs[index].view),
             entries,
@@ -79,7 +81,7 @@ impl Launcher {
         runs: &[Run<'a>],
         session_id: &str,
         session_folder: &Path,
-    ) -> Vec<Finished> {
+    ) -> Vec<ProcessOutput> {
         std::thread::scope(|threads| {
             let start_post = |run: &Run<'a>| match &run.hook.handler.action {
                 Action::Http(webhook) => {
@@ -184,7 +186,7 @@ impl Launcher {
         command
     }
 
-    fn post(&self, webhook: &Webhook, run: Run) -> Finished {
+    fn post(&self, webhook: &Webhook, run: Run) -> ProcessOutput {
         let fits = |pattern: &String| {
             wildmatch::WildMatchPattern::<'*', '\0'>::new(pattern).matches(&webhook.url)
         };
@@ -193,8 +195,8 @@ impl Launcher {
             .as_ref()
             .is_some_and(|patterns| !patterns.iter().any(fits))
         {
-            return Finished::without_output(
-                Ending::Failed("`allowedHttpHookUrls` does not list its URL".into()),
+            return ProcessOutput::without_output(
+                ExitStatus::Failed("`allowedHttpHookUrls` does not list its URL".into()),
                 Duration::ZERO,
             );
         }

@@ -1,7 +1,7 @@
 //! One JSON line for each event. It holds no command, prompt, input or output.
 
-use crate::claude::{Decision, Ending, Finished, Hook, Verdict};
-use crate::hosts::{Arrival, Reply};
+use crate::claude::{Decision, ExitStatus, Hook, ProcessOutput, Verdict};
+use crate::hosts::{EventEnvelope, Reply};
 use crate::json::Span;
 use crate::places::{self, Scope};
 use crate::tables::HostTable;
@@ -74,18 +74,18 @@ pub struct HookEntry {
 }
 
 impl HookEntry {
-    pub fn of(hook: &Hook, finished: &Finished, verdict: &Verdict) -> Self {
+    pub fn of(hook: &Hook, finished: &ProcessOutput, verdict: &Verdict) -> Self {
         Self {
             id: run_id(&hook.event_name, &hook.identity),
             ..Self::at(&hook.span, hook.label.clone(), finished, verdict)
         }
     }
 
-    pub fn at(span: &Span, script: String, finished: &Finished, verdict: &Verdict) -> Self {
+    pub fn at(span: &Span, script: String, finished: &ProcessOutput, verdict: &Verdict) -> Self {
         let effect = match (&finished.ending, Effect::of(verdict)) {
-            (Ending::Backgrounded, _) => Effect::Started,
-            (Ending::TimedOut, Effect::Failed) => Effect::TimedOut,
-            (Ending::Failed(_), Effect::Allowed) => Effect::Failed,
+            (ExitStatus::Backgrounded, _) => Effect::Started,
+            (ExitStatus::TimedOut, Effect::Failed) => Effect::TimedOut,
+            (ExitStatus::Failed(_), Effect::Allowed) => Effect::Failed,
             (_, effect) => effect,
         };
         Self {
@@ -93,7 +93,7 @@ impl HookEntry {
             file: span.file.clone(),
             line: span.line,
             script,
-            exit_code: if let Ending::Exited(code) = finished.ending {
+            exit_code: if let ExitStatus::Exited(code) = finished.ending {
                 Some(code)
             } else {
                 None
@@ -165,12 +165,12 @@ impl Entry {
 }
 
 /// Records that the bridge could not read the hooks.
-pub(super) fn failure(host: &HostTable, scope: Scope, arrival: &Arrival) {
+pub(super) fn failure(host: &HostTable, scope: Scope, envelope: &EventEnvelope) {
     let entry = Entry::new(
         host,
         scope,
-        &arrival.session_id,
-        &arrival.event,
+        &envelope.session_id,
+        &envelope.event,
         "",
         Vec::new(),
     );
@@ -178,7 +178,7 @@ pub(super) fn failure(host: &HostTable, scope: Scope, arrival: &Arrival) {
         verdict: Effect::Failed,
         ..entry
     }
-    .append_to(&name_for(&arrival.project));
+    .append_to(&name_for(&envelope.project));
 }
 
 /// Copies of a handler under one event run as one, so they share this.
@@ -206,7 +206,7 @@ impl Log {
         self.current.with_extension("1.jsonl")
     }
 
-    fn veterans(&self) -> PathBuf {
+    fn seen_ids(&self) -> PathBuf {
         self.current.with_extension("ran")
     }
 
@@ -225,7 +225,7 @@ impl Log {
                 .hooks_that_ran(&parse(&fs::read(self.previous()).unwrap_or_default()))
                 .into_iter()
                 .collect();
-            platform::write_private(&self.veterans(), ran.join("\n").as_bytes())?;
+            platform::write_private(&self.seen_ids(), ran.join("\n").as_bytes())?;
             fs::rename(&self.current, self.previous())?;
         }
         Ok(())
@@ -248,7 +248,7 @@ impl Log {
                 .iter()
                 .map(|hook| format!("{}:{}", entry.host, hook.id))
         });
-        fs::read_to_string(self.veterans())
+        fs::read_to_string(self.seen_ids())
             .unwrap_or_default()
             .lines()
             .map(str::to_owned)

@@ -1,6 +1,6 @@
 //! What the bridge remembers between the events of one session.
 
-use crate::claude::{Agent, Moment, ToolCall};
+use crate::claude::{Agent, HookEvent, ToolCall};
 use crate::tables::Event;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ const MAX_WAITING: usize = 200;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Memory {
+pub struct SessionState {
     /// The host process that this is the memory of.
     pub process: u32,
     pub has_ended: bool,
@@ -18,12 +18,12 @@ pub struct Memory {
     pub compaction: Compaction,
     /// Kept only for `PermissionRequest` hooks, since a prompt does not say what it is about.
     pub last_call: Vec<ToolCall>,
-    gates: BTreeMap<String, Gate>,
+    gates: BTreeMap<String, StopState>,
     waiting: Vec<Waiting>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Gate {
+pub struct StopState {
     pub is_active: bool,
     pub blocks: u64,
     /// The last stop was held only to deliver context, which is no block.
@@ -62,7 +62,7 @@ struct Waiting {
     is_due: bool,
 }
 
-impl Memory {
+impl SessionState {
     pub fn of_process(process: u32) -> Self {
         Self {
             process,
@@ -70,7 +70,7 @@ impl Memory {
         }
     }
 
-    pub fn gate(&mut self, agent: Option<&Agent>) -> &mut Gate {
+    pub fn gate(&mut self, agent: Option<&Agent>) -> &mut StopState {
         self.gates
             .entry(agent.map(|agent| agent.id.clone()).unwrap_or_default())
             .or_default()
@@ -140,16 +140,16 @@ impl Memory {
         (!texts.is_empty()).then(|| texts.join("\n\n"))
     }
 
-    pub fn on_notification(&mut self, kind: &str, message: &str) -> Vec<Moment> {
+    pub fn on_notification(&mut self, kind: &str, message: &str) -> Vec<HookEvent> {
         let asked = (kind == "permission_prompt" && !self.last_call.is_empty()).then(|| {
-            Moment::of_tool(
+            HookEvent::of_tool(
                 Event::PermissionRequest,
                 std::mem::take(&mut self.last_call),
             )
         });
         asked
             .into_iter()
-            .chain([Moment::notification(kind, message)])
+            .chain([HookEvent::notification(kind, message)])
             .collect()
     }
 }

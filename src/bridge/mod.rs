@@ -5,16 +5,16 @@ mod call;
 mod launch;
 pub mod log;
 mod memory;
-mod roster;
 mod select;
 mod session;
 mod settle;
 mod shell_env;
+mod snapshot;
 mod transcript;
 
-pub use launch::{Heard, Launcher, Run};
-pub use memory::{Memory, RunningAgent};
-pub use select::{Chosen, choose};
+pub use launch::{HookResults, Launcher, Run};
+pub use memory::{RunningAgent, SessionState};
+pub use select::{SelectedHook, choose};
 
 use crate::claude::JsRegex;
 use crate::hosts::{Host, Payload, entries};
@@ -45,13 +45,13 @@ pub fn run(host: &'static dyn Host, scope: Scope, guards: Option<String>) {
         std::process::exit(0);
     }));
     let answer = read_payload().and_then(|payload| {
-        let arrival = host
-            .arrival(&payload)
+        let envelope = host
+            .envelope(&payload)
             .context("the payload is not understood")?;
         fallback
             .call
-            .get_or_init(|| (arrival.event.clone(), arrival.subject.clone()));
-        call::serve(host, scope, payload, &arrival)
+            .get_or_init(|| (envelope.event.clone(), envelope.subject.clone()));
+        call::serve(host, scope, payload, &envelope)
     });
     print(&answer.unwrap_or_else(|error| fallback.answer(&format!("{error:#}"))));
 }

@@ -1,11 +1,11 @@
 //! Picks the hooks for a moment by Claude Code's matcher and `if` rules.
 
-use crate::claude::{Condition, Hook, Matcher, Moment};
+use crate::claude::{Condition, Hook, HookEvent, Matcher};
 use std::collections::HashSet;
 use std::path::Path;
 
 #[derive(Debug)]
-pub struct Chosen {
+pub struct SelectedHook {
     pub hook: Hook,
     /// Which of the moment's views of a tool call it sees.
     pub view: usize,
@@ -14,10 +14,10 @@ pub struct Chosen {
 /// A handler runs once, with the options of its last copy. `taken` holds the identities of those that run already.
 pub fn choose(
     hooks: Vec<Hook>,
-    moment: &Moment,
+    moment: &HookEvent,
     project: &Path,
     taken: &mut HashSet<String>,
-) -> Vec<Chosen> {
+) -> Vec<SelectedHook> {
     let view_for = |hook: &Hook| {
         let matcher = Matcher::parse(&hook.matcher);
         if moment.views.is_empty() {
@@ -40,7 +40,7 @@ pub fn choose(
         })
     };
     let matching = hooks.into_iter().rev().filter_map(|hook| {
-        Some(Chosen {
+        Some(SelectedHook {
             view: view_for(&hook)?,
             hook,
         })

@@ -1,7 +1,7 @@
 //! A session's private folder, outside the repository: its hooks, its memory and its transcript.
 
-use super::Memory;
-use crate::hosts::{Arrival, Role};
+use super::SessionState;
+use crate::hosts::{EventEnvelope, Role};
 use crate::json::parse_wire;
 use crate::places::{self, Scope};
 use crate::platform;
@@ -21,7 +21,7 @@ pub struct Session {
     scope: Scope,
     file: Option<File>,
     is_held: bool,
-    memory: Memory,
+    memory: SessionState,
 }
 
 /// Names the session that a host process, or a subagent, belongs to.
@@ -48,27 +48,27 @@ impl Pointer {
 }
 
 impl Session {
-    pub fn join(host: &HostTable, scope: Scope, arrival: &Arrival) -> Self {
+    pub fn join(host: &HostTable, scope: Scope, envelope: &EventEnvelope) -> Self {
         let key = format!(
             "{}\0{}\0{}",
             host.id,
-            arrival.session_id,
-            arrival.project.display()
+            envelope.session_id,
+            envelope.project.display()
         );
         let mut own = (
             places::state_folder()
                 .join("sessions")
                 .join(places::digest(key)),
-            arrival.session_id.clone(),
+            envelope.session_id.clone(),
         );
         let of_process = || Pointer::from(host, scope, &platform::parent_id().to_string());
-        let predecessor = (arrival.role == Role::Restarts)
+        let predecessor = (envelope.role == Role::Restarts)
             .then(|| of_process().follow())
             .flatten();
-        match arrival.role {
+        match envelope.role {
             Role::Starts | Role::Restarts | Role::Spawns => of_process().aim(&own),
             Role::Subagent => {
-                let of_subagent = Pointer::from(host, scope, &arrival.session_id);
+                let of_subagent = Pointer::from(host, scope, &envelope.session_id);
                 let first_sight = || {
                     of_process()
                         .follow()
@@ -97,7 +97,7 @@ impl Session {
             scope,
             file,
             is_held: false,
-            memory: Memory::default(),
+            memory: SessionState::default(),
         }
     }
 
@@ -119,7 +119,7 @@ impl Session {
         self.file.is_some()
     }
 
-    pub fn update<T>(&mut self, change: impl FnOnce(&mut Memory) -> T) -> T {
+    pub fn update<T>(&mut self, change: impl FnOnce(&mut SessionState) -> T) -> T {
         let Some(mut file) = self.file.take() else {
             return change(&mut self.memory);
         };

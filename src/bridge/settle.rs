@@ -1,7 +1,7 @@
 //! What a verdict means at each kind of moment, in Claude Code's terms.
 
-use super::Memory;
-use crate::claude::{Decision, Moment, Verdict};
+use super::SessionState;
+use crate::claude::{Decision, HookEvent, Verdict};
 use crate::hosts::Reply;
 use crate::tables::{CLAUDE, Event};
 use crate::{places, platform};
@@ -10,7 +10,11 @@ use std::path::Path;
 const LATE_CONTEXT: &str = "Hooks gave this context earlier in the turn. If it changes your answer, act on it; if not, just end.";
 
 /// Brings the memory up to date before hooks run. Returns a decision that makes running them pointless.
-pub fn prepare(moment: &mut Moment, memory: &mut Memory, keeps_calls: bool) -> Option<Decision> {
+pub fn prepare(
+    moment: &mut HookEvent,
+    memory: &mut SessionState,
+    keeps_calls: bool,
+) -> Option<Decision> {
     let agent = moment.agent.clone();
     let agent_id = agent.as_ref().map(|agent| agent.id.as_str());
     match moment.event {
@@ -50,9 +54,9 @@ pub fn prepare(moment: &mut Moment, memory: &mut Memory, keeps_calls: bool) -> O
 
 /// `can_count` is false when nothing can be remembered, and a gate could then block for ever.
 pub fn settle(
-    moment: &Moment,
+    moment: &HookEvent,
     mut verdict: Verdict,
-    memory: &mut Memory,
+    memory: &mut SessionState,
     can_count: bool,
     folder: &Path,
     reply: &mut Reply,

@@ -9,7 +9,7 @@ use serde_json::Value;
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Ending {
+pub enum ExitStatus {
     Exited(i32),
     TimedOut,
     /// It said `{"async": true}` and goes on alone.
@@ -18,8 +18,8 @@ pub enum Ending {
 }
 
 #[derive(Clone, Debug)]
-pub struct Finished {
-    pub ending: Ending,
+pub struct ProcessOutput {
+    pub ending: ExitStatus,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     /// It printed more than we keep.
@@ -27,8 +27,8 @@ pub struct Finished {
     pub took: Duration,
 }
 
-impl Finished {
-    pub fn without_output(ending: Ending, took: Duration) -> Self {
+impl ProcessOutput {
+    pub fn without_output(ending: ExitStatus, took: Duration) -> Self {
         Self {
             ending,
             stdout: Vec::new(),
@@ -107,26 +107,26 @@ struct Specific {
 }
 
 impl Verdict {
-    pub fn of(hook: &Hook, event: Event, finished: &Finished, dialect: Dialect) -> Self {
+    pub fn of(hook: &Hook, event: Event, finished: &ProcessOutput, dialect: Dialect) -> Self {
         let name = format!("The {} hook {}", event.name(), hook.label);
         let stdout = String::from_utf8_lossy(&finished.stdout);
         let stdout = stdout.trim_start_matches('\u{feff}').trim();
         let stderr = String::from_utf8_lossy(&finished.stderr).trim().to_owned();
-        let has_exited = matches!(finished.ending, Ending::Exited(_));
+        let has_exited = matches!(finished.ending, ExitStatus::Exited(_));
         let json = (has_exited && stdout.starts_with('{'))
             .then(|| parse_wire::<Value>(stdout.as_bytes()).ok())
             .flatten();
         let answer = json.map(|json| Self::of_answer(json, event, dialect));
 
         let failure = match (&finished.ending, &answer) {
-            (Ending::Exited(2) | Ending::Backgrounded, _) => None,
-            (Ending::TimedOut, _) => Some("timed out".to_owned()),
-            (Ending::Failed(cause), _) => Some(format!("failed: {cause}")),
+            (ExitStatus::Exited(2) | ExitStatus::Backgrounded, _) => None,
+            (ExitStatus::TimedOut, _) => Some("timed out".to_owned()),
+            (ExitStatus::Failed(cause), _) => Some(format!("failed: {cause}")),
             (_, Some(Err(cause))) => {
                 Some(format!("gave an answer that Claude Code rejects: {cause}"))
             }
-            (Ending::Exited(0), _) => None,
-            (Ending::Exited(status), _) => Some(format!(
+            (ExitStatus::Exited(0), _) => None,
+            (ExitStatus::Exited(status), _) => Some(format!(
                 "exited with status {status}. {}",
                 stderr.lines().last().unwrap_or_default()
             )),
@@ -135,7 +135,7 @@ impl Verdict {
         let mut verdict = answer.and_then(Result::ok).unwrap_or_default();
         let facts = event.facts();
 
-        if finished.ending == Ending::Exited(2) {
+        if finished.ending == ExitStatus::Exited(2) {
             if !matches!(&verdict.decision, Decision::Block(reason) if !reason.is_empty()) {
                 verdict.decision = Decision::Block(stderr);
             }

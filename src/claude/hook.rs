@@ -1,6 +1,6 @@
 //! One hook, checked against Claude Code's schema.
 
-use crate::json::{Fields, Listed, Shape, Span};
+use crate::json::{Fields, RawHook, Shape, Span};
 use crate::limits;
 use crate::places::digest;
 use crate::tables::{CLAUDE, Event};
@@ -81,7 +81,7 @@ pub struct Hook {
 impl Hook {
     /// The hook, and why Claude Code cannot load it, if so.
     pub(super) fn read(
-        listed: &Listed,
+        listed: &RawHook,
         origin: Origin,
         plugin: Option<&Plugin>,
     ) -> (Self, Option<String>) {
@@ -147,7 +147,7 @@ impl Command {
 }
 
 impl Handler {
-    fn read(listed: &Listed) -> Result<Self, String> {
+    fn read(listed: &RawHook) -> Result<Self, String> {
         if let Shape::Malformed(cause) = listed.shape {
             return Err(cause.into());
         }

@@ -12,14 +12,14 @@ mod scripts;
 mod settings;
 mod transcript;
 
-pub use answer::{Decision, Dialect, Ending, Finished, Verdict};
+pub use answer::{Decision, Dialect, ExitStatus, ProcessOutput, Verdict};
 pub use condition::Condition;
 pub use faults::nothing_named;
 pub use hook::{Action, Command, Hook, Origin, Plugin, Webhook, label};
 pub use matcher::{JsRegex, Matcher};
-pub use moment::{Agent, Moment, Surroundings, ToolCall};
+pub use moment::{Agent, HookEvent, Surroundings, ToolCall};
 pub use plugins::install_path;
 pub use response::{Outcome, ToolResult, output_text};
 pub use scripts::Program;
-pub use settings::{Layer, Settings, Source};
+pub use settings::{Layer, LoadedHook, Settings};
 pub use transcript::{Block, Message, Usage};

@@ -68,7 +68,7 @@ impl ToolCall {
 }
 
 #[derive(Debug)]
-pub struct Moment {
+pub struct HookEvent {
     pub event: Event,
     pub agent: Option<Agent>,
     /// The Claude tools that one host call amounts to. A hook sees the first that it matches.
@@ -95,7 +95,7 @@ pub struct Surroundings<'a> {
     pub extra: &'a [(&'a str, &'a Value)],
 }
 
-impl Moment {
+impl HookEvent {
     pub fn new(event: Event) -> Self {
         Self {
             event,

@@ -2,7 +2,7 @@
 
 use super::{Hook, Origin, Plugin, faults, plugins};
 use crate::git;
-use crate::json::{Document, Fields, Flaw, FlawKind, Listed, Shape, Span, Unreadable};
+use crate::json::{Document, Fields, Flaw, FlawKind, RawHook, Shape, Span, Unreadable};
 use crate::places::{self, Scope};
 use crate::tables::{CLAUDE, Event, Reason, claude as gaps};
 use serde_json::Value;
@@ -18,9 +18,9 @@ pub struct Layer {
 
 /// A hook as its file has it.
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct LoadedHook {
     pub hook: Hook,
-    pub listed: Listed,
+    pub listed: RawHook,
     /// Why it never fires, whatever the state of its file.
     pub fault: Option<Reason>,
     /// The line, and the thing on it, for which Claude Code rejects the hook's whole file.
@@ -170,7 +170,7 @@ impl Settings {
     }
 
     /// The hooks of a scope's files and of the plugins that they enable, with what is wrong with any plugin.
-    pub fn sources(&self, scope: Scope) -> (Vec<Source>, Vec<Reason>) {
+    pub fn sources(&self, scope: Scope) -> (Vec<LoadedHook>, Vec<Reason>) {
         let layers = self.layers_of(scope);
         let mut sources: Vec<_> = layers
             .iter()
@@ -250,7 +250,7 @@ impl Layer {
         rejected_flaw(&self.document)
     }
 
-    pub fn sources(&self) -> Vec<Source> {
+    pub fn sources(&self) -> Vec<LoadedHook> {
         sources_in(&self.document, self.origin, None)
     }
 }
@@ -259,7 +259,7 @@ fn rejected_flaw(document: &Document) -> Option<&Flaw> {
     document.flaw_besides(&[FlawKind::ByteOrderMark, FlawKind::Utf16, FlawKind::Empty])
 }
 
-fn sources_in(document: &Document, origin: Origin, plugin: Option<&Plugin>) -> Vec<Source> {
+fn sources_in(document: &Document, origin: Origin, plugin: Option<&Plugin>) -> Vec<LoadedHook> {
     let mut rejection = rejected_flaw(document).map(|flaw| (flaw.line, flaw.kind.to_string()));
     let mut sources = Vec::new();
     for listed in document
@@ -283,7 +283,7 @@ fn sources_in(document: &Document, origin: Origin, plugin: Option<&Plugin>) -> V
             }
             _ => faults::never_fires(&hook),
         };
-        sources.push(Source {
+        sources.push(LoadedHook {
             hook,
             listed: listed.clone(),
             fault,
@@ -296,7 +296,7 @@ fn sources_in(document: &Document, origin: Origin, plugin: Option<&Plugin>) -> V
     sources
 }
 
-impl Source {
+impl LoadedHook {
     /// The line to look at: that of the event or matcher if the fault is there, else the hook's own.
     pub fn place(&self) -> Span {
         let line = match &self.fault {

@@ -1,7 +1,7 @@
 //! `hookmigrate doctor`.
 
 use super::{Exit, args, console};
-use crate::doctor::{self, Exam};
+use crate::doctor::{self, DoctorContext};
 use crate::git;
 use crate::outcome::ProjectConfig;
 use crate::report::findings;
@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<Exit> {
             doctor::rule_ids().collect::<Vec<_>>().join(", ")
         );
     }
-    let exam = Exam::of(&project);
+    let exam = DoctorContext::of(&project);
     let is_silenced = |finding: &doctor::Finding| {
         silence
             .iter()

@@ -2,7 +2,7 @@
 
 use super::{Exit, args, console};
 use crate::bridge::log::{self, Entry, Log};
-use crate::doctor::Exam;
+use crate::doctor::DoctorContext;
 use crate::{places, report};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -71,7 +71,7 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 fn never_run(project: &Path, log: &Log, entries: &[Entry]) -> Vec<String> {
-    let (exam, ran) = (Exam::of(project), log.hooks_that_ran(entries));
+    let (exam, ran) = (DoctorContext::of(project), log.hooks_that_ran(entries));
     let unseen = exam.migrated().filter(|(host, source)| {
         !ran.contains(&format!(
             "{}:{}",
@@ -79,7 +79,7 @@ fn never_run(project: &Path, log: &Log, entries: &[Entry]) -> Vec<String> {
             log::run_id(&source.hook.event_name, &source.hook.identity)
         ))
     });
-    let line = |(host, source): (&crate::tables::HostTable, &crate::claude::Source)| {
+    let line = |(host, source): (&crate::tables::HostTable, &crate::claude::LoadedHook)| {
         let hook = &source.hook;
         format!(
             "  {:6}  {}  {} ({}:{})",

@@ -1,9 +1,9 @@
 //! Everything that the rules look at, read once.
 
-use crate::claude::{self, Command, Program, Settings, Source};
+use crate::claude::{self, Command, LoadedHook, Program, Settings};
 use crate::hosts::entries::{self, Installed, Mode};
 use crate::hosts::{self, Host, HostFile, Setup, Trust};
-use crate::json::{Listed, Shape, Span, Unreadable};
+use crate::json::{RawHook, Shape, Span, Unreadable};
 use crate::outcome::{Assessment, Skips};
 use crate::places::{self, Scope};
 use crate::tables::{CLAUDE, Event, Gap, HostTable, Reason};
@@ -11,23 +11,23 @@ use std::path::{Path, PathBuf};
 
 pub const SCOPES: [Scope; 2] = [Scope::Project, Scope::User];
 
-pub struct Exam {
+pub struct DoctorContext {
     pub project: PathBuf,
     pub(super) settings: Settings,
     pub(super) unreadable: Vec<Unreadable>,
     pub(super) plugin_problems: Vec<Reason>,
     pub(super) hooks: Vec<ClaudeHook>,
     /// Only those that the project or the user has set up.
-    pub(super) hosts: Vec<HostExam>,
+    pub(super) hosts: Vec<HostContext>,
 }
 
 pub(super) struct ClaudeHook {
-    pub source: Source,
+    pub source: LoadedHook,
     pub scope: Scope,
     pub program: Program,
 }
 
-pub(super) struct HostExam {
+pub(super) struct HostContext {
     pub host: &'static dyn Host,
     pub table: &'static HostTable,
     pub setup: Setup,
@@ -37,7 +37,7 @@ pub(super) struct HostExam {
 }
 
 pub(super) struct OwnHook {
-    pub listed: Listed,
+    pub listed: RawHook,
     pub program: Program,
 }
 
@@ -51,7 +51,7 @@ pub struct Live {
     pub is_bridged: bool,
 }
 
-impl Exam {
+impl DoctorContext {
     pub fn of(project: &Path) -> Self {
         let (settings, unreadable) = Settings::load_what_can_be(Some(project));
         let settings = settings.with_ignored_files_personal();
@@ -80,7 +80,7 @@ impl Exam {
         let set_up = hosts::ALL.iter().filter(|host| {
             host.table().is_set_up(project) || entries::has_marker(host.table(), &settings)
         });
-        let hosts = set_up.map(|host| HostExam::of(*host, project)).collect();
+        let hosts = set_up.map(|host| HostContext::of(*host, project)).collect();
         Self {
             project: project.to_owned(),
             settings,
@@ -95,7 +95,7 @@ impl Exam {
         places::shown(path, &self.project)
     }
 
-    pub(super) fn host(&self, table: &HostTable) -> Option<&HostExam> {
+    pub(super) fn host(&self, table: &HostTable) -> Option<&HostContext> {
         self.hosts.iter().find(|host| host.table.id == table.id)
     }
 
@@ -117,7 +117,7 @@ impl Exam {
     }
 
     /// Claude hooks that never fire for one of these reasons.
-    pub(super) fn faults(&self, gaps: &[&Gap]) -> impl Iterator<Item = (&Source, &Reason)> {
+    pub(super) fn faults(&self, gaps: &[&Gap]) -> impl Iterator<Item = (&LoadedHook, &Reason)> {
         let faulty = self
             .hooks
             .iter()
@@ -139,7 +139,7 @@ impl Exam {
 
     pub fn live(&self) -> Vec<Live> {
         let on = self.settings.disabled().is_none();
-        let entry = |host, listed: &Listed, is_bridged| Live {
+        let entry = |host, listed: &RawHook, is_bridged| Live {
             host,
             event: listed.event.clone(),
             matcher: listed.matcher().to_owned(),
@@ -168,7 +168,7 @@ impl Exam {
     }
 
     /// The Claude hooks that the bridge is installed to run, with each one's host.
-    pub fn migrated(&self) -> impl Iterator<Item = (&'static HostTable, &Source)> {
+    pub fn migrated(&self) -> impl Iterator<Item = (&'static HostTable, &LoadedHook)> {
         self.hosts.iter().flat_map(|host| {
             self.bridged(host)
                 .into_iter()
@@ -176,7 +176,7 @@ impl Exam {
         })
     }
 
-    fn bridged(&self, host: &HostExam) -> Vec<&Source> {
+    fn bridged(&self, host: &HostContext) -> Vec<&LoadedHook> {
         let scopes = SCOPES
             .into_iter()
             .filter(|scope| self.settings.disabled().is_none() && host.has_bridge(*scope));
@@ -206,14 +206,14 @@ impl ClaudeHook {
     }
 }
 
-impl HostExam {
+impl HostContext {
     fn of(host: &'static dyn Host, project: &Path) -> Self {
         let (table, setup) = (host.table(), host.setup(project));
         let folders = [
             (table.variables.project, project),
             (CLAUDE.variables.project, project),
         ];
-        let with_program = |listed: &Listed| {
+        let with_program = |listed: &RawHook| {
             let command = Command {
                 line: listed.command().to_owned(),
                 args: None,
@@ -234,7 +234,7 @@ impl HostExam {
             .iter()
             .filter(|file| !file.is_claudes)
             .flat_map(|file| &file.document.hooks);
-        let is_own = |listed: &&Listed| {
+        let is_own = |listed: &&RawHook| {
             entries::mode_of(&listed.handler) != Some(Mode::Bridge)
                 && !matches!(listed.shape, Shape::Shadowed(_))
         };
@@ -264,7 +264,10 @@ impl HostExam {
     }
 
     /// The Claude hooks that the host runs by itself, with its own payload.
-    pub fn unbridged<'a>(&'a self, exam: &'a Exam) -> impl Iterator<Item = &'a ClaudeHook> {
+    pub fn unbridged<'a>(
+        &'a self,
+        exam: &'a DoctorContext,
+    ) -> impl Iterator<Item = &'a ClaudeHook> {
         let loaded: Vec<_> = self
             .setup
             .files

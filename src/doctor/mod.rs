@@ -4,7 +4,7 @@ mod exam;
 mod rules;
 mod source_text;
 
-pub use exam::{Exam, Live};
+pub use exam::{DoctorContext, Live};
 
 use crate::json::Span;
 use crate::places;
@@ -28,7 +28,7 @@ impl Stage {
 pub struct Rule {
     pub id: &'static str,
     stage: Stage,
-    check: fn(&Exam, &mut Findings),
+    check: fn(&DoctorContext, &mut Findings),
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,7 +89,7 @@ pub fn rule_ids() -> impl Iterator<Item = &'static str> {
     rules::ALL.iter().map(|rule| rule.id)
 }
 
-pub fn examine(exam: &Exam) -> Vec<Finding> {
+pub fn examine(exam: &DoctorContext) -> Vec<Finding> {
     let of_rule = |rule: &'static Rule| {
         let mut findings = Findings {
             rule,

@@ -1,9 +1,9 @@
 //! The entries that start the bridge: writing them from needs, and reading the needs back.
 
 use crate::claude::Settings;
-use crate::json::{Document, Fields, Group, Listed, Shape};
+use crate::json::{Document, Fields, Group, RawHook, Shape};
 use crate::limits;
-use crate::outcome::{ANY_TOOL, Need, Needs};
+use crate::outcome::{ANY_TOOL, Subscription, Subscriptions};
 use crate::places::{CARRIED_CLAUDE_HOME, PROGRAM, Scope};
 use crate::tables::{CLAUDE, Event, HostTable};
 use serde_json::{Value, json};
@@ -40,8 +40,8 @@ pub fn native_name(label: &str) -> String {
 #[derive(Debug, Default)]
 pub struct Installed {
     pub mode: Option<Mode>,
-    pub needs: Needs,
-    pub personal: Needs,
+    pub needs: Subscriptions,
+    pub personal: Subscriptions,
     /// Of the entry that has least.
     pub timeout: Option<Duration>,
 }
@@ -69,7 +69,7 @@ impl Installed {
         installed
     }
 
-    fn add(&mut self, host: &HostTable, entry: &Listed) {
+    fn add(&mut self, host: &HostTable, entry: &RawHook) {
         let event = entry.event.as_str();
         let listed = entry
             .matcher()
@@ -80,7 +80,7 @@ impl Installed {
             tools
                 .iter()
                 .flat_map(|list| list.split('|'))
-                .map(|tool| Need::new(event, tool)),
+                .map(|tool| Subscription::new(event, tool)),
         );
         let personal = entry
             .handler
@@ -91,7 +91,7 @@ impl Installed {
             personal
                 .iter()
                 .flat_map(|list| list.split(", "))
-                .filter_map(|text| Need::parse(event, text)),
+                .filter_map(|text| Subscription::parse(event, text)),
         );
         self.timeout = self
             .timeout
@@ -105,8 +105,8 @@ impl Installed {
 pub fn bridge_entries(
     host: &HostTable,
     scope: Scope,
-    shared: &Needs,
-    personal: &Needs,
+    shared: &Subscriptions,
+    personal: &Subscriptions,
     longest: Duration,
 ) -> Vec<Group> {
     let (all, personal) = (shared.and(personal), personal.beyond(shared).reduced());
@@ -127,7 +127,7 @@ pub fn bridge_entries(
         let matched = Some(tools(false))
             .filter(|tools| host.narrows_by_matcher && !tools.is_empty() && tools != ANY_TOOL);
         let guards = (Some(event) == host.host_event(Event::PreToolUse)).then(|| tools(true));
-        let only_personal: Vec<_> = personal.on(event).map(Need::to_string).collect();
+        let only_personal: Vec<_> = personal.on(event).map(Subscription::to_string).collect();
         let mut handler = json!({ "name": PROGRAM, "type": "command", "timeout": seconds * host.timeout_units_per_s });
         if !only_personal.is_empty() {
             handler["description"] = format!("{PERSONAL}{}", only_personal.join(", ")).into();

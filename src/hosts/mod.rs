@@ -6,9 +6,13 @@ pub mod grok;
 mod tail;
 mod tools;
 
-use crate::bridge::Memory;
-use crate::claude::{Decision, Finished, Message, Moment, Program, Source, ToolCall, Verdict};
-use crate::json::{Document, FlawKind, Group, LazyObject, Listed, Object, Shape, Span, Unreadable};
+use crate::bridge::SessionState;
+use crate::claude::{
+    Decision, HookEvent, LoadedHook, Message, ProcessOutput, Program, ToolCall, Verdict,
+};
+use crate::json::{
+    Document, FlawKind, Group, LazyObject, Object, RawHook, Shape, Span, Unreadable,
+};
 use crate::outcome::Assessment;
 use crate::places::{self, Scope};
 use crate::tables::{HostTable, Reason};
@@ -30,7 +34,7 @@ pub trait Host: Protocol + Loader + Sync {
     /// The ordinary entries that `--native` writes for a hook. It adds what changes to the assessment.
     fn native_entries(
         &self,
-        _source: &Source,
+        _source: &LoadedHook,
         _program: &Program,
         _assessment: &mut Assessment,
     ) -> Vec<Group> {
@@ -48,13 +52,13 @@ pub struct Payload(pub LazyObject);
 
 /// How the bridge talks to a host.
 pub trait Protocol {
-    fn arrival(&self, payload: &Payload) -> Result<Arrival>;
+    fn envelope(&self, payload: &Payload) -> Result<EventEnvelope>;
     fn decode(
         &self,
         payload: &Payload,
-        arrival: &Arrival,
-        memory: &mut Memory,
-    ) -> Result<Vec<Moment>>;
+        envelope: &EventEnvelope,
+        memory: &mut SessionState,
+    ) -> Result<Vec<HookEvent>>;
     /// Carries a hook's change of `shown` over to the host's arguments, on top of `earlier` changes.
     fn rewrite(
         &self,
@@ -67,9 +71,9 @@ pub trait Protocol {
     fn encode(
         &self,
         payload: &Payload,
-        arrival: &Arrival,
+        envelope: &EventEnvelope,
         reply: Reply,
-        memory: &mut Memory,
+        memory: &mut SessionState,
     ) -> Value;
     /// One line of the host's transcript in Claude's terms.
     fn messages(&self, line: &[u8], cwd: &Path) -> Vec<Message>;
@@ -77,7 +81,7 @@ pub trait Protocol {
 
 /// What the bridge must know of a payload before it has any state.
 #[derive(Debug)]
-pub struct Arrival {
+pub struct EventEnvelope {
     pub session_id: String,
     pub project: PathBuf,
     pub cwd: PathBuf,
@@ -141,14 +145,14 @@ pub trait Loader {
     fn rejection(&self, document: &Document) -> Option<(usize, String)>;
     fn matches(&self, matcher: &str, event: &str, subject: &str) -> bool;
     /// The file that a command is, if the host starts it without a shell.
-    fn program_path(&self, _hook: &Listed) -> Option<PathBuf> {
+    fn program_path(&self, _hook: &RawHook) -> Option<PathBuf> {
         None
     }
     /// `Err` says why the host would not start the hook.
-    fn launch(&self, hook: &Listed, project: &Path) -> Result<(Command, Duration), String>;
-    fn hear(&self, event: &str, finished: &Finished) -> Verdict;
+    fn launch(&self, hook: &RawHook, project: &Path) -> Result<(Command, Duration), String>;
+    fn hear(&self, event: &str, finished: &ProcessOutput) -> Verdict;
     /// The payloads that the host would send, ending in this moment. None if it has no such moment or tool.
-    fn stage(&self, moment: &Moment, project: &Path, scratch: &Path) -> Vec<Payload>;
+    fn stage(&self, moment: &HookEvent, project: &Path, scratch: &Path) -> Vec<Payload>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -185,7 +189,7 @@ pub struct Setup {
 }
 
 /// What a host's list of disabled hooks calls a hook.
-pub fn name_of(hook: &Listed) -> &str {
+pub fn name_of(hook: &RawHook) -> &str {
     hook.handler["name"].as_str().unwrap_or(hook.command())
 }
 
@@ -204,7 +208,7 @@ impl Setup {
     }
 
     /// The hooks that the host would start. One that has yet to ask for trust is taken to get it.
-    pub fn running(&self, host: &HostTable, trust: Trust) -> impl Iterator<Item = &Listed> {
+    pub fn running(&self, host: &HostTable, trust: Trust) -> impl Iterator<Item = &RawHook> {
         let is_off = self.all_off.is_some() || self.stops_on_bad_file && self.bad_file().is_some();
         let is_loaded = move |file: &&HostFile| {
             let is_barred = match file.scope {
@@ -213,7 +217,7 @@ impl Setup {
             };
             !is_off && !is_barred && file.rejection.is_none()
         };
-        let is_on = |hook: &&Listed| {
+        let is_on = |hook: &&RawHook| {
             hook.shape == Shape::Sound
                 && host.own_event(&hook.event).is_some()
                 && !self.disabled.iter().any(|(name, _)| name == name_of(hook))
@@ -254,7 +258,7 @@ impl HostTable {
     }
 
     /// The time that the host gives a hook of its own settings.
-    pub fn timeout_of(&self, hook: &Listed) -> Duration {
+    pub fn timeout_of(&self, hook: &RawHook) -> Duration {
         let of_event = self
             .event_timeouts_s
             .iter()

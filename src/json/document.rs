@@ -1,6 +1,6 @@
 //! Reads a settings file as people save it, and notes what a strict host would reject.
 
-use super::listing::{self, Listed};
+use super::listing::{self, RawHook};
 use crate::limits;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
@@ -107,7 +107,7 @@ pub struct Document {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
     pub root: Value,
-    pub hooks: Vec<Listed>,
+    pub hooks: Vec<RawHook>,
     pub flaws: Vec<Flaw>,
     pub(super) text: String,
 }

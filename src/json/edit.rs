@@ -225,8 +225,8 @@ impl<'a> Editor<'a> {
     }
 }
 
-impl From<&super::Listed> for Group {
-    fn from(listed: &super::Listed) -> Self {
+impl From<&super::RawHook> for Group {
+    fn from(listed: &super::RawHook) -> Self {
         let matcher = listed.group.field("matcher").as_str().map(str::to_owned);
         Self {
             event: listed.event.clone(),

@@ -19,7 +19,7 @@ pub enum Shape {
 
 /// One handler, or the thing that stands where handlers should be.
 #[derive(Clone, Debug)]
-pub struct Listed {
+pub struct RawHook {
     pub event: String,
     /// The keys beside `hooks` in the handler's group.
     pub group: Arc<Object>,
@@ -32,7 +32,7 @@ pub struct Listed {
     pub timeout_line: usize,
 }
 
-impl Listed {
+impl RawHook {
     pub fn matcher(&self) -> &str {
         self.group.text("matcher")
     }
@@ -42,7 +42,7 @@ impl Listed {
     }
 }
 
-pub(super) fn list(root: &ast::Object, lines: &Lines) -> Result<Vec<Listed>, Unreadable> {
+pub(super) fn list(root: &ast::Object, lines: &Lines) -> Result<Vec<RawHook>, Unreadable> {
     let mut lister = Lister {
         lines,
         found: Vec::new(),
@@ -85,7 +85,7 @@ fn with_shapes<'a>(
 
 struct Lister<'a> {
     lines: &'a Lines<'a>,
-    found: Vec<Listed>,
+    found: Vec<RawHook>,
 }
 
 type GroupKeys = (Arc<Object>, usize);
@@ -164,7 +164,7 @@ impl Lister<'_> {
             });
         }
         let (group, matcher_line) = group.cloned().unwrap_or((Arc::default(), span.line));
-        self.found.push(Listed {
+        self.found.push(RawHook {
             event: event.name.as_str().to_owned(),
             group,
             handler: handler.clone().into(),

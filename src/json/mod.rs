@@ -9,5 +9,5 @@ mod wire;
 pub use document::{Document, Flaw, FlawKind, Span, Unreadable, read_bytes};
 pub use edit::{Editor, Group};
 pub use lazy::{Lazy, LazyObject, decoded_object, lazy_object};
-pub use listing::{Listed, Shape};
+pub use listing::{RawHook, Shape};
 pub use wire::{Fields, Object, object, parse_wire, salvage};

@@ -1,10 +1,10 @@
 //! Recognises the copies of Claude hooks that a host's own migration command left behind.
 
-use crate::claude::{Matcher, Source};
+use crate::claude::{LoadedHook, Matcher};
 use crate::json::{Fields, Group};
 use crate::tables::{CLAUDE, HostTable, forward};
 
-pub fn is_same_command(host: &HostTable, source: &Source, group: &Group) -> bool {
+pub fn is_same_command(host: &HostTable, source: &LoadedHook, group: &Group) -> bool {
     let (line, copied) = (source.listed.command(), group.handler.text("command"));
     let renamed = || {
         line.replace(
@@ -18,7 +18,7 @@ pub fn is_same_command(host: &HostTable, source: &Source, group: &Group) -> bool
 }
 
 /// An entry that anyone has touched since is theirs, and stays.
-pub fn is_copy(host: &HostTable, source: &Source, group: &Group) -> bool {
+pub fn is_copy(host: &HostTable, source: &LoadedHook, group: &Group) -> bool {
     let is_untouched = || {
         group.handler.as_object().is_some_and(|fields| {
             fields

@@ -1,7 +1,7 @@
 //! What a migration finds and does not move. Each gets one line.
 
 use super::Request;
-use crate::claude::{Action, Matcher, Program, Settings, Source};
+use crate::claude::{Action, LoadedHook, Matcher, Program, Settings};
 use crate::hosts::Host;
 use crate::hosts::entries::Installed;
 use crate::json::{Document, Fields};
@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 
 pub(super) fn about(
     settings: &Settings,
-    hooks: &[(Source, Program)],
+    hooks: &[(LoadedHook, Program)],
     request: &Request,
 ) -> Vec<Reason> {
     let of_hosts = request
@@ -29,7 +29,7 @@ pub(super) fn about(
 
 fn about_project(
     settings: &Settings,
-    hooks: &[(Source, Program)],
+    hooks: &[(LoadedHook, Program)],
     request: &Request,
 ) -> Vec<Reason> {
     let shown = |path: &Path| places::shown(path, &settings.project);
@@ -64,7 +64,7 @@ fn about_project(
 fn about_host(
     host: &dyn Host,
     settings: &Settings,
-    hooks: &[(Source, Program)],
+    hooks: &[(LoadedHook, Program)],
     request: &Request,
 ) -> Vec<Reason> {
     let table = host.table();
@@ -119,7 +119,7 @@ fn unmigrated_user_hooks(host: &HostTable) -> Option<Reason> {
 fn stripped_variables(
     host: &HostTable,
     settings: &Settings,
-    hooks: &[(Source, Program)],
+    hooks: &[(LoadedHook, Program)],
 ) -> Option<Reason> {
     let kept = Some(host.variables.kept_in_actions).filter(|kept| !kept.is_empty())?;
     let from_settings = settings.env();

@@ -3,7 +3,7 @@
 use super::edits::{Edit, Edits, Step};
 use super::record::Record;
 use super::{notes, target};
-use crate::claude::{Hook, Origin, Program, Settings, Source};
+use crate::claude::{Hook, LoadedHook, Origin, Program, Settings};
 use crate::hosts::Host;
 use crate::hosts::entries::Mode;
 use crate::json::Span;
@@ -57,7 +57,7 @@ pub struct Plan {
 pub(super) struct Draft<'a> {
     pub request: &'a Request,
     pub settings: &'a Settings,
-    pub hooks: &'a [(&'a Source, &'a Program)],
+    pub hooks: &'a [(&'a LoadedHook, &'a Program)],
     pub skips: &'a Skips,
     pub record: Record,
     pub edits: Edits,
@@ -87,7 +87,7 @@ impl Plan {
             sources.retain(|source| source.hook.origin == Origin::Shared);
             plugin_problems.clear();
         }
-        let with_program = |source: Source| {
+        let with_program = |source: LoadedHook| {
             let program = Program::of_hook(&source.hook, project);
             (source, program)
         };
@@ -116,7 +116,7 @@ impl Plan {
         project: &Path,
         request: &Request,
         settings: &Settings,
-        hooks: &[(&Source, &Program)],
+        hooks: &[(&LoadedHook, &Program)],
         chosen: Option<&Skips>,
     ) -> Result<Self> {
         let scope = request.scope;

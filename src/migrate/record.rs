@@ -1,7 +1,7 @@
 //! What `undo` cannot work out from the files alone. It lives in the user's data folder, never in git.
 
 use crate::json::{Document, Editor, Group, Unreadable};
-use crate::outcome::Needs;
+use crate::outcome::Subscriptions;
 use crate::places::{self, Scope};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ pub struct Record {
     /// Empty folders that were there before us.
     pub folders: BTreeSet<String>,
     /// By host, what this user's personal hooks added to the entries.
-    pub personal: BTreeMap<String, Needs>,
+    pub personal: BTreeMap<String, Subscriptions>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

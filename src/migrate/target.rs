@@ -3,11 +3,11 @@
 use super::edits::Step;
 use super::plan::{Draft, Planned};
 use super::{copies, markers};
-use crate::claude::{Origin, Program, Source};
+use crate::claude::{LoadedHook, Origin, Program};
 use crate::hosts::Host;
 use crate::hosts::entries::{self, Installed, Mode, TIMEOUT_MARGIN_S};
 use crate::json::{Document, Editor, Group, Shape, Span, Unreadable};
-use crate::outcome::{Assessment, Need, Needs, Outcome};
+use crate::outcome::{Assessment, Outcome, Subscription, Subscriptions};
 use crate::places::{self, Scope};
 use crate::tables::{HostTable, Reason, claude as gaps};
 use anyhow::{Result, bail};
@@ -46,7 +46,7 @@ pub(super) fn plan(host: &'static dyn Host, draft: &mut Draft) -> Result<()> {
     let is_loadable =
         scope == Scope::User || !table.files.git_root_only || project.join(".git").exists();
 
-    let judge = |(source, program): &(&Source, &Program)| {
+    let judge = |(source, program): &(&LoadedHook, &Program)| {
         assess(host, source, program, mode, is_loadable, draft)
     };
     let (mut assessments, native): (Vec<_>, Vec<_>) = draft.hooks.iter().map(judge).unzip();
@@ -118,7 +118,7 @@ fn refuse_shared_file(
 
 fn assess(
     host: &dyn Host,
-    source: &Source,
+    source: &LoadedHook,
     program: &Program,
     mode: Mode,
     is_loadable: bool,
@@ -186,7 +186,7 @@ fn bridge_entries(
         draft.settings.is_disabled_for_team(),
         draft.settings.disabled().is_some(),
     );
-    let (mut shared, mut mine) = (Needs::default(), Needs::default());
+    let (mut shared, mut mine) = (Subscriptions::default(), Subscriptions::default());
     // Someone else's personal hook may be why the timeout is as long as it is.
     let mut longest = installed
         .timeout
@@ -195,7 +195,7 @@ fn bridge_entries(
     for ((source, _), assessment) in draft.hooks.iter().zip(assessments) {
         let is_personal = source.hook.origin == Origin::Personal;
         if is_personal { &mut mine } else { &mut shared }
-            .extend(host.always.iter().map(|event| Need::new(event, "")));
+            .extend(host.always.iter().map(|event| Subscription::new(event, "")));
         if assessment.outcome.runs() && !(is_off_for_team && is_off) {
             if is_personal || is_off_for_team {
                 &mut mine
@@ -207,7 +207,7 @@ fn bridge_entries(
         }
     }
     let added_before = draft.record.personal.remove(host.id).unwrap_or_default();
-    let of_others: Needs = installed
+    let of_others: Subscriptions = installed
         .personal
         .iter()
         .filter(|need| !added_before.iter().any(|own| own == *need))
@@ -219,7 +219,7 @@ fn bridge_entries(
         .insert(host.id.to_owned(), mine.beyond(&shared).beyond(&of_others));
     let mut personal = of_others.and(&mine);
     if !personal.is_empty() {
-        personal.extend(host.always.iter().map(|event| Need::new(event, "")));
+        personal.extend(host.always.iter().map(|event| Subscription::new(event, "")));
     }
     entries::bridge_entries(host, draft.request.scope, &shared, &personal, longest)
 }

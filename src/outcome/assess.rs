@@ -1,7 +1,7 @@
 //! Decides one hook's outcome on one host, from the tables.
 
-use super::{Need, Needs, Outcome, Reach};
-use crate::claude::{Action, Hook, Matcher, Origin, Program, Source};
+use super::{MatchedTools, Outcome, Subscription, Subscriptions};
+use crate::claude::{Action, Hook, LoadedHook, Matcher, Origin, Program};
 use crate::json::Fields;
 use crate::tables::{
     CLAUDE, Event, Gap, HostMoment, HostTable, Reason, Text, claude as gaps, forward,
@@ -11,7 +11,7 @@ use crate::tables::{
 pub struct Assessment {
     pub outcome: Outcome,
     pub reasons: Vec<Reason>,
-    pub needs: Needs,
+    pub needs: Subscriptions,
     /// The moments at which the bridge runs it as a Claude hook.
     pub moments: Vec<&'static HostMoment>,
     /// The host event on which it keeps running with the host's own payload.
@@ -23,14 +23,14 @@ impl Assessment {
         Self {
             outcome,
             reasons,
-            needs: Needs::default(),
+            needs: Subscriptions::default(),
             moments: Vec::new(),
             own_event: None,
         }
     }
 
     /// From the hook's entry alone, which is all that the bridge needs.
-    pub fn of(source: &Source, host: &'static HostTable) -> Self {
+    pub fn of(source: &LoadedHook, host: &'static HostTable) -> Self {
         let hook = &source.hook;
         let mut assessment = match (&source.fault, hook.event()) {
             (None, Some(event)) => Self::of_live(hook, event, host)
@@ -71,9 +71,9 @@ impl Assessment {
             return Err(gaps::MODEL_HANDLER.reason(&[("kind", kind)]));
         }
         let reach = if event.is_about_a_tool() {
-            Reach::of(hook, host)
+            MatchedTools::of(hook, host)
         } else {
-            Reach::default()
+            MatchedTools::default()
         };
         if event.is_about_a_tool() && reach.meant.is_empty() {
             return Err(gaps::NO_SUCH_TOOL.reason(&named));
@@ -104,7 +104,7 @@ impl Assessment {
             .needs
             .iter()
             .filter(|_| hook.handler.is_async);
-        let mut needs = Needs::default();
+        let mut needs = Subscriptions::default();
         let late_context = moments
             .iter()
             .flat_map(|row| row.late_needs)
@@ -116,12 +116,19 @@ impl Assessment {
             .chain(late_context)
         {
             match written.split_once(' ').unwrap_or((written, "")) {
-                (on, "{tools}") => needs.extend(reach.all().map(|tool| Need::new(on, tool))),
-                (on, tool) => needs.extend([Need::new(on, tool)]),
+                (on, "{tools}") => {
+                    needs.extend(reach.all().map(|tool| Subscription::new(on, tool)))
+                }
+                (on, tool) => needs.extend([Subscription::new(on, tool)]),
             }
         }
         if event == Event::PreToolUse && !hook.handler.is_async {
-            needs.extend(reach.meant.iter().map(|tool| Need::guard(host_event, tool)));
+            needs.extend(
+                reach
+                    .meant
+                    .iter()
+                    .map(|tool| Subscription::guard(host_event, tool)),
+            );
         }
         Ok(Self {
             outcome: Outcome::Same,
@@ -133,7 +140,7 @@ impl Assessment {
     }
 
     /// A hook that names the host's own event or tool works there today, and the marker would end that.
-    fn keep_own(&mut self, source: &Source, host: &'static HostTable) {
+    fn keep_own(&mut self, source: &LoadedHook, host: &'static HostTable) {
         let hook = &source.hook;
         let Some(own_event) = host.own_event(&hook.event_name) else {
             return;
@@ -148,7 +155,7 @@ impl Assessment {
         let matcher = Matcher::parse(&hook.matcher);
         let is_known = |word: &&str| host.tool_names().any(|name| name == *word);
         // `write` is far more often a slip for `Write` than a wish for the host's tool of that name.
-        let is_slip = |word: &str| {
+        let is_typo = |word: &str| {
             CLAUDE
                 .tool_names()
                 .any(|name| name.eq_ignore_ascii_case(word))
@@ -163,7 +170,7 @@ impl Assessment {
         let words = Matcher::words(&hook.matcher);
         let tools: Vec<_> = words
             .clone()
-            .filter(|word| is_known(word) && !is_slip(word) && !is_bridged(word) || is_mcp(word))
+            .filter(|word| is_known(word) && !is_typo(word) && !is_bridged(word) || is_mcp(word))
             .collect();
 
         let is_about_a_tool = host.is_tool_event(own_event);
@@ -183,7 +190,7 @@ impl Assessment {
                 .iter()
                 .filter(|_| Some(own_event) == host.host_event(Event::PreToolUse));
             self.needs.extend(guarded.map(|tool| {
-                Need::guard(
+                Subscription::guard(
                     own_event,
                     if is_known(tool) {
                         tool
@@ -215,7 +222,13 @@ impl Assessment {
     }
 
     /// Adds the gaps whose conditions the hook meets.
-    pub fn add_gaps(&mut self, source: &Source, program: &Program, host: &HostTable, native: bool) {
+    pub fn add_gaps(
+        &mut self,
+        source: &LoadedHook,
+        program: &Program,
+        host: &HostTable,
+        native: bool,
+    ) {
         let Some(event) = source.hook.event().filter(|_| !self.moments.is_empty()) else {
             return;
         };

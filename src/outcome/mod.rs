@@ -6,8 +6,8 @@ mod reach;
 mod skips;
 
 pub use assess::Assessment;
-pub use needs::{ANY_TOOL, Need, Needs};
-pub use reach::Reach;
+pub use needs::{ANY_TOOL, Subscription, Subscriptions};
+pub use reach::MatchedTools;
 pub use skips::{ProjectConfig, Skips};
 
 use serde::Serialize;

@@ -6,7 +6,7 @@ use std::fmt;
 pub const ANY_TOOL: &str = ".*";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-pub struct Need {
+pub struct Subscription {
     /// The host's event.
     pub event: String,
     /// A host tool or a pattern from the tables. Empty if any entry for the event will do.
@@ -18,7 +18,7 @@ pub struct Need {
 const WHOLE_ENTRY: &str = "this entry";
 const GUARD_ON: &str = "a guard on ";
 
-impl Need {
+impl Subscription {
     pub fn new(event: &str, tool: &str) -> Self {
         Self {
             event: event.to_owned(),
@@ -53,7 +53,7 @@ impl Need {
     }
 }
 
-impl fmt::Display for Need {
+impl fmt::Display for Subscription {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let prefix = if self.is_guard { GUARD_ON } else { "" };
         write!(
@@ -69,14 +69,14 @@ impl fmt::Display for Need {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Needs(BTreeSet<Need>);
+pub struct Subscriptions(BTreeSet<Subscription>);
 
-impl Needs {
-    pub fn iter(&self) -> impl Iterator<Item = &Need> {
+impl Subscriptions {
+    pub fn iter(&self) -> impl Iterator<Item = &Subscription> {
         self.0.iter()
     }
 
-    pub fn on<'a>(&'a self, event: &'a str) -> impl Iterator<Item = &'a Need> {
+    pub fn on<'a>(&'a self, event: &'a str) -> impl Iterator<Item = &'a Subscription> {
         self.iter().filter(move |need| need.event == event)
     }
 
@@ -84,7 +84,7 @@ impl Needs {
         self.0.is_empty()
     }
 
-    pub fn covers(&self, need: &Need) -> bool {
+    pub fn covers(&self, need: &Subscription) -> bool {
         self.iter().any(|own| own.covers(need))
     }
 
@@ -98,7 +98,7 @@ impl Needs {
     /// Only what it takes to be called, without what it takes to fail closed.
     pub fn to_run(&self) -> Self {
         self.iter()
-            .map(|need| Need::new(&need.event, &need.tool))
+            .map(|need| Subscription::new(&need.event, &need.tool))
             .collect()
     }
 
@@ -119,14 +119,14 @@ impl Needs {
     }
 }
 
-impl FromIterator<Need> for Needs {
-    fn from_iter<I: IntoIterator<Item = Need>>(needs: I) -> Self {
+impl FromIterator<Subscription> for Subscriptions {
+    fn from_iter<I: IntoIterator<Item = Subscription>>(needs: I) -> Self {
         Self(needs.into_iter().collect())
     }
 }
 
-impl Extend<Need> for Needs {
-    fn extend<I: IntoIterator<Item = Need>>(&mut self, needs: I) {
+impl Extend<Subscription> for Subscriptions {
+    fn extend<I: IntoIterator<Item = Subscription>>(&mut self, needs: I) {
         self.0.extend(needs);
     }
 }

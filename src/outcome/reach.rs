@@ -6,14 +6,14 @@ use crate::tables::{CLAUDE, HostTable, HostTool, Text};
 use std::collections::BTreeSet;
 
 #[derive(Debug, Default)]
-pub struct Reach {
+pub struct MatchedTools {
     /// What the hook was evidently written for.
     pub meant: BTreeSet<Text>,
     /// What else a regex might match. The host must pass these on too, and the bridge decides.
     pub possible: BTreeSet<Text>,
 }
 
-impl Reach {
+impl MatchedTools {
     pub fn of(hook: &Hook, host: &HostTable) -> Self {
         let condition = hook.handler.condition.as_deref().and_then(Condition::parse);
         let matcher = condition.map_or_else(

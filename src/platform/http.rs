@@ -1,6 +1,6 @@
 //! Posts a payload for an `http` hook.
 
-use crate::claude::{Ending, Finished};
+use crate::claude::{ExitStatus, ProcessOutput};
 use crate::limits;
 use std::io::Read;
 use std::time::{Duration, Instant};
@@ -20,7 +20,12 @@ fn use_built_in_resolvers() {
     });
 }
 
-pub fn post(url: &str, headers: &[(&str, String)], body: &[u8], timeout: Duration) -> Finished {
+pub fn post(
+    url: &str,
+    headers: &[(&str, String)],
+    body: &[u8],
+    timeout: Duration,
+) -> ProcessOutput {
     let started = Instant::now();
     #[cfg(static_glibc)]
     use_built_in_resolvers();
@@ -66,14 +71,14 @@ pub fn post(url: &str, headers: &[(&str, String)], body: &[u8], timeout: Duratio
                 .first()
                 .is_none_or(|first| *first == b'{') =>
         {
-            Ending::Exited(0)
+            ExitStatus::Exited(0)
         }
-        Ok(_) => Ending::Failed("the response is not JSON".into()),
-        Err(ureq::Error::Timeout(_)) => Ending::TimedOut,
-        Err(ureq::Error::BadUri(_)) => Ending::Failed("the URL is not valid".into()),
-        Err(error) => Ending::Failed(error.to_string()),
+        Ok(_) => ExitStatus::Failed("the response is not JSON".into()),
+        Err(ureq::Error::Timeout(_)) => ExitStatus::TimedOut,
+        Err(ureq::Error::BadUri(_)) => ExitStatus::Failed("the URL is not valid".into()),
+        Err(error) => ExitStatus::Failed(error.to_string()),
     };
-    Finished {
+    ProcessOutput {
         ending,
         is_cut: stdout.len() == limit,
         stdout,

@@ -1,7 +1,7 @@
 //! Runs processes side by side on one thread, each with an input, a deadline and a process group.
 
 use super::{Job, LARGE_BYTES, spawn_apart, widen_pipe};
-use crate::claude::{Ending, Finished};
+use crate::claude::{ExitStatus, ProcessOutput};
 use crate::limits;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -10,7 +10,7 @@ use std::io::{self, ErrorKind, PipeReader, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
@@ -25,7 +25,7 @@ const GRACE: Duration = Duration::from_millis(500);
 const WATCH_AFTER: Duration = Duration::from_millis(15);
 
 /// The results are in the order of the jobs.
-pub fn run_all(jobs: Vec<Job>) -> Vec<Finished> {
+pub fn run_all(jobs: Vec<Job>) -> Vec<ProcessOutput> {
     let mut results: Vec<_> = jobs.iter().map(|_| None).collect();
     let mut queue = jobs.into_iter().enumerate();
     let mut running: Vec<(usize, Running)> = Vec::new();
@@ -35,8 +35,8 @@ pub fn run_all(jobs: Vec<Job>) -> Vec<Finished> {
             match Running::start(job) {
                 Ok(job) => running.push((index, job)),
                 Err(error) => {
-                    let ending = Ending::Failed(format!("it could not start: {error}"));
-                    results[index] = Some(Finished::without_output(ending, Duration::ZERO));
+                    let ending = ExitStatus::Failed(format!("it could not start: {error}"));
+                    results[index] = Some(ProcessOutput::without_output(ending, Duration::ZERO));
                 }
             }
         }
@@ -144,7 +144,7 @@ struct Running<'a> {
     output_limit: usize,
     started: Instant,
     deadline: Instant,
-    exit: Option<ExitStatus>,
+    exit: Option<std::process::ExitStatus>,
     is_overdue: bool,
     is_watched: bool,
 }
@@ -197,7 +197,7 @@ impl<'a> Running<'a> {
         }
     }
 
-    fn advance(&mut self) -> Option<Finished> {
+    fn advance(&mut self) -> Option<ProcessOutput> {
         self.feed();
         let now = Instant::now();
         if self.exit.is_none() {
@@ -217,11 +217,11 @@ impl<'a> Running<'a> {
         let ending = match self.exit {
             _ if self.is_overdue && (is_late || self.exit.is_some() && is_quiet) => {
                 self.signal(Signal::KILL);
-                Ending::TimedOut
+                ExitStatus::TimedOut
             }
             Some(status) if is_quiet || is_late => match status.code() {
-                Some(code) => Ending::Exited(code),
-                None => Ending::Failed(format!(
+                Some(code) => ExitStatus::Exited(code),
+                None => ExitStatus::Failed(format!(
                     "it was killed by signal {}",
                     status.signal().unwrap_or_default()
                 )),
@@ -231,14 +231,16 @@ impl<'a> Running<'a> {
                 (self.is_overdue, self.deadline) = (true, now + GRACE);
                 return None;
             }
-            None if !had_a_line && announces_async(&self.outputs[0].bytes) => Ending::Backgrounded,
+            None if !had_a_line && announces_async(&self.outputs[0].bytes) => {
+                ExitStatus::Backgrounded
+            }
             _ => return None,
         };
         let [stdout, stderr] = self
             .outputs
             .each_mut()
             .map(|output| std::mem::take(&mut output.bytes));
-        Some(Finished {
+        Some(ProcessOutput {
             ending,
             stdout,
             stderr,

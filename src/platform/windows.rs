@@ -1,7 +1,7 @@
 //! Enough to read, report and undo. Nothing runs hooks here.
 
 use super::{Job, NEEDS_WSL};
-use crate::claude::{Ending, Finished};
+use crate::claude::{ExitStatus, ProcessOutput};
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
 use std::path::Path;
@@ -40,16 +40,21 @@ pub fn parent_is_attended(_unattended_flags: &[&str]) -> bool {
     false
 }
 
-pub fn run_all(jobs: Vec<Job>) -> Vec<Finished> {
+pub fn run_all(jobs: Vec<Job>) -> Vec<ProcessOutput> {
     jobs.iter().map(|_| unavailable()).collect()
 }
 
-pub fn post(_url: &str, _headers: &[(&str, String)], _body: &[u8], _timeout: Duration) -> Finished {
+pub fn post(
+    _url: &str,
+    _headers: &[(&str, String)],
+    _body: &[u8],
+    _timeout: Duration,
+) -> ProcessOutput {
     unavailable()
 }
 
-fn unavailable() -> Finished {
-    Finished::without_output(Ending::Failed(NEEDS_WSL.into()), Duration::ZERO)
+fn unavailable() -> ProcessOutput {
+    ProcessOutput::without_output(ExitStatus::Failed(NEEDS_WSL.into()), Duration::ZERO)
 }
 
 pub fn print_on_abort(_text: String) {}

@@ -2,7 +2,7 @@
 
 use super::Hearing;
 use crate::bridge::{Launcher, Run, choose};
-use crate::claude::{Action, Dialect, Moment, Settings, Source, Surroundings};
+use crate::claude::{Action, Dialect, HookEvent, LoadedHook, Settings, Surroundings};
 use crate::places::{self, Scope};
 use crate::tables::CLAUDE;
 use std::collections::HashSet;
@@ -10,14 +10,14 @@ use std::path::Path;
 
 const SESSION_ID: &str = "hookmigrate-test";
 
-pub fn hear(moment: &Moment, project: &Path, scratch: &Path) -> Hearing {
+pub fn hear(moment: &HookEvent, project: &Path, scratch: &Path) -> Hearing {
     let (settings, unreadable) = Settings::load_what_can_be(Some(project));
     let managed = settings.managed.iter().flat_map(|layer| layer.sources());
     let sources = [Scope::User, Scope::Project]
         .into_iter()
         .flat_map(|scope| settings.sources(scope).0)
         .chain(managed);
-    let sound: Vec<Source> = sources
+    let sound: Vec<LoadedHook> = sources
         .filter(|source| source.fault.is_none() && source.hook.event() == Some(moment.event))
         .collect();
     let disabled = settings.disabled().map(|(_, reason)| reason.why);
@@ -58,7 +58,7 @@ pub fn hear(moment: &Moment, project: &Path, scratch: &Path) -> Hearing {
     let rejected = rejected.or(unreadable
         .first()
         .map(|error| (&error.span.file, &error.cause)));
-    let excuse = disabled
+    let skip_reason = disabled
         .or(rejected
             .map(|(file, cause)| format!("it rejects {}: {cause}", places::shown(file, project))))
         .or(in_model.first().map(|chosen| {
@@ -67,5 +67,11 @@ pub fn hear(moment: &Moment, project: &Path, scratch: &Path) -> Hearing {
                 chosen.hook.label
             )
         }));
-    Hearing::of(CLAUDE.title, moment, heard.verdict, heard.entries, excuse)
+    Hearing::of(
+        CLAUDE.title,
+        moment,
+        heard.verdict,
+        heard.entries,
+        skip_reason,
+    )
 }

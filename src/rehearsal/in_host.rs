@@ -2,10 +2,10 @@
 
 use super::Hearing;
 use crate::bridge::log::{self, Effect, HookEntry, Log};
-use crate::claude::{self, Decision, Moment, Verdict};
+use crate::claude::{self, Decision, HookEvent, Verdict};
 use crate::hosts::entries::{self, Mode};
 use crate::hosts::{self, Host, Payload, Trust};
-use crate::json::Listed;
+use crate::json::RawHook;
 use crate::places;
 use crate::platform::{self, Job};
 use std::collections::HashSet;
@@ -13,13 +13,13 @@ use std::path::Path;
 use std::time::Duration;
 
 #[derive(Default)]
-struct Heard {
+struct HookResults {
     verdict: Verdict,
     hooks: Vec<HookEntry>,
-    excuse: Option<String>,
+    skip_reason: Option<String>,
 }
 
-pub fn hear(host: &dyn Host, moment: &Moment, project: &Path, scratch: &Path) -> Hearing {
+pub fn hear(host: &dyn Host, moment: &HookEvent, project: &Path, scratch: &Path) -> Hearing {
     let (table, setup, trust) = (host.table(), host.setup(project), host.trust(project));
     let running: Vec<_> = setup.running(table, trust).collect();
     let mut heard = None;
@@ -33,10 +33,10 @@ pub fn hear(host: &dyn Host, moment: &Moment, project: &Path, scratch: &Path) ->
             scratch,
         ));
     }
-    let Some(Heard {
+    let Some(HookResults {
         verdict,
         mut hooks,
-        excuse,
+        skip_reason,
     }) = heard
     else {
         return Hearing {
@@ -63,7 +63,7 @@ pub fn hear(host: &dyn Host, moment: &Moment, project: &Path, scratch: &Path) ->
     let bad_file = setup
         .bad_file()
         .map(|span| format!("it cannot load {}", places::shown(&span.file, project)));
-    let excuse = excuse
+    let skip_reason = skip_reason
         .or((trust == Trust::Untrusted).then(|| "it does not trust this folder".into()))
         .or(setup
             .all_off
@@ -80,25 +80,25 @@ pub fn hear(host: &dyn Host, moment: &Moment, project: &Path, scratch: &Path) ->
                 table.id
             )
         }));
-    Hearing::of(table.title, moment, verdict, hooks, excuse)
+    Hearing::of(table.title, moment, verdict, hooks, skip_reason)
 }
 
 fn send(
     host: &dyn Host,
     payload: &Payload,
-    running: &[&Listed],
+    running: &[&RawHook],
     in_turn: bool,
     project: &Path,
     scratch: &Path,
-) -> Heard {
-    let (mut heard, mut seen) = (Heard::default(), HashSet::new());
-    let Ok(arrival) = host.arrival(payload) else {
+) -> HookResults {
+    let (mut heard, mut seen) = (HookResults::default(), HashSet::new());
+    let Ok(envelope) = host.envelope(payload) else {
         return heard;
     };
     let input = serde_json::to_vec(&payload.0).unwrap_or_default();
-    let is_due = |hook: &&&Listed| {
-        host.table().own_event(&hook.event) == Some(&arrival.event)
-            && host.matches(hook.matcher(), &arrival.event, &arrival.subject)
+    let is_due = |hook: &&&RawHook| {
+        host.table().own_event(&hook.event) == Some(&envelope.event)
+            && host.matches(hook.matcher(), &envelope.event, &envelope.subject)
     };
     let due: Vec<_> = running
         .iter()
@@ -108,7 +108,7 @@ fn send(
 
     for batch in due.chunks(if in_turn { 1 } else { usize::MAX }) {
         let mut started = Vec::new();
-        let mut job = |hook: &&&Listed| match host.launch(hook, project) {
+        let mut job = |hook: &&&RawHook| match host.launch(hook, project) {
             Ok((mut command, timeout)) => {
                 command.env(places::STATE_VARIABLE, scratch);
                 started.push((**hook).clone());
@@ -119,7 +119,7 @@ fn send(
                 })
             }
             Err(cause) => {
-                heard.excuse = Some(format!(
+                heard.skip_reason = Some(format!(
                     "it skips the hook at {}:{}: {cause}",
                     places::shown(&hook.span.file, project),
                     hook.span.line
@@ -129,7 +129,7 @@ fn send(
         };
         let finished = platform::run_all(batch.iter().filter_map(&mut job).collect());
         for (hook, finished) in started.iter().zip(finished) {
-            let verdict = host.hear(&arrival.event, &finished);
+            let verdict = host.hear(&envelope.event, &finished);
             let is_bridge = entries::mode_of(&hook.handler) == Some(Mode::Bridge);
             let label = if is_bridge {
                 places::PROGRAM.into()

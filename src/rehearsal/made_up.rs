@@ -1,6 +1,6 @@
 //! Makes up a Claude Code event from the words of a command line.
 
-use crate::claude::{self, Agent, Moment, ToolCall, ToolResult};
+use crate::claude::{self, Agent, HookEvent, ToolCall, ToolResult};
 use crate::json::{Fields, Object, lazy_object};
 use crate::places;
 use crate::tables::{CLAUDE, Event, forward};
@@ -9,7 +9,7 @@ use serde_json::Value;
 use std::path::Path;
 
 /// `words` are a tool's name if the event is about one, then `FIELD=TEXT` or `FIELD:=JSON`.
-pub fn moment(event: Event, words: &[String], cwd: &Path) -> Result<Moment> {
+pub fn moment(event: Event, words: &[String], cwd: &Path) -> Result<HookEvent> {
     if event.is_about_a_tool() {
         let (tool, fields) = words
             .split_first()
@@ -33,14 +33,14 @@ pub fn moment(event: Event, words: &[String], cwd: &Path) -> Result<Moment> {
         })
     };
     let mut moment = match event {
-        Event::UserPromptSubmit => Moment::prompt(subject.map_or("", String::as_str)),
-        Event::Stop => Moment::stop(None, ""),
-        Event::SubagentStop => Moment::stop(agent(), ""),
-        Event::SubagentStart => Moment::new(event).by(agent()),
-        Event::Notification => Moment::notification(given.unwrap_or("permission_prompt"), ""),
-        Event::SessionEnd => Moment::about(event, given.unwrap_or("other")),
-        _ if facts.subject.is_empty() => Moment::new(event),
-        _ => Moment::about(
+        Event::UserPromptSubmit => HookEvent::prompt(subject.map_or("", String::as_str)),
+        Event::Stop => HookEvent::stop(None, ""),
+        Event::SubagentStop => HookEvent::stop(agent(), ""),
+        Event::SubagentStart => HookEvent::new(event).by(agent()),
+        Event::Notification => HookEvent::notification(given.unwrap_or("permission_prompt"), ""),
+        Event::SessionEnd => HookEvent::about(event, given.unwrap_or("other")),
+        _ if facts.subject.is_empty() => HookEvent::new(event),
+        _ => HookEvent::about(
             event,
             given.or(facts.values.first().copied()).unwrap_or_default(),
         ),
@@ -52,7 +52,7 @@ pub fn moment(event: Event, words: &[String], cwd: &Path) -> Result<Moment> {
     Ok(moment)
 }
 
-fn tool_moment(event: Event, tool: &str, mut input: Object) -> Result<Moment> {
+fn tool_moment(event: Event, tool: &str, mut input: Object) -> Result<HookEvent> {
     if let Some(fault) = claude::nothing_named(event, tool) {
         bail!("`{tool}` is no tool of {}. {}", CLAUDE.title, fault.fix);
     }
@@ -78,9 +78,9 @@ fn tool_moment(event: Event, tool: &str, mut input: Object) -> Result<Moment> {
     );
     let views = vec![ToolCall::new(name, lazy_object(input))];
     let moment = match event {
-        Event::PostToolUse => Moment::after_tool(views, Ok(ToolResult::of(output))),
-        Event::PostToolUseFailure => Moment::after_tool(views, Err(error)),
-        _ => Moment::of_tool(event, views),
+        Event::PostToolUse => HookEvent::after_tool(views, Ok(ToolResult::of(output))),
+        Event::PostToolUseFailure => HookEvent::after_tool(views, Err(error)),
+        _ => HookEvent::of_tool(event, views),
     };
     Ok(moment.with("tool_use_id", "toolu_1"))
 }

@@ -7,7 +7,7 @@ mod made_up;
 pub use made_up::moment;
 
 use crate::bridge::log::{Effect, HookEntry};
-use crate::claude::{Decision, Moment, Verdict};
+use crate::claude::{Decision, HookEvent, Verdict};
 use crate::hosts::Host;
 use anyhow::Result;
 use std::path::Path;
@@ -25,7 +25,7 @@ pub struct Hearing {
 
 /// One host after another, since hooks may have side effects that would trip over each other.
 pub fn rehearse(
-    moment: &Moment,
+    moment: &HookEvent,
     project: &Path,
     hosts: &[&'static dyn Host],
 ) -> Result<Vec<Hearing>> {
@@ -46,13 +46,13 @@ pub fn rehearse(
 }
 
 impl Hearing {
-    /// `excuse` says why hooks may not have run.
+    /// `skip_reason` says why hooks may not have run.
     fn of(
         host: &'static str,
-        moment: &Moment,
+        moment: &HookEvent,
         verdict: Verdict,
         hooks: Vec<HookEntry>,
-        excuse: Option<String>,
+        skip_reason: Option<String>,
     ) -> Self {
         let can_block = moment.event.facts().blocks;
         let (effect, said) = match verdict.decision {
@@ -87,7 +87,7 @@ impl Hearing {
         };
         let why = Some(said)
             .filter(|said| !said.is_empty())
-            .or(excuse)
+            .or(skip_reason)
             .unwrap_or(fallback);
         Self {
             host,

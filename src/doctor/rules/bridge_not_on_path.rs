@@ -1,5 +1,5 @@
 use crate::doctor::exam::SCOPES;
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::hosts::entries;
 use crate::places::PROGRAM;
 use crate::platform::NEEDS_WSL;
@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let installed = exam.hosts.iter().flat_map(|host| {
         SCOPES
             .into_iter()

@@ -1,4 +1,4 @@
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 use crate::tables::claude::UNKNOWN_EVENT;
 
@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for (source, fault) in exam.faults(&[&UNKNOWN_EVENT]) {
         let is_a_hosts_own = |host: &crate::tables::HostTable| {
             host.loads_claude_files() && host.own_events.contains(&&*source.hook.event_name)

@@ -1,5 +1,5 @@
 use crate::doctor::source_text::{Code, DECIDES, Pattern};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
 pub static RULE: Rule = Rule {
     id: "empty-catch",
@@ -11,7 +11,7 @@ static SWALLOWS: Pattern = Pattern::new(
     r"\}\s*catch\s*(\([^)]*\))?\s*\{\s*(/\*[^*]*\*/|//.*)?\s*\}|\.catch\(\s*\(?\w*\)?\s*=>\s*\{\s*\}\s*\)|except( +(Base)?Exception( as \w+)?)?:\s*pass\b",
 );
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for hook in exam.sound().filter(|hook| {
         hook.is_guard()
             && ["catch", "except"]

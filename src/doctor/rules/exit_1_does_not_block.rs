@@ -1,5 +1,5 @@
 use crate::doctor::source_text::{Code, DECIDES, Pattern, announces_refusal, relies_on_others};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
 pub static RULE: Rule = Rule {
     id: "exit-1-does-not-block",
@@ -18,7 +18,7 @@ static OWN_TROUBLE: Pattern = Pattern::new(
 /// How many lines above an exit may explain it.
 const LEAD_IN: usize = 4;
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for hook in exam
         .sound()
         .filter(|hook| hook.is_guard() && !hook.source.hook.handler.blocks_on_failure)

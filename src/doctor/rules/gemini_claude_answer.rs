@@ -1,5 +1,5 @@
 use crate::doctor::source_text::{Code, Pattern};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::gemini::TABLE;
 
 pub static RULE: Rule = Rule {
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
 static CLAUDES: Pattern = Pattern::new(r"permissionDecision|updatedInput");
 static GEMINIS: Pattern = Pattern::new(r#"\bdecision\\?["']?\]? *[:=]"#);
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let Some(gemini) = exam.host(&TABLE) else {
         return;
     };

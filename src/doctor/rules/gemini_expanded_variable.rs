@@ -1,4 +1,4 @@
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 use crate::shell;
 use crate::tables::gemini::TABLE;
@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let Some(gemini) = exam.host(&TABLE) else {
         return;
     };

@@ -1,5 +1,5 @@
 use crate::doctor::source_text::{Code, Pattern};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::gemini::TABLE;
 
 pub static RULE: Rule = Rule {
@@ -18,7 +18,7 @@ static ENDS_THE_PATH: Pattern = Pattern::new(
     r"^\s*(\}\s*)?(exit|return|else|elif|def|function|sys\.exit|process\.exit)\b|;;|^\}|^\s*\)",
 );
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let Some(gemini) = exam.host(&TABLE) else {
         return;
     };

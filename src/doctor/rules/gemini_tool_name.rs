@@ -1,5 +1,5 @@
 use crate::claude::Matcher;
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 use crate::report::sarif::Level;
 use crate::tables::CLAUDE;
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let Some(gemini) = exam.host(&TABLE) else {
         return;
     };

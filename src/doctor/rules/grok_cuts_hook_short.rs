@@ -1,5 +1,5 @@
 use crate::doctor::source_text::{Code, Pattern};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::grok::TABLE;
 
 pub static RULE: Rule = Rule {
@@ -12,7 +12,7 @@ static SLOW: Pattern = Pattern::new(
     r"(?m)(^|[;&|(]) *(sleep ([5-9]|\d\d)|(npm|pnpm|yarn) (test|run|install|ci)|npx|uvx|pytest|tsc|mypy|cargo (test|build|check|clippy)|go (test|build)|make|mvn|gradle|docker)|sleep\(([5-9]|\d\d)",
 );
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let Some(grok) = exam.host(&TABLE) else {
         return;
     };

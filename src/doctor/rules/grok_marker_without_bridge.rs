@@ -1,6 +1,6 @@
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::hosts::entries;
-use crate::outcome::Need;
+use crate::outcome::Subscription;
 use crate::tables::Event;
 use crate::tables::grok::TABLE;
 
@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let Some(grok) = exam.host(&TABLE) else {
         return;
     };
@@ -22,7 +22,7 @@ fn check(exam: &Exam, findings: &mut Findings) {
                 entries.rejection.is_none()
                     && TABLE
                         .host_event(Event::PreToolUse)
-                        .is_some_and(|event| installed.needs.covers(&Need::new(event, "")))
+                        .is_some_and(|event| installed.needs.covers(&Subscription::new(event, "")))
             });
         if let Some(marker) = file
             .document

@@ -1,7 +1,7 @@
 use crate::claude::Matcher;
-use crate::doctor::exam::{ClaudeHook, HostExam};
-use crate::doctor::{Exam, Findings, Rule, Stage};
-use crate::outcome::Reach;
+use crate::doctor::exam::{ClaudeHook, HostContext};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::outcome::MatchedTools;
 use crate::tables::Event;
 use crate::tables::grok::TABLE;
 
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let Some(grok) = exam.host(&TABLE) else {
         return;
     };
@@ -31,7 +31,7 @@ fn check(exam: &Exam, findings: &mut Findings) {
 }
 
 fn fault(
-    grok: &HostExam,
+    grok: &HostContext,
     ClaudeHook {
         source, program, ..
     }: &ClaudeHook,
@@ -39,7 +39,7 @@ fn fault(
     let (hook, event) = (&source.hook, source.hook.event()?);
     let matcher = Matcher::parse(&hook.matcher);
     let subjects: Vec<_> = match event.is_about_a_tool() {
-        true => Reach::of(hook, &TABLE).meant.into_iter().collect(),
+        true => MatchedTools::of(hook, &TABLE).meant.into_iter().collect(),
         false => TABLE
             .moments_of(event)
             .flat_map(|row| row.values)

@@ -1,4 +1,4 @@
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 use crate::tables::claude::{IF_MALFORMED, IF_NEVER_HOLDS};
 
@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for (source, fault) in exam.faults(&[&IF_MALFORMED, &IF_NEVER_HOLDS]) {
         findings.reason(Level::Error, &source.place(), fault);
     }

@@ -1,5 +1,5 @@
 use crate::claude::{JsRegex, Matcher, nothing_named};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 use crate::outcome::Assessment;
 use crate::report::sarif::Level;
@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let is_a_hosts_own = |source| {
         exam.hosts
             .iter()
@@ -39,8 +39,8 @@ fn check(exam: &Exam, findings: &mut Findings) {
                 "List plain names, such as `Edit|Write`.",
             ),
             matcher @ Matcher::Names(names) => {
-                let slips = names.iter().filter(|name| is_slip(name, matcher));
-                for fault in slips.filter_map(|name| nothing_named(event, name)) {
+                let typos = names.iter().filter(|name| is_typo(name, matcher));
+                for fault in typos.filter_map(|name| nothing_named(event, name)) {
                     findings.reason(Level::Warning, &span, &fault);
                 }
             }
@@ -61,7 +61,7 @@ fn misses_the_tool_it_spells(written: &str, regex: &JsRegex) -> bool {
 }
 
 /// One dead name beside a live one is harmless, unless it is a slip for a tool that goes unwatched.
-fn is_slip(name: &str, matcher: &Matcher) -> bool {
+fn is_typo(name: &str, matcher: &Matcher) -> bool {
     let misses = |tool: &str| tool.eq_ignore_ascii_case(name) && !matcher.matches(tool);
     forward(CLAUDE.removed_tools, name).is_none()
         && (name.starts_with(CLAUDE.mcp_prefix) || CLAUDE.tool_names().any(misses))

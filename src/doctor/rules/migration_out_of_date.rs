@@ -1,5 +1,5 @@
 use crate::doctor::exam::SCOPES;
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 use crate::migrate::{Plan, Request, Step};
 
@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for (host, scope) in exam
         .hosts
         .iter()

@@ -1,5 +1,5 @@
 use crate::doctor::source_text::{Code, Pattern, relies_on_others};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
 pub static RULE: Rule = Rule {
     id: "missing-event-name",
@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
 
 static WRITES_IT: Pattern = Pattern::new(r#"hookSpecificOutput\\?["']?\]? *[:=]"#);
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for hook in exam
         .sound()
         .filter(|hook| hook.program.mentions("hookSpecificOutput"))

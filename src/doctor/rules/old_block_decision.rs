@@ -1,5 +1,5 @@
 use crate::doctor::source_text::{Code, Pattern};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::Event;
 
 pub static RULE: Rule = Rule {
@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
 
 static OLD_SPELLING: Pattern = Pattern::new(r#"\bdecision\\?["']? *: *\\?["']block"#);
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for hook in exam.sound().filter(|hook| {
         hook.is(Event::PreToolUse)
             && hook.program.mentions("block")

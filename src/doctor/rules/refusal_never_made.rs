@@ -1,6 +1,6 @@
 use super::exit_1_does_not_block::EXIT_1;
 use crate::doctor::source_text::{Code, DECIDES, announces_refusal, relies_on_others};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
 pub static RULE: Rule = Rule {
     id: "refusal-never-made",
@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for hook in exam
         .sound()
         .filter(|hook| hook.is_guard() && !hook.source.hook.handler.blocks_on_failure)

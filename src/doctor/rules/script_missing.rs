@@ -1,4 +1,4 @@
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
 pub static RULE: Rule = Rule {
     id: "script-missing",
@@ -6,7 +6,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for (span, program) in exam.programs() {
         for file in program.missing_files() {
             findings.error(

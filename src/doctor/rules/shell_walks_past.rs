@@ -1,5 +1,5 @@
 use crate::claude::Matcher;
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::Event;
 
 pub static RULE: Rule = Rule {
@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let guard_on = |tool: &str| {
         exam.sound().find(|hook| {
             hook.is(Event::PreToolUse)

@@ -1,4 +1,4 @@
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 
 pub static RULE: Rule = Rule {
@@ -7,7 +7,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for source in exam.sound().map(|hook| &hook.source) {
         // Long waits that people mean are round in minutes, such as 1800 or 3600.
         if let Some(seconds) = source

@@ -1,5 +1,5 @@
 use crate::doctor::source_text::{Code, Pattern};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::CLAUDE;
 
 pub static RULE: Rule = Rule {
@@ -13,7 +13,7 @@ static READS_VARIABLE: Pattern =
 static READS_INPUT: Pattern =
     Pattern::new(r"stdin|tool_input|session_id|\$\(cat\b|\bjq\b|readFileSync\(0");
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     let given = exam.settings.env();
     for hook in exam.sound() {
         let is_never_set = |name: &str| {

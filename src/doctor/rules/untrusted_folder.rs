@@ -1,4 +1,4 @@
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::hosts::Trust;
 use crate::json::Span;
 use crate::places::Scope;
@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for host in exam
         .hosts
         .iter()

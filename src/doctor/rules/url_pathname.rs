@@ -1,5 +1,5 @@
 use crate::doctor::source_text::{Code, Pattern};
-use crate::doctor::{Exam, Findings, Rule, Stage};
+use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
 pub static RULE: Rule = Rule {
     id: "url-pathname",
@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
 static OF_A_FILE_URL: Pattern =
     Pattern::new(r"new URL\([^;\n]*(import\.meta\.url|file:)[^;\n]*\)\s*\.pathname");
 
-fn check(exam: &Exam, findings: &mut Findings) {
+fn check(exam: &DoctorContext, findings: &mut Findings) {
     for (span, program) in exam
         .programs()
         .filter(|(_, program)| program.mentions(".pathname"))

@@ -1,7 +1,7 @@
 //! Gemini CLI's tool calls and results, where a row of the table is not enough.
 
 use super::{TABLE, paths};
-use crate::claude::{Moment, Outcome, ToolCall, ToolResult};
+use crate::claude::{HookEvent, Outcome, ToolCall, ToolResult};
 use crate::hosts::tools;
 use crate::json::{Fields, Lazy, LazyObject, Object, decoded_object, object};
 use crate::{limits, places};
@@ -24,22 +24,22 @@ fn parts(payload: &LazyObject) -> Result<(&str, LazyObject)> {
 }
 
 /// One moment for each file or URL that the call touches.
-pub fn before(payload: &LazyObject, cwd: &Path) -> Result<Vec<Moment>> {
-    moments(payload, cwd, Moment::before_tool)
+pub fn before(payload: &LazyObject, cwd: &Path) -> Result<Vec<HookEvent>> {
+    moments(payload, cwd, HookEvent::before_tool)
 }
 
-pub fn after(payload: &LazyObject, cwd: &Path) -> Result<Vec<Moment>> {
+pub fn after(payload: &LazyObject, cwd: &Path) -> Result<Vec<HookEvent>> {
     moments(payload, cwd, |views| {
         let outcome = outcome(payload.field("tool_response"), &views[0]);
-        Moment::after_tool(views, outcome)
+        HookEvent::after_tool(views, outcome)
     })
 }
 
 fn moments(
     payload: &LazyObject,
     cwd: &Path,
-    make: impl Fn(Vec<ToolCall>) -> Moment,
-) -> Result<Vec<Moment>> {
+    make: impl Fn(Vec<ToolCall>) -> HookEvent,
+) -> Result<Vec<HookEvent>> {
     let (name, ref input) = parts(payload)?;
     let mcp = payload.field("mcp_context");
     let calls = match mcp.is_object() {

@@ -1,21 +1,21 @@
 //! Tells real compaction from the `PreCompress` that precedes every model request.
 
 use super::{TABLE, loader, transcript};
-use crate::bridge::Memory;
-use crate::claude::Moment;
-use crate::hosts::Arrival;
+use crate::bridge::SessionState;
+use crate::claude::HookEvent;
+use crate::hosts::EventEnvelope;
 use crate::json::{Fields, LazyObject};
 use crate::places;
 use crate::tables::Event;
 use serde_json::Value;
 
-pub fn before(arrival: &Arrival, memory: &mut Memory) -> Option<Moment> {
-    let latest = transcript::last_usage(&arrival.transcript);
+pub fn before(envelope: &EventEnvelope, memory: &mut SessionState) -> Option<HookEvent> {
+    let latest = transcript::last_usage(&envelope.transcript);
     let compaction = &mut memory.compaction;
-    if arrival.subject != "manual" {
+    if envelope.subject != "manual" {
         let (id, tokens) = latest.as_ref()?;
         let threshold =
-            loader::setting(&arrival.project, TABLE.compaction.threshold_setting).as_f64();
+            loader::setting(&envelope.project, TABLE.compaction.threshold_setting).as_f64();
         let is_full = *tokens as f64
             >= threshold.unwrap_or(TABLE.compaction.threshold) * TABLE.compaction.window_tokens;
         // A count says nothing more once it has led to a compaction.
@@ -24,11 +24,11 @@ pub fn before(arrival: &Arrival, memory: &mut Memory) -> Option<Moment> {
         }
     }
     compaction.counted_at = latest.unwrap_or_default().0;
-    compaction.trigger = Some(arrival.subject.clone());
-    Some(Moment::about(Event::PreCompact, &arrival.subject))
+    compaction.trigger = Some(envelope.subject.clone());
+    Some(HookEvent::about(Event::PreCompact, &envelope.subject))
 }
 
-pub fn after(payload: &LazyObject, memory: &mut Memory) -> Vec<Moment> {
+pub fn after(payload: &LazyObject, memory: &mut SessionState) -> Vec<HookEvent> {
     let messages = payload.field("llm_request").items("messages");
     let summary = summary_index(messages).map(|index| messages[index].text("content"));
     let compaction = &mut memory.compaction;
@@ -47,7 +47,7 @@ pub fn after(payload: &LazyObject, memory: &mut Memory) -> Vec<Moment> {
         return Vec::new();
     }
     compaction.context = None;
-    Moment::after_compaction(trigger.as_deref().unwrap_or("auto"), summary).into()
+    HookEvent::after_compaction(trigger.as_deref().unwrap_or("auto"), summary).into()
 }
 
 /// The summary comes first, or after the opening context.
@@ -63,7 +63,7 @@ fn summary_index(messages: &[Value]) -> Option<usize> {
 }
 
 /// A change lasts for one request, so the context joins the summary in each. Later messages stay as they are.
-pub fn with_context(payload: &LazyObject, memory: &mut Memory) -> Option<Value> {
+pub fn with_context(payload: &LazyObject, memory: &mut SessionState) -> Option<Value> {
     let messages = payload.field("llm_request").items("messages");
     let index = summary_index(messages)?;
     if memory.compaction.context.is_none() {

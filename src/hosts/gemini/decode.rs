@@ -1,16 +1,16 @@
 //! Turns Gemini CLI's events into Claude Code's.
 
 use super::{TABLE, calls, compaction, subagents, transcript};
-use crate::bridge::Memory;
-use crate::claude::Moment;
-use crate::hosts::{Arrival, Role};
+use crate::bridge::SessionState;
+use crate::claude::HookEvent;
+use crate::hosts::{EventEnvelope, Role};
 use crate::json::{Fields, LazyObject};
 use crate::places;
 use crate::tables::{CLAUDE, Event};
 use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
-pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
+pub fn envelope(payload: &LazyObject) -> Result<EventEnvelope> {
     let (event, cwd) = (
         payload.text("hook_event_name"),
         PathBuf::from(payload.text("cwd")),
@@ -24,7 +24,7 @@ pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
         ("SessionStart", _) => Role::Starts,
         _ => Role::Ordinary,
     };
-    Ok(Arrival {
+    Ok(EventEnvelope {
         session_id: payload.text("session_id").to_owned(),
         project: cwd.clone(),
         cwd,
@@ -39,34 +39,34 @@ pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
 
 pub fn moments(
     payload: &LazyObject,
-    arrival: &Arrival,
-    memory: &mut Memory,
-) -> Result<Vec<Moment>> {
+    envelope: &EventEnvelope,
+    memory: &mut SessionState,
+) -> Result<Vec<HookEvent>> {
     let lifecycle = |event, default| {
-        Moment::about(
+        HookEvent::about(
             event,
             TABLE
-                .claude_value(event, &arrival.subject)
+                .claude_value(event, &envelope.subject)
                 .unwrap_or(default),
         )
     };
-    Ok(match arrival.event.as_str() {
+    Ok(match envelope.event.as_str() {
         "BeforeTool" => subagents::before(
             payload,
-            arrival,
+            envelope,
             memory,
-            calls::before(payload, &arrival.cwd)?,
+            calls::before(payload, &envelope.cwd)?,
         ),
         "AfterTool" => subagents::after(
             payload,
-            arrival,
+            envelope,
             memory,
-            calls::after(payload, &arrival.cwd)?,
+            calls::after(payload, &envelope.cwd)?,
         ),
-        "BeforeAgent" => prompt(payload.text("prompt"), arrival, memory)
+        "BeforeAgent" => prompt(payload.text("prompt"), envelope, memory)
             .into_iter()
             .collect(),
-        "AfterAgent" => vec![stop(payload, arrival, memory)],
+        "AfterAgent" => vec![stop(payload, envelope, memory)],
         "SessionStart" => vec![lifecycle(Event::SessionStart, "startup")],
         "SessionEnd" if std::mem::replace(&mut memory.has_ended, true) => Vec::new(),
         "SessionEnd" => vec![lifecycle(Event::SessionEnd, "other")],
@@ -77,7 +77,7 @@ pub fn moments(
                 .unwrap_or(kind);
             memory.on_notification(kind, payload.text("message"))
         }
-        "PreCompress" => compaction::before(arrival, memory).into_iter().collect(),
+        "PreCompress" => compaction::before(envelope, memory).into_iter().collect(),
         "BeforeModel" => compaction::after(payload, memory),
         other if TABLE.own_events.contains(&other) => Vec::new(),
         other => bail!("`{other}` is not an event of {}", TABLE.title),
@@ -86,21 +86,21 @@ pub fn moments(
 
 /// Opens the reason of a blocked stop, which comes back as a prompt.
 /// The session's mark keeps typed text from posing as one and slipping past the prompt's guards.
-pub fn retry_heading(arrival: &Arrival) -> String {
+pub fn retry_heading(envelope: &EventEnvelope) -> String {
     format!(
         "{} ({}):\n",
         CLAUDE.stop_feedback,
-        &places::digest(&arrival.session_id)[..8]
+        &places::digest(&envelope.session_id)[..8]
     )
 }
 
-fn prompt(text: &str, arrival: &Arrival, memory: &mut Memory) -> Option<Moment> {
-    if text.contains(&retry_heading(arrival)) {
+fn prompt(text: &str, envelope: &EventEnvelope, memory: &mut SessionState) -> Option<HookEvent> {
+    if text.contains(&retry_heading(envelope)) {
         memory.gate(None).is_active = true;
         return None;
     }
     memory.agents.clear();
-    Some(Moment::prompt(split_context(text).1))
+    Some(HookEvent::prompt(split_context(text).1))
 }
 
 /// With `-p`, the context of the session's start stands in front of the prompt.
@@ -113,7 +113,7 @@ pub fn split_context(text: &str) -> (&str, &str) {
     })
 }
 
-fn stop(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Moment {
+fn stop(payload: &LazyObject, envelope: &EventEnvelope, memory: &mut SessionState) -> HookEvent {
     memory.agents.clear();
     // The flag falls back to false after a tool call, which is also when Claude Code starts counting anew.
     let gate = memory.gate(None);
@@ -123,7 +123,7 @@ fn stop(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Moment 
         gate.blocks = 0
     }
     let whole_turn = payload.text("prompt_response");
-    let last = transcript::last_reply(&arrival.transcript)
+    let last = transcript::last_reply(&envelope.transcript)
         .filter(|last| whole_turn.trim_end().ends_with(last.trim()));
-    Moment::stop(None, last.as_deref().unwrap_or(whole_turn))
+    HookEvent::stop(None, last.as_deref().unwrap_or(whole_turn))
 }

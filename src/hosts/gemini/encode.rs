@@ -1,9 +1,9 @@
 //! Puts the bridge's reply in Gemini CLI's words.
 
 use super::{TABLE, compaction, decode};
-use crate::bridge::Memory;
+use crate::bridge::SessionState;
 use crate::claude::Decision;
-use crate::hosts::{Arrival, Reply, Role, entries};
+use crate::hosts::{EventEnvelope, Reply, Role, entries};
 use crate::json::{Fields, LazyObject, object};
 use crate::platform;
 use serde_json::{Value, json};
@@ -12,27 +12,27 @@ const UNATTENDED_FLAGS: &[&str] = &["-p", "--prompt", "--acp", "--experimental-a
 
 pub fn answer(
     payload: &LazyObject,
-    arrival: &Arrival,
+    envelope: &EventEnvelope,
     mut reply: Reply,
-    memory: &mut Memory,
+    memory: &mut SessionState,
 ) -> Value {
     let agent = reply.agent_id.take();
-    let context = |memory: &mut Memory| memory.take_context(agent.as_deref(), usize::MAX);
+    let context = |memory: &mut SessionState| memory.take_context(agent.as_deref(), usize::MAX);
     let refusal = |reason: &str| entries::refusal(&TABLE, reason);
     let with_context =
-        |context: Option<String>| specific(arrival, "additionalContext", context.map(Value::from));
-    if arrival.event == "BeforeTool" {
+        |context: Option<String>| specific(envelope, "additionalContext", context.map(Value::from));
+    if envelope.event == "BeforeTool" {
         settle_subagents(payload, &mut reply, memory);
     }
 
     let mut ends_turn = false;
-    let mut answer = match (arrival.event.as_str(), reply.decision) {
+    let mut answer = match (envelope.event.as_str(), reply.decision) {
         ("BeforeTool", Decision::Block(reason)) => {
             ends_turn = true;
             refusal(&joined([Some(reason), context(memory)]))
         }
         ("BeforeTool", decision) => {
-            let mut answer = specific(arrival, "tool_input", reply.input.map(Value::from));
+            let mut answer = specific(envelope, "tool_input", reply.input.map(Value::from));
             if let Decision::Ask(reason) = decision {
                 (answer["decision"], answer["reason"]) = ("ask".into(), reason.as_str().into());
                 reply.messages.push(reason);
@@ -63,16 +63,16 @@ pub fn answer(
         }
         ("BeforeAgent", Decision::Block(reason)) => refusal(&reason),
         ("AfterAgent", Decision::Block(reason)) => {
-            refusal(&(decode::retry_heading(arrival) + &reason))
+            refusal(&(decode::retry_heading(envelope) + &reason))
         }
         ("AfterAgent", _) => {
             ends_turn = true;
             json!({})
         }
         ("BeforeAgent", _) => with_context(context(memory)),
-        ("SessionStart", _) if arrival.role == Role::Starts => with_context(context(memory)),
+        ("SessionStart", _) if envelope.role == Role::Starts => with_context(context(memory)),
         ("BeforeModel", _) if !reply.is_contested => specific(
-            arrival,
+            envelope,
             "llm_request",
             compaction::with_context(payload, memory),
         ),
@@ -91,7 +91,7 @@ pub fn answer(
 }
 
 /// Refuses a question that nobody can answer, then briefs a subagent that is to start.
-fn settle_subagents(payload: &LazyObject, reply: &mut Reply, memory: &mut Memory) {
+fn settle_subagents(payload: &LazyObject, reply: &mut Reply, memory: &mut SessionState) {
     let is_in_ci = ["CI", "GITHUB_ACTIONS"]
         .iter()
         .any(|name| std::env::var_os(name).is_some_and(|value| value == "true"));
@@ -126,10 +126,10 @@ fn settle_subagents(payload: &LazyObject, reply: &mut Reply, memory: &mut Memory
     }
 }
 
-fn specific(arrival: &Arrival, key: &str, value: Option<Value>) -> Value {
+fn specific(envelope: &EventEnvelope, key: &str, value: Option<Value>) -> Value {
     let mut answer = json!({});
     if let Some(value) = value {
-        answer["hookSpecificOutput"] = json!({ "hookEventName": arrival.event });
+        answer["hookSpecificOutput"] = json!({ "hookEventName": envelope.event });
         answer["hookSpecificOutput"][key] = value;
     }
     answer

@@ -1,9 +1,9 @@
 //! How Gemini CLI loads, starts and hears the hooks in its own settings.
 
 use super::{Gemini, TABLE, calls};
-use crate::claude::{Decision, Ending, Finished, JsRegex, Moment, Verdict};
+use crate::claude::{Decision, ExitStatus, HookEvent, JsRegex, ProcessOutput, Verdict};
 use crate::hosts::{HostFile, Loader, Payload, Setup, Trust};
-use crate::json::{Document, Fields, Listed, lazy_object, object, parse_wire};
+use crate::json::{Document, Fields, RawHook, lazy_object, object, parse_wire};
 use crate::places::{self, Scope};
 use crate::shell;
 use crate::tables::{Event, backward};
@@ -131,7 +131,7 @@ impl Loader for Gemini {
         }
     }
 
-    fn launch(&self, hook: &Listed, project: &Path) -> Result<(Command, Duration), String> {
+    fn launch(&self, hook: &RawHook, project: &Path) -> Result<(Command, Duration), String> {
         if hook.handler["type"] != "command" || hook.command().is_empty() {
             return Err("it has no `type` or no `command`".into());
         }
@@ -156,8 +156,8 @@ impl Loader for Gemini {
         Ok((command, TABLE.timeout_of(hook)))
     }
 
-    fn hear(&self, _event: &str, finished: &Finished) -> Verdict {
-        let Ending::Exited(status) = finished.ending else {
+    fn hear(&self, _event: &str, finished: &ProcessOutput) -> Verdict {
+        let ExitStatus::Exited(status) = finished.ending else {
             return Verdict::default();
         };
         let text = [&finished.stdout, &finished.stderr]
@@ -198,7 +198,7 @@ impl Loader for Gemini {
         }
     }
 
-    fn stage(&self, moment: &Moment, project: &Path, scratch: &Path) -> Vec<Payload> {
+    fn stage(&self, moment: &HookEvent, project: &Path, scratch: &Path) -> Vec<Payload> {
         let envelope = |(event, fields): (&str, Value)| {
             let mut payload = object(json!({
                 "session_id": "hookmigrate-test", "transcript_path": scratch.join("gemini.jsonl").to_string_lossy(),
@@ -215,7 +215,7 @@ impl Loader for Gemini {
     }
 }
 
-fn events_for(moment: &Moment) -> Option<Vec<(&'static str, Value)>> {
+fn events_for(moment: &HookEvent) -> Option<Vec<(&'static str, Value)>> {
     let subject = moment.subject().unwrap_or_default();
     let (row, value) = TABLE.moment_for(moment.event, subject)?;
     let call = || calls::staged(moment.views.first()?).map(Value::from);

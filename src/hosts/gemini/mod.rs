@@ -10,9 +10,9 @@ mod paths;
 mod subagents;
 mod transcript;
 
-use super::{Arrival, Host, Loader, Payload, Protocol, Reply};
-use crate::bridge::Memory;
-use crate::claude::{Message, Moment, Program, Source, ToolCall};
+use super::{EventEnvelope, Host, Loader, Payload, Protocol, Reply};
+use crate::bridge::SessionState;
+use crate::claude::{HookEvent, LoadedHook, Message, Program, ToolCall};
 use crate::json::{Group, Object};
 use crate::outcome::Assessment;
 use crate::places::{self, PROGRAM};
@@ -31,7 +31,7 @@ impl Host for Gemini {
 
     fn native_entries(
         &self,
-        source: &Source,
+        source: &LoadedHook,
         program: &Program,
         assessment: &mut Assessment,
     ) -> Vec<Group> {
@@ -58,17 +58,17 @@ impl Host for Gemini {
 }
 
 impl Protocol for Gemini {
-    fn arrival(&self, payload: &Payload) -> Result<Arrival> {
-        decode::arrival(&payload.0)
+    fn envelope(&self, payload: &Payload) -> Result<EventEnvelope> {
+        decode::envelope(&payload.0)
     }
 
     fn decode(
         &self,
         payload: &Payload,
-        arrival: &Arrival,
-        memory: &mut Memory,
-    ) -> Result<Vec<Moment>> {
-        decode::moments(&payload.0, arrival, memory)
+        envelope: &EventEnvelope,
+        memory: &mut SessionState,
+    ) -> Result<Vec<HookEvent>> {
+        decode::moments(&payload.0, envelope, memory)
     }
 
     fn rewrite(
@@ -84,11 +84,11 @@ impl Protocol for Gemini {
     fn encode(
         &self,
         payload: &Payload,
-        arrival: &Arrival,
+        envelope: &EventEnvelope,
         reply: Reply,
-        memory: &mut Memory,
+        memory: &mut SessionState,
     ) -> Value {
-        encode::answer(&payload.0, arrival, reply, memory)
+        encode::answer(&payload.0, envelope, reply, memory)
     }
 
     fn messages(&self, line: &[u8], cwd: &Path) -> Vec<Message> {

@@ -1,10 +1,10 @@
 //! `--native`: one ordinary Gemini CLI entry for each hook, with every change of meaning flagged.
 
 use super::TABLE;
-use crate::claude::{Command, Hook, Matcher, Program, Source};
+use crate::claude::{Command, Hook, LoadedHook, Matcher, Program};
 use crate::hosts::entries;
 use crate::json::Group;
-use crate::outcome::{ANY_TOOL, Assessment, Reach};
+use crate::outcome::{ANY_TOOL, Assessment, MatchedTools};
 use crate::shell::{self, Placeholder};
 use crate::tables::gemini::{
     NATIVE_FEATURE, NATIVE_MCP, NATIVE_MOMENT, NATIVE_PROTOCOL, NATIVE_VARIABLES,
@@ -13,7 +13,7 @@ use crate::tables::{CLAUDE, HostMoment, Reason};
 use serde_json::json;
 use std::collections::BTreeSet;
 
-pub fn entries(source: &Source, program: &Program, assessment: &mut Assessment) -> Vec<Group> {
+pub fn entries(source: &LoadedHook, program: &Program, assessment: &mut Assessment) -> Vec<Group> {
     translate(&source.hook, program, assessment).unwrap_or_else(|reason| {
         *assessment = Assessment::unsupported(&source.hook, &TABLE, reason);
         Vec::new()
@@ -111,7 +111,7 @@ fn matchers(hook: &Hook, rows: &[&HostMoment]) -> (Vec<Option<String>>, Option<R
             matches!(matcher, Matcher::All) || !TABLE.exact_matchers.contains(&rows[0].host);
         return (if takes_all { vec![None] } else { wanted }, None);
     }
-    let mut tools = Reach::of(hook, &TABLE).meant;
+    let mut tools = MatchedTools::of(hook, &TABLE).meant;
     if tools.contains(ANY_TOOL) {
         return (vec![None], None);
     }

@@ -2,9 +2,9 @@
 
 use super::TABLE;
 use super::transcript::{self, Call};
-use crate::bridge::{Memory, RunningAgent};
-use crate::claude::{Agent, Moment};
-use crate::hosts::{Arrival, tools};
+use crate::bridge::{RunningAgent, SessionState};
+use crate::claude::{Agent, HookEvent};
+use crate::hosts::{EventEnvelope, tools};
 use crate::json::{Fields, LazyObject, decoded_object};
 use crate::places;
 use crate::tables::Event;
@@ -12,12 +12,12 @@ use std::path::PathBuf;
 
 pub fn before(
     payload: &LazyObject,
-    arrival: &Arrival,
-    memory: &mut Memory,
-    calls: Vec<Moment>,
-) -> Vec<Moment> {
+    envelope: &EventEnvelope,
+    memory: &mut SessionState,
+    calls: Vec<HookEvent>,
+) -> Vec<HookEvent> {
     let (name, input) = (payload.text("tool_name"), || payload.field("tool_input"));
-    let caller = caller(payload, arrival, memory);
+    let caller = caller(payload, envelope, memory);
     if name == TABLE.subagents.stop_tool {
         let result = &input()["result"];
         let message = result
@@ -27,7 +27,7 @@ pub fn before(
         let Some(index) = caller else {
             return Vec::new();
         };
-        let moment = stop(&memory.agents[index], &message, arrival);
+        let moment = stop(&memory.agents[index], &message, envelope);
         // Any hook of the host's may have sent it back, not only ours.
         memory.gate(moment.agent.as_ref()).is_active |=
             std::mem::replace(&mut memory.agents[index].has_stopped, true);
@@ -52,7 +52,7 @@ pub fn before(
             id,
             kind: tools::agent_type(&TABLE, input().text("agent_name")).to_owned(),
         };
-        moments.push(Moment::new(Event::SubagentStart).by(Some(agent.clone())));
+        moments.push(HookEvent::new(Event::SubagentStart).by(Some(agent.clone())));
         memory.agents.push(RunningAgent {
             agent,
             task: ending_of(input().text("prompt")),
@@ -64,17 +64,17 @@ pub fn before(
 
 pub fn after(
     payload: &LazyObject,
-    arrival: &Arrival,
-    memory: &mut Memory,
-    calls: Vec<Moment>,
-) -> Vec<Moment> {
+    envelope: &EventEnvelope,
+    memory: &mut SessionState,
+    calls: Vec<HookEvent>,
+) -> Vec<HookEvent> {
     let name = payload.text("tool_name");
     if name == TABLE.subagents.stop_tool {
         return Vec::new();
     }
     if name != TABLE.subagents.start_tool {
         let agent =
-            caller(payload, arrival, memory).map(|index| memory.agents[index].agent.clone());
+            caller(payload, envelope, memory).map(|index| memory.agents[index].agent.clone());
         return calls
             .into_iter()
             .map(|moment| moment.by(agent.clone()))
@@ -91,13 +91,13 @@ pub fn after(
     // One that ran out of time or turns never said that it was done.
     let unannounced = ended
         .filter(|ended| !ended.has_stopped)
-        .map(|ended| stop(&ended, "", arrival).without_recourse());
+        .map(|ended| stop(&ended, "", envelope).without_recourse());
     unannounced.into_iter().chain(calls).collect()
 }
 
-fn stop(running: &RunningAgent, message: &str, arrival: &Arrival) -> Moment {
-    let mut moment = Moment::stop(Some(running.agent.clone()), message);
-    moment.agent_transcript = transcript_of(running, arrival);
+fn stop(running: &RunningAgent, message: &str, envelope: &EventEnvelope) -> HookEvent {
+    let mut moment = HookEvent::stop(Some(running.agent.clone()), message);
+    moment.agent_transcript = transcript_of(running, envelope);
     moment
 }
 
@@ -107,13 +107,17 @@ fn ending_of(prompt: &str) -> String {
 }
 
 /// Which running subagent made the call, checked against the transcripts where there is doubt.
-fn caller(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Option<usize> {
+fn caller(
+    payload: &LazyObject,
+    envelope: &EventEnvelope,
+    memory: &mut SessionState,
+) -> Option<usize> {
     let latest = memory.agents.len().checked_sub(1)?;
     let name = payload.text("tool_name");
     let input = payload.field("tool_input").as_object();
     let is_this =
         |call: &Call| call.name == name && call.args.as_ref().map(decoded_object).as_ref() == input;
-    if let Some(batch) = transcript::last_calls(&arrival.transcript) {
+    if let Some(batch) = transcript::last_calls(&envelope.transcript) {
         let is_open =
             |call: &Call| !["success", "error", "cancelled"].contains(&call.status.as_str());
         if !batch
@@ -129,7 +133,7 @@ fn caller(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Optio
         }
     }
     let made_it = |running: &RunningAgent| {
-        transcript_of(running, arrival)
+        transcript_of(running, envelope)
             .and_then(|path| transcript::last_calls(&path))
             .is_some_and(|batch| batch.iter().any(is_this))
     };
@@ -140,11 +144,11 @@ fn caller(payload: &LazyObject, arrival: &Arrival, memory: &mut Memory) -> Optio
         .filter(|_| name != TABLE.subagents.start_tool)
 }
 
-fn transcript_of(running: &RunningAgent, arrival: &Arrival) -> Option<PathBuf> {
-    let folder = arrival
+fn transcript_of(running: &RunningAgent, envelope: &EventEnvelope) -> Option<PathBuf> {
+    let folder = envelope
         .transcript
         .parent()?
-        .join(std::path::Path::new(&arrival.session_id).file_name()?);
+        .join(std::path::Path::new(&envelope.session_id).file_name()?);
     let entries = folder.read_dir().ok()?.flatten();
     let mut files: Vec<_> = entries
         .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))

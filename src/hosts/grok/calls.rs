@@ -1,7 +1,7 @@
 //! Grok's tool calls and results, where a row of the table is not enough.
 
 use super::{TABLE, transcript};
-use crate::claude::{Moment, Outcome, ToolCall, ToolResult};
+use crate::claude::{HookEvent, Outcome, ToolCall, ToolResult};
 use crate::hosts::tools;
 use crate::json::{
     Fields, Lazy, LazyObject, Object, decoded_object, lazy_object, object, parse_wire, salvage,
@@ -16,8 +16,8 @@ use std::path::{Path, PathBuf};
 pub fn moment(
     payload: &LazyObject,
     cwd: &Path,
-    make: impl Fn(Vec<ToolCall>) -> Moment,
-) -> Result<Moment> {
+    make: impl Fn(Vec<ToolCall>) -> HookEvent,
+) -> Result<HookEvent> {
     let name = payload
         .field("toolName")
         .as_str()

@@ -1,16 +1,16 @@
 //! Turns Grok's events into Claude Code's.
 
 use super::{TABLE, calls, transcript};
-use crate::bridge::Memory;
-use crate::claude::{Agent, Moment};
-use crate::hosts::{Arrival, Role, tools};
+use crate::bridge::SessionState;
+use crate::claude::{Agent, HookEvent};
+use crate::hosts::{EventEnvelope, Role, tools};
 use crate::json::{Fields, LazyObject};
 use crate::places;
 use crate::tables::Event;
 use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
-pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
+pub fn envelope(payload: &LazyObject) -> Result<EventEnvelope> {
     let (event, cwd) = (
         payload.text("hook_event_name"),
         PathBuf::from(payload.text("cwd")),
@@ -32,7 +32,7 @@ pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
         "PreToolUse" if subject == TABLE.subagents.start_tool => Role::Spawns,
         _ => Role::Ordinary,
     };
-    Ok(Arrival {
+    Ok(EventEnvelope {
         session_id: payload.text("sessionId").to_owned(),
         project: places::absolute(&cwd, payload.text("workspaceRoot")),
         transcript: transcript::path_in(payload),
@@ -51,41 +51,41 @@ pub fn arrival(payload: &LazyObject) -> Result<Arrival> {
 
 pub fn moments(
     payload: &LazyObject,
-    arrival: &Arrival,
-    memory: &mut Memory,
-) -> Result<Vec<Moment>> {
+    envelope: &EventEnvelope,
+    memory: &mut SessionState,
+) -> Result<Vec<HookEvent>> {
     let agent = payload.field("subagentType").as_str().map(|kind| Agent {
         id: payload
             .field("subagentId")
             .as_str()
-            .unwrap_or(&arrival.session_id)
+            .unwrap_or(&envelope.session_id)
             .to_owned(),
         kind: tools::agent_type(&TABLE, kind).to_owned(),
     });
-    let subject = arrival.subject.as_str();
+    let subject = envelope.subject.as_str();
     let lifecycle = |event, default| {
-        Moment::about(event, TABLE.claude_value(event, subject).unwrap_or(default))
+        HookEvent::about(event, TABLE.claude_value(event, subject).unwrap_or(default))
     };
     let last_message = payload.text("lastAssistantMessage");
-    let in_subagent = arrival.role == Role::Subagent;
+    let in_subagent = envelope.role == Role::Subagent;
 
     if payload.is_true("stopHookActive") {
         memory.gate(agent.as_ref()).is_active = true;
     }
-    let moment = match arrival.event.as_str() {
-        "PreToolUse" => calls::moment(payload, &arrival.cwd, Moment::before_tool)?,
-        "PostToolUse" | "PostToolUseFailure" => calls::moment(payload, &arrival.cwd, |views| {
+    let moment = match envelope.event.as_str() {
+        "PreToolUse" => calls::moment(payload, &envelope.cwd, HookEvent::before_tool)?,
+        "PostToolUse" | "PostToolUseFailure" => calls::moment(payload, &envelope.cwd, |views| {
             let outcome = calls::outcome(payload, &views[0]);
-            Moment::after_tool(views, outcome)
+            HookEvent::after_tool(views, outcome)
         })?,
-        "PermissionDenied" => calls::moment(payload, &arrival.cwd, |views| {
-            Moment::of_tool(Event::PermissionDenied, views)
+        "PermissionDenied" => calls::moment(payload, &envelope.cwd, |views| {
+            HookEvent::of_tool(Event::PermissionDenied, views)
                 .with("reason", "Denied by a permission rule")
         })?,
-        "SubagentStart" => Moment::new(Event::SubagentStart),
+        "SubagentStart" => HookEvent::new(Event::SubagentStart),
         "SubagentStop" => {
-            let mut moment = Moment::stop(agent.clone(), last_message);
-            moment.agent_transcript = Some(arrival.transcript.clone());
+            let mut moment = HookEvent::stop(agent.clone(), last_message);
+            moment.agent_transcript = Some(envelope.transcript.clone());
             moment
         }
         "Notification" => return Ok(memory.on_notification(subject, payload.text("message"))),
@@ -94,12 +94,12 @@ pub fn moments(
         }
         _ if in_subagent => return Ok(Vec::new()),
         "UserPromptSubmit" if !payload.text("promptId").starts_with("task-completed-") => {
-            Moment::prompt(
+            HookEvent::prompt(
                 transcript::typed_part(payload.text("prompt")).unwrap_or(payload.text("prompt")),
             )
         }
-        "Stop" if payload.field("reason") == "end_turn" => Moment::stop(None, last_message),
-        "StopFailure" => Moment::about(Event::StopFailure, subject)
+        "Stop" if payload.field("reason") == "end_turn" => HookEvent::stop(None, last_message),
+        "StopFailure" => HookEvent::about(Event::StopFailure, subject)
             .with("error_details", payload.text("errorDetails"))
             .with("last_assistant_message", last_message),
         "StopCancelled" if payload.field("cancelledBy") == "user" => {
@@ -108,17 +108,17 @@ pub fn moments(
             } else {
                 "stop"
             };
-            Moment::new(Event::Interrupt)
+            HookEvent::new(Event::Interrupt)
                 .with("source", "user")
                 .with("reason", reason)
         }
         "SessionStart" => lifecycle(Event::SessionStart, "startup"),
         "SessionEnd" => lifecycle(Event::SessionEnd, "other"),
-        "PreCompact" => Moment::about(Event::PreCompact, subject),
+        "PreCompact" => HookEvent::about(Event::PreCompact, subject),
         "PostCompact" => {
-            return Ok(Moment::after_compaction(
+            return Ok(HookEvent::after_compaction(
                 subject,
-                &transcript::fresh_summary(&arrival.transcript).unwrap_or_default(),
+                &transcript::fresh_summary(&envelope.transcript).unwrap_or_default(),
             )
             .into());
         }

@@ -1,9 +1,9 @@
 //! Puts the bridge's reply in Grok's words.
 
 use super::{TABLE, calls};
-use crate::bridge::Memory;
+use crate::bridge::SessionState;
 use crate::claude::Decision;
-use crate::hosts::{Arrival, Reply, entries};
+use crate::hosts::{EventEnvelope, Reply, entries};
 use crate::json::LazyObject;
 use crate::platform;
 use serde_json::{Value, json};
@@ -19,17 +19,17 @@ const TO_BE_CONTINUED: &str = "… (the rest follows)";
 
 pub fn answer(
     payload: &LazyObject,
-    arrival: &Arrival,
+    envelope: &EventEnvelope,
     mut reply: Reply,
-    memory: &mut Memory,
+    memory: &mut SessionState,
 ) -> Value {
     reply.refuse_unless_asked(|| {
-        arrival.permission_mode != "bypassPermissions"
+        envelope.permission_mode != "bypassPermissions"
             && platform::parent_is_attended(UNATTENDED_FLAGS)
     });
     let agent = reply.agent_id.as_deref();
-    let mut specific = json!({ "hookEventName": arrival.event });
-    let mut answer = match (arrival.event.as_str(), reply.decision) {
+    let mut specific = json!({ "hookEventName": envelope.event });
+    let mut answer = match (envelope.event.as_str(), reply.decision) {
         ("PreToolUse", Decision::Block(reason)) => refusal(reason, agent, memory),
         ("PreToolUse", decision) => {
             if let Decision::Ask(reason) = decision {
@@ -94,7 +94,7 @@ pub fn answer(
 }
 
 /// Grok cuts a reason short, so a long one also waits for the next event that carries context.
-fn refusal(reason: String, agent: Option<&str>, memory: &mut Memory) -> Value {
+fn refusal(reason: String, agent: Option<&str>, memory: &mut SessionState) -> Value {
     if reason.chars().count() <= TABLE.max_reason_chars {
         return entries::refusal(&TABLE, &reason);
     }

@@ -1,10 +1,10 @@
 //! How Grok loads, starts and hears the hooks in its own files and in Claude's.
 
 use super::{Grok, TABLE, calls};
-use crate::claude::{Decision, Ending, Finished, JsRegex, Matcher, Moment, Verdict};
+use crate::claude::{Decision, ExitStatus, HookEvent, JsRegex, Matcher, ProcessOutput, Verdict};
 use crate::git;
 use crate::hosts::{HostFile, Loader, Payload, Setup, Trust};
-use crate::json::{Document, Fields, Listed, Shape, lazy_object, object, parse_wire};
+use crate::json::{Document, Fields, RawHook, Shape, lazy_object, object, parse_wire};
 use crate::places::{self, Scope};
 use crate::shell::Script;
 use crate::tables::{CLAUDE, Event, backward, forward};
@@ -45,7 +45,7 @@ fn files_in(folder: &Path, entries: &Path, with_claudes: bool) -> Vec<(PathBuf, 
 }
 
 /// The variable for want of which Grok skips a command.
-pub fn unset_variable(hook: &Listed, script: &Script) -> Option<String> {
+pub fn unset_variable(hook: &RawHook, script: &Script) -> Option<String> {
     let line = hook.command();
     let is_set = |name: &str| {
         TABLE.variables.set_for_hooks.contains(&name)
@@ -110,7 +110,7 @@ impl Loader for Grok {
     }
 
     fn rejection(&self, document: &Document) -> Option<(usize, String)> {
-        let mistyped = |hook: &Listed| {
+        let mistyped = |hook: &RawHook| {
             let wrong = |key: &str, is_right: fn(&Value) -> bool| {
                 !hook.handler[key].is_null() && !is_right(&hook.handler[key])
             };
@@ -180,7 +180,7 @@ impl Loader for Grok {
             })
     }
 
-    fn program_path(&self, hook: &Listed) -> Option<PathBuf> {
+    fn program_path(&self, hook: &RawHook) -> Option<PathBuf> {
         let needs_shell = hook
             .command()
             .contains(|letter: char| letter.is_whitespace() || "|&;<>$~`".contains(letter));
@@ -191,7 +191,7 @@ impl Loader for Grok {
             .map(|folder| places::absolute(folder, hook.command()))
     }
 
-    fn launch(&self, hook: &Listed, project: &Path) -> Result<(Command, Duration), String> {
+    fn launch(&self, hook: &RawHook, project: &Path) -> Result<(Command, Duration), String> {
         let line = hook.command();
         if hook.handler["type"] != "command" || line.is_empty() {
             return Err("it is not a command".into());
@@ -219,8 +219,8 @@ impl Loader for Grok {
         Ok((command, TABLE.timeout_of(hook)))
     }
 
-    fn hear(&self, event: &str, finished: &Finished) -> Verdict {
-        let Ending::Exited(status) = finished.ending else {
+    fn hear(&self, event: &str, finished: &ProcessOutput) -> Verdict {
+        let ExitStatus::Exited(status) = finished.ending else {
             return Verdict::default();
         };
         let answer: Value = parse_wire(&finished.stdout).unwrap_or_default();
@@ -264,7 +264,7 @@ impl Loader for Grok {
         }
     }
 
-    fn stage(&self, moment: &Moment, project: &Path, scratch: &Path) -> Vec<Payload> {
+    fn stage(&self, moment: &HookEvent, project: &Path, scratch: &Path) -> Vec<Payload> {
         let envelope = |(event, fields): (&str, Value)| {
             let snake = event.chars().enumerate().flat_map(|(at, letter)| {
                 (at > 0 && letter.is_uppercase())
@@ -294,7 +294,7 @@ impl Loader for Grok {
     }
 }
 
-fn events_for(moment: &Moment) -> Option<Vec<(&'static str, Value)>> {
+fn events_for(moment: &HookEvent) -> Option<Vec<(&'static str, Value)>> {
     let subject = moment.subject().unwrap_or_default();
     let (row, value) = TABLE.moment_for(moment.event, subject)?;
     let value = backward(TABLE.agent_types, value).unwrap_or(value);

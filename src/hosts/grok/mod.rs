@@ -8,9 +8,9 @@ mod transcript;
 
 pub use loader::unset_variable;
 
-use super::{Arrival, Host, Payload, Protocol, Reply};
-use crate::bridge::Memory;
-use crate::claude::{Message, Moment, ToolCall};
+use super::{EventEnvelope, Host, Payload, Protocol, Reply};
+use crate::bridge::SessionState;
+use crate::claude::{HookEvent, Message, ToolCall};
 use crate::json::Object;
 use crate::tables::HostTable;
 use crate::tables::grok::TABLE;
@@ -27,17 +27,17 @@ impl Host for Grok {
 }
 
 impl Protocol for Grok {
-    fn arrival(&self, payload: &Payload) -> Result<Arrival> {
-        decode::arrival(&payload.0)
+    fn envelope(&self, payload: &Payload) -> Result<EventEnvelope> {
+        decode::envelope(&payload.0)
     }
 
     fn decode(
         &self,
         payload: &Payload,
-        arrival: &Arrival,
-        memory: &mut Memory,
-    ) -> Result<Vec<Moment>> {
-        decode::moments(&payload.0, arrival, memory)
+        envelope: &EventEnvelope,
+        memory: &mut SessionState,
+    ) -> Result<Vec<HookEvent>> {
+        decode::moments(&payload.0, envelope, memory)
     }
 
     fn rewrite(
@@ -53,11 +53,11 @@ impl Protocol for Grok {
     fn encode(
         &self,
         payload: &Payload,
-        arrival: &Arrival,
+        envelope: &EventEnvelope,
         reply: Reply,
-        memory: &mut Memory,
+        memory: &mut SessionState,
     ) -> Value {
-        encode::answer(&payload.0, arrival, reply, memory)
+        encode::answer(&payload.0, envelope, reply, memory)
     }
 
     fn messages(&self, line: &[u8], cwd: &Path) -> Vec<Message> {

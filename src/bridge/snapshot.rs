@@ -5,11 +5,11 @@
 
 use super::Launcher;
 use super::session::Session;
-use crate::claude::{Hook, Matcher, Settings, Source};
+use crate::claude::{Hook, LoadedHook, Matcher, Settings};
 use crate::hosts::entries::{Installed, TIMEOUT_MARGIN_S};
-use crate::hosts::{Arrival, Host, Role, Trust};
+use crate::hosts::{EventEnvelope, Host, Role, Trust};
 use crate::json::{Document, Unreadable};
-use crate::outcome::{Assessment, Need, Needs, Skips};
+use crate::outcome::{Assessment, Skips, Subscription, Subscriptions};
 use crate::places::{self, PROGRAM, Scope};
 use crate::platform;
 use crate::tables::{CLAUDE, Event, HostTable};
@@ -51,43 +51,43 @@ pub struct Header {
     failure: Option<String>,
 }
 
-pub struct Roster {
+pub struct HookSnapshot {
     pub header: Header,
     lines: String,
 }
 
-impl Roster {
+impl HookSnapshot {
     pub fn of_run(
         host: &dyn Host,
         scope: Scope,
-        arrival: &Arrival,
+        envelope: &EventEnvelope,
         session: &Session,
     ) -> Result<Self> {
         let stored =
             |folder: &Path| Self::parse(std::fs::read_to_string(session.hooks_file(folder)).ok()?);
-        let store = |roster: Self| {
+        let store = |snapshot: Self| {
             platform::write_private(
                 &session.hooks_file(&session.folder),
-                roster.lines.as_bytes(),
+                snapshot.lines.as_bytes(),
             )
             .ok();
-            roster
+            snapshot
         };
-        let kept = match arrival.role {
+        let kept = match envelope.role {
             Role::Starts => None,
             Role::Restarts => {
                 let inherited = session.predecessor.as_deref().and_then(stored);
                 inherited
-                    .filter(|roster| roster.header.launcher.project == arrival.project)
+                    .filter(|snapshot| snapshot.header.launcher.project == envelope.project)
                     .map(store)
             }
             _ => stored(&session.folder),
         };
-        let roster =
-            match kept.map_or_else(|| Self::read(host, scope, &arrival.project).map(store), Ok) {
-                Ok(roster) => roster,
+        let snapshot =
+            match kept.map_or_else(|| Self::read(host, scope, &envelope.project).map(store), Ok) {
+                Ok(snapshot) => snapshot,
                 // A repair by the agent could bring a hook of its own, so a run that started broken stays so.
-                Err(error) if arrival.role == Role::Starts => store(Self::of(
+                Err(error) if envelope.role == Role::Starts => store(Self::of(
                     Header {
                         failure: Some(error.to_string()),
                         ..Header::default()
@@ -96,10 +96,10 @@ impl Roster {
                 )),
                 Err(error) => return Err(error.into()),
             };
-        if let Some(failure) = roster.header.failure {
+        if let Some(failure) = snapshot.header.failure {
             bail!(failure);
         }
-        Ok(roster)
+        Ok(snapshot)
     }
 
     fn parse(lines: String) -> Option<Self> {
@@ -139,7 +139,7 @@ impl Roster {
             .ok();
             Ok(())
         };
-        for (Source { hook, .. }, assessment) in &running {
+        for (LoadedHook { hook, .. }, assessment) in &running {
             assessment
                 .moments
                 .first()
@@ -154,16 +154,19 @@ impl Roster {
         let of_user = if scope == Scope::Project {
             installed(table, project, Scope::User).needs
         } else {
-            Needs::default()
+            Subscriptions::default()
         };
         if !of_user.is_empty() {
             let ours: HashMap<_, _> = running
                 .iter()
-                .map(|(Source { hook, .. }, _)| ((&hook.event_name, &hook.identity), &hook.handler))
+                .map(|(LoadedHook { hook, .. }, _)| {
+                    ((&hook.event_name, &hook.identity), &hook.handler)
+                })
                 .collect();
-            for (Source { hook, .. }, assessment) in running_hooks(&settings, table, Scope::User)
-                .unwrap_or_default()
-                .0
+            for (LoadedHook { hook, .. }, assessment) in
+                running_hooks(&settings, table, Scope::User)
+                    .unwrap_or_default()
+                    .0
             {
                 // A copy with another timeout, or one that blocks where the user's does not, must still run here.
                 let is_served = ours.get(&(&hook.event_name, &hook.identity))
@@ -184,7 +187,7 @@ impl Roster {
         let shell = table
             .host_event(Event::PreToolUse)
             .zip(shell)
-            .map(|(event, tool)| Need::new(event, tool.host));
+            .map(|(event, tool)| Subscription::new(event, tool.host));
         notices.extend(missing_entries(table, &running, project, scope));
         let header = Header {
             launcher: Launcher::of(&settings),
@@ -242,7 +245,7 @@ impl Roster {
     }
 }
 
-type Running = Vec<(Source, Assessment)>;
+type Running = Vec<(LoadedHook, Assessment)>;
 
 fn running_hooks(
     settings: &Settings,
@@ -311,7 +314,7 @@ fn missing_entries(
     scope: Scope,
 ) -> Option<String> {
     let installed = installed(host, project, scope);
-    let is_unserved = |(source, assessment): &&(Source, Assessment)| {
+    let is_unserved = |(source, assessment): &&(LoadedHook, Assessment)| {
         let needed = source.hook.timeout() + Duration::from_secs(TIMEOUT_MARGIN_S);
         !assessment
             .needs
