@@ -8,6 +8,7 @@ use serde_json::Value;
 use std::path::PathBuf;
 
 const AGENT_TYPE: &str = "subagent_type";
+const STATUS: &str = "status";
 
 /// The Claude calls that a host call amounts to. A tool with no row keeps its name and input.
 pub fn views(
@@ -55,10 +56,10 @@ fn view(
             Lazy::of(locate(path).to_string_lossy())
         } else if let Some(kind) = text_if(*ours == AGENT_TYPE) {
             Lazy::of(agent_type(host, kind))
-        } else if !row.item_fields.is_empty() && field.is_readable() {
-            Lazy::of(with_item_keys(field.value().clone(), |key| {
-                forward(row.item_fields, key)
-            }))
+        } else if let Some(status) = text_if(*ours == STATUS) {
+            Lazy::of(forward(row.statuses, status).unwrap_or(status))
+        } else if has_items_to_translate(row) && field.is_readable() {
+            Lazy::of(translate_items(row, field.value().clone(), forward))
         } else {
             field.clone()
         };
@@ -138,29 +139,40 @@ pub fn mcp_parts(claude_name: &str) -> Option<(&str, &str)> {
 }
 
 fn host_value(host: &HostTable, row: &HostTool, key: &str, value: &Value) -> Value {
-    let kind = value
-        .as_str()
-        .filter(|_| key == AGENT_TYPE)
-        .and_then(|kind| backward(host.agent_types, kind));
-    kind.map_or_else(
-        || with_item_keys(value.clone(), |key| backward(row.item_fields, key)),
-        Value::from,
-    )
+    let word = match (key, value.as_str()) {
+        (AGENT_TYPE, Some(kind)) => backward(host.agent_types, kind),
+        (STATUS, Some(status)) => backward(row.statuses, status),
+        _ => None,
+    };
+    match word {
+        Some(word) => word.into(),
+        None => translate_items(row, value.clone(), backward),
+    }
 }
 
-fn with_item_keys(mut value: Value, rename: impl Fn(&str) -> Option<&'static str>) -> Value {
-    for item in value
-        .as_array_mut()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_object_mut)
-    {
-        *item = std::mem::take(item)
-            .into_iter()
-            .map(|(key, value)| (rename(&key).map_or(key, str::to_owned), value))
-            .collect();
+fn has_items_to_translate(row: &HostTool) -> bool {
+    !row.item_fields.is_empty() || !row.statuses.is_empty()
+}
+
+/// Translates the keys and the status of each item of a list, in the direction of `look_up`.
+fn translate_items(
+    row: &HostTool,
+    mut list: Value,
+    look_up: fn(Pairs, &str) -> Option<&'static str>,
+) -> Value {
+    let items = list.as_array_mut().into_iter().flatten();
+    for item in items.filter_map(Value::as_object_mut) {
+        for (key, mut value) in std::mem::take(item) {
+            if key == STATUS
+                && let Some(word) = value.as_str().and_then(|word| look_up(row.statuses, word))
+            {
+                value = word.into();
+            }
+            let key = look_up(row.item_fields, &key).map_or(key, str::to_owned);
+            item.insert(key, value);
+        }
     }
-    value
+    list
 }
 
 fn fill(fields: &mut Object, defaults: Pairs) {

@@ -82,6 +82,9 @@ tables! {
         plugin_hooks: Text,
         plugin_manifest: Text,
         marketplace_manifest: Text,
+        plugin_servers: Text,
+        /// A folder in here that has a plugin manifest is a plugin, and is on.
+        skills: Text,
     }
     ClaudeVariables {
         project: Text,
@@ -152,6 +155,14 @@ tables! {
         /// Events that get an entry as soon as there is any hook.
         always: List,
         narrows_by_matcher: bool,
+        /// Variables that every entry sets.
+        entry_env: Pairs,
+        /// The host takes a shell's "not found" for a denial, so an entry that guards nothing exits 0.
+        denies_on_failure: bool,
+        /// With one of these flags the host runs inside an editor, and fires no tool events.
+        editor_flags: List,
+        /// The host drops `plugin_NAME_` from the name of a Claude plugin's MCP server.
+        shortens_plugin_servers: bool,
         /// Events whose matcher must be one exact value.
         exact_matchers: List,
         mcp_pattern: Text,
@@ -202,6 +213,8 @@ tables! {
         plans: Text,
         trusted: Text,
         claude_hooks: Text,
+        /// Tells which entry started a hook.
+        hook_name: Text,
         set_for_hooks: List,
         /// If not empty, the host hides all other variables in GitHub Actions.
         kept_in_actions: List,
@@ -257,6 +270,8 @@ tables! {
         fields: Pairs,
         /// Renames inside the items of a list.
         item_fields: Pairs,
+        /// The host's words for a `status`, with Claude's. It may be a field of the call or of an item.
+        statuses: Pairs,
         /// Claude fields that the host lacks or may omit, with a JSON value.
         defaults: Pairs,
         /// Host fields that Claude lacks or may omit, with a JSON value.
