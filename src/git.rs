@@ -1,11 +1,10 @@
-//! What git would carry to other people, read from its files so that a large batch starts no process.
+//! What git would carry to other people.
 
 use crate::places;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 
 pub fn root_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
@@ -14,109 +13,143 @@ pub fn root_of(path: &Path) -> Option<&Path> {
 /// The folder that a repository's worktrees share.
 fn common_folder(root: &Path) -> PathBuf {
     let dot_git = root.join(".git");
-    let pointer = fs::read_to_string(&dot_git).ok();
-    let Some(own) =
-        pointer.and_then(|text| Some(places::absolute(root, text.strip_prefix("gitdir:")?.trim())))
-    else {
+    let pointer = fs::read_to_string(&dot_git).unwrap_or_default();
+    let Some(own) = pointer.strip_prefix("gitdir:") else {
         return dot_git;
     };
-    fs::read_to_string(own.join("commondir"))
-        .map(|common| places::absolute(&own, common.trim()))
-        .unwrap_or(own)
+    let own = places::absolute(root, own.trim());
+    match fs::read_to_string(own.join("commondir")) {
+        Ok(common) => places::absolute(&own, common.trim()),
+        Err(_) => own,
+    }
 }
 
-/// The root of the repository around `folder`, or of the main checkout if that is a linked worktree.
+/// The root of the repository around `folder`, or of the main checkout in a linked worktree.
 pub fn main_checkout(folder: &Path) -> Option<PathBuf> {
     let root = root_of(folder)?;
     let common = common_folder(root);
-    Some(
-        common
-            .parent()
-            .filter(|_| common.ends_with(".git"))
-            .unwrap_or(root)
-            .to_owned(),
-    )
+    if common.ends_with(".git") {
+        common.parent().map(Path::to_owned)
+    } else {
+        Some(root.to_owned())
+    }
 }
 
+fn command(root: &Path) -> Command {
+    let mut git = Command::new("git");
+    // A repository's own configuration can name a program for git to start.
+    git.args(["-c", "core.fsmonitor=false"]);
+    git.current_dir(root).stdin(Stdio::null());
+    git
+}
+
+/// Asks git. Where git is missing or refuses the repository, the ignore files decide.
 pub fn is_ignored(file: &Path) -> bool {
-    file.parent()
-        .and_then(root_of)
-        .is_some_and(|root| is_ignored_in(root, file))
+    let Some(root) = file.parent().and_then(root_of) else {
+        return false;
+    };
+    let answer = command(root)
+        .args(["check-ignore", "--quiet", "--"])
+        .arg(file)
+        .output();
+    match answer.map(|answer| answer.status.code()) {
+        Ok(Some(0)) => true,
+        Ok(Some(1)) => false,
+        _ => matches_ignore_files(root, file),
+    }
 }
 
-fn is_ignored_in(root: &Path, file: &Path) -> bool {
-    matches_ignore_rules(root, file) && !is_tracked(root, file)
+/// Like `is_ignored`, but spares a large batch the process where nothing suggests a yes.
+pub fn looks_ignored(file: &Path) -> bool {
+    let Some(root) = file.parent().and_then(root_of) else {
+        return false;
+    };
+    (matches_ignore_files(root, file) || config_affects_ignoring(root)) && is_ignored(file)
 }
 
 /// The repository that would commit the file at this real path.
 pub fn carrier_of(file: &Path) -> Option<&Path> {
-    root_of(file.parent()?).filter(|root| !is_ignored_in(root, file))
+    let root = root_of(file.parent()?)?;
+    if is_ignored(file) { None } else { Some(root) }
 }
 
-fn matches_ignore_rules(root: &Path, file: &Path) -> bool {
-    static GLOBAL: LazyLock<Option<PathBuf>> =
-        LazyLock::new(ignore::gitignore::gitconfig_excludes_path);
+/// Whether the next commit would have this text in the file.
+pub fn is_staged(root: &Path, file: &Path, text: &str) -> bool {
+    let mut grep = command(root);
+    grep.args(["--literal-pathspecs", "grep", "--cached", "--quiet", "-F"]);
+    grep.args(["-e", text, "--"]).arg(file);
+    grep.output().is_ok_and(|answer| answer.status.success())
+}
+
+fn user_folder() -> PathBuf {
+    let config = places::from_variable("XDG_CONFIG_HOME");
+    config
+        .unwrap_or_else(|| places::home().join(".config"))
+        .join("git")
+}
+
+fn config_affects_ignoring(root: &Path) -> bool {
+    let variables = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT"];
+    if variables
+        .iter()
+        .any(|name| places::from_variable(name).is_some())
+    {
+        return true;
+    }
+    let files = [
+        common_folder(root).join("config"),
+        places::home().join(".gitconfig"),
+        user_folder().join("config"),
+        PathBuf::from("/etc/gitconfig"),
+    ];
+    let settings = ["excludesfile", "[include", "ignorecase", "worktreeconfig"];
+    files.iter().flat_map(fs::read).any(|bytes| {
+        let text = String::from_utf8_lossy(&bytes).to_lowercase();
+        settings.iter().any(|setting| text.contains(setting))
+    })
+}
+
+fn matches_ignore_files(root: &Path, file: &Path) -> bool {
     let Ok(relative) = file.strip_prefix(root) else {
         return false;
     };
-    let outer = GLOBAL
-        .iter()
-        .cloned()
-        .chain([common_folder(root).join("info/exclude")]);
-    let mut layers: Vec<_> = outer.filter_map(|list| rules(root, &list, file)).collect();
+    let mut layers = Vec::new();
+    layers.extend(rules(root, &user_folder().join("ignore"), file));
+    layers.extend(rules(root, &common_folder(root).join("info/exclude"), file));
     let mut path = root.to_owned();
     for part in relative {
         layers.extend(rules(&path, &path.join(".gitignore"), file));
         path.push(part);
-        let mut verdicts = layers
+        let is_folder = path != file;
+        let strongest = layers
             .iter()
             .rev()
-            .map(|layer| layer.matched(&path, path != file));
-        if verdicts
-            .find(|verdict| !verdict.is_none())
-            .is_some_and(|verdict| verdict.is_ignore())
-        {
+            .map(|layer| layer.matched(&path, is_folder))
+            .find(|verdict| !verdict.is_none());
+        if strongest.is_some_and(|verdict| verdict.is_ignore()) {
             return true;
         }
     }
     false
 }
 
-/// Compiling a long ignore file costs more than a migration, so rules that cannot concern `file` are left out.
+/// Compiling a long ignore file costs more than a migration, so only rules that may concern `file`
+/// are compiled.
 fn rules(folder: &Path, list: &Path, file: &Path) -> Option<Gitignore> {
-    let text = fs::read(list).ok()?;
-    let (text, path) = (encoding_rs::UTF_8.decode(&text).0, file.to_string_lossy());
-    let could_match = |rule: &&str| {
-        let plain = rule
-            .trim_end()
-            .trim_start_matches('!')
-            .split(['[', '\\'])
-            .next()
-            .unwrap_or_default();
-        plain
-            .split(['*', '?', '/'])
-            .all(|piece| path.contains(piece))
-    };
+    let bytes = fs::read(list).ok()?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let path = file.to_string_lossy();
     let mut builder = GitignoreBuilder::new(folder);
-    for rule in text.lines().filter(could_match) {
+    for rule in text.lines().filter(|rule| could_match(rule, &path)) {
         builder.add_line(None, rule).ok();
     }
     builder.build().ok()
 }
 
-fn is_tracked(root: &Path, file: &Path) -> bool {
-    let mut git = Command::new("git");
-    // A repository's own configuration can name a program for git to start.
-    git.args([
-        "-c",
-        "core.fsmonitor=false",
-        "--literal-pathspecs",
-        "ls-files",
-        "--",
-    ])
-    .arg(file)
-    .current_dir(root);
-    git.stdin(Stdio::null())
-        .output()
-        .is_ok_and(|listed| !listed.stdout.is_empty())
+fn could_match(rule: &str, path: &str) -> bool {
+    let rule = rule.trim_end().trim_start_matches('!');
+    let plain_start = rule.split(['[', '\\']).next().unwrap_or_default();
+    plain_start
+        .split(['*', '?', '/'])
+        .all(|piece| path.contains(piece))
 }

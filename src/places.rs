@@ -12,6 +12,9 @@ pub const STATE_VARIABLE: &str = "HOOKMIGRATE_REHEARSAL";
 /// Carries Claude Code's home variable past a host that hides variables from hooks.
 pub const CARRIED_CLAUDE_HOME: &str = "HOOKMIGRATE_CLAUDE_HOME";
 
+/// Carries `BASH_ENV` past an entry that empties it.
+pub const CARRIED_BASH_ENV: &str = "HOOKMIGRATE_BASH_ENV";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
@@ -80,6 +83,11 @@ pub fn data_folder() -> PathBuf {
     own_folder("XDG_DATA_HOME", ".local/share")
 }
 
+/// The user's own choices. A project's `.env` can set `XDG_CONFIG_HOME`, so that is not honoured.
+pub fn personal_config() -> PathBuf {
+    home().join(".config").join(PROGRAM).join("config.json")
+}
+
 /// A stable name for some bytes. It is part of the stored formats.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes.as_ref()))
@@ -143,6 +151,9 @@ pub fn has_claude_settings(folder: &Path) -> bool {
 
 /// A path relative to the project, or to `~`.
 pub fn shown(path: &Path, project: &Path) -> String {
+    if let Some(path) = from_package(path, project) {
+        return path.display().to_string();
+    }
     match (path.strip_prefix(project), path.strip_prefix(home())) {
         (Ok(inside), _) if !is_home(project) => {
             if inside.as_os_str().is_empty() {
@@ -154,4 +165,18 @@ pub fn shown(path: &Path, project: &Path) -> String {
         (_, Ok(inside)) => Path::new("~").join(inside).display().to_string(),
         _ => path.display().to_string(),
     }
+}
+
+/// The way from a package of a monorepo to a file elsewhere in its repository.
+fn from_package(path: &Path, project: &Path) -> Option<PathBuf> {
+    if path.starts_with(project) {
+        return None;
+    }
+    let root = crate::git::root_of(project).filter(|root| !is_home(root))?;
+    let way_up = project.strip_prefix(root).ok()?.iter().map(|_| "..");
+    Some(
+        way_up
+            .collect::<PathBuf>()
+            .join(path.strip_prefix(root).ok()?),
+    )
 }

@@ -1,9 +1,9 @@
 //! `async` hooks. Each gets a process of its own that outlives the call and leaves its answer in the memory.
 
 use super::log::{Entry, HookEntry};
-use super::session::Session;
+use super::session::{Session, SessionPlace};
 use super::snapshot::Header;
-use super::{Launcher, Run, settle, shell_env};
+use super::{Launcher, Run, launch, settle, shell_env};
 use crate::claude::{Decision, Dialect, ExitStatus, Hook, HookEvent, ProcessOutput, Verdict};
 use crate::places::Scope;
 use crate::tables::{Event, HostTable};
@@ -25,14 +25,14 @@ struct Order {
     agent_id: Option<String>,
     host: String,
     scope: Scope,
-    session_id: String,
-    session_folder: PathBuf,
+    session: SessionPlace,
+    cwd: PathBuf,
     launcher: Launcher,
     log_name: String,
 }
 
 pub(super) fn start(
-    run: Run,
+    run: &Run,
     moment: &HookEvent,
     host: &HostTable,
     scope: Scope,
@@ -45,9 +45,9 @@ pub(super) fn start(
         agent_id: moment.agent.as_ref().map(|agent| agent.id.clone()),
         host: host.id.to_owned(),
         scope,
-        session_id: session.id.clone(),
-        session_folder: session.folder.clone(),
-        launcher: header.launcher.clone(),
+        session: session.place.clone(),
+        cwd: run.cwd.clone(),
+        launcher: run.launcher.clone(),
         log_name: header.log_name.clone(),
     };
     let hand_over = || {
@@ -80,19 +80,15 @@ pub fn supervise() -> Result<()> {
     stdin.read_line(&mut line)?;
     stdin.read_to_end(&mut input)?;
     let order: Order = serde_json::from_str(&line)?;
-    let (hook, folder) = (&order.hook, &order.session_folder);
-    let finished = order
-        .launcher
-        .run(
-            &[Run {
-                hook,
-                input: &input,
-                view: 0,
-            }],
-            &order.session_id,
-            folder,
-        )
-        .remove(0);
+    let (hook, folder) = (&order.hook, &order.session.folder);
+    let run = Run {
+        hook,
+        launcher: &order.launcher,
+        cwd: order.cwd.clone(),
+        input: &input,
+        view: 0,
+    };
+    let finished = launch::run_all(&[run], &order.session.id, folder).remove(0);
     if order.event == Event::SessionStart {
         shell_env::gather(folder);
     }
@@ -111,12 +107,12 @@ pub fn supervise() -> Result<()> {
     Entry::new(
         host,
         order.scope,
-        &order.session_id,
+        &order.session.id,
         order.event.name(),
         "",
         hooks,
     )
-    .append_to(&order.log_name);
+    .append_to(&order.session.state_folder, &order.log_name);
 
     let is_json = finished.stdout.trim_ascii_start().starts_with(b"{");
     let notes = verdict
@@ -124,7 +120,7 @@ pub fn supervise() -> Result<()> {
         .into_iter()
         .chain(verdict.messages.into_iter().filter(|_| !verdict.has_failed))
         .filter(|_| is_json);
-    Session::open(folder.clone(), order.session_id, order.scope).update(|memory| {
+    Session::open(order.session.clone(), order.scope).update(|memory| {
         for (text, is_due) in notes
             .map(|note| (note, false))
             .chain(objection.map(|reason| (reason, true)))

@@ -5,6 +5,7 @@ use super::shell_env;
 use crate::claude::{
     self, Action, Dialect, ExitStatus, Hook, ProcessOutput, Settings, Verdict, Webhook,
 };
+use crate::places::CARRIED_BASH_ENV;
 use crate::platform::{self, Job};
 use crate::shell;
 use crate::tables::{CLAUDE, Event};
@@ -22,9 +23,10 @@ pub struct Launcher {
     allowed_variables: Option<Vec<String>>,
 }
 
-#[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub hook: &'a Hook,
+    pub launcher: &'a Launcher,
+    pub cwd: PathBuf,
     pub input: &'a [u8],
     /// Which view of a tool call the input shows.
     pub view: usize,
@@ -38,76 +40,73 @@ pub struct HookResults {
     pub entries: Vec<HookEntry>,
 }
 
-impl Launcher {
-    pub fn of(settings: &Settings) -> Self {
-        Self {
-            project: settings.project.clone(),
-            env: settings.env(),
-            allowed_urls: settings.list("allowedHttpHookUrls"),
-            allowed_variables: settings.list("httpHookAllowedEnvVars"),
-        }
+/// Runs them, and combines their answers.
+pub fn run_and_combine(
+    runs: &[Run],
+    event: Event,
+    dialect: Dialect,
+    session_id: &str,
+    session_folder: &Path,
+) -> HookResults {
+    let (mut entries, mut verdicts) = (Vec::new(), Vec::new());
+    for (run, output) in runs.iter().zip(run_all(runs, session_id, session_folder)) {
+        let verdict = Verdict::of(run.hook, event, &output, dialect);
+        entries.push(HookEntry::of(run.hook, &output, &verdict));
+        verdicts.push((output.took, verdict));
     }
-
-    /// Runs them, and combines their answers.
-    pub fn hear(
-        &self,
-        runs: &[Run],
-        event: Event,
-        dialect: Dialect,
-        session_id: &str,
-        session_folder: &Path,
-    ) -> HookResults {
-        let mut entries = Vec::new();
-        let judge = |(run, finished): (&Run, ProcessOutput)| {
-            let verdict = Verdict::of(run.hook, event, &finished, dialect);
-            entries.push(HookEntry::of(run.hook, &finished, &verdict));
-            (finished.took, verdict)
-        };
-        let (verdict, rewriter) = Verdict::combined(
-            runs.iter()
-                .zip(self.run(runs, session_id, session_folder))
-                .map(judge),
-        );
-        HookResults {
-            verdict,
-            view: rewriter.map_or(0, |index| runs[index].view),
-            entries,
-        }
+    let (verdict, rewriter) = Verdict::combined(verdicts.into_iter());
+    HookResults {
+        verdict,
+        view: rewriter.map_or(0, |index| runs[index].view),
+        entries,
     }
+}
 
-    /// Runs them side by side. The results are in the order of `runs`.
-    pub(super) fn run<'a>(
-        &self,
-        runs: &[Run<'a>],
-        session_id: &str,
-        session_folder: &Path,
-    ) -> Vec<ProcessOutput> {
-        std::thread::scope(|threads| {
-            let start_post = |run: &Run<'a>| match &run.hook.handler.action {
-                Action::Http(webhook) => {
-                    let run = *run;
-                    Some(threads.spawn(move || self.post(webhook, run)))
-                }
-                _ => None,
-            };
-            let posts: Vec<_> = runs.iter().map(start_post).collect();
-            let job = |run: &Run<'a>| {
-                let command =
-                    self.command(run.hook, run.hook.command()?, session_id, session_folder);
-                Some(Job {
+/// Runs them side by side. The results are in the order of `runs`.
+pub(super) fn run_all(runs: &[Run], session_id: &str, session_folder: &Path) -> Vec<ProcessOutput> {
+    std::thread::scope(|threads| {
+        let (mut posts, mut jobs) = (Vec::new(), Vec::new());
+        for run in runs {
+            if let Action::Http(webhook) = &run.hook.handler.action {
+                posts.push(Some(threads.spawn(|| run.launcher.post(webhook, run))));
+            } else if let Some(written) = run.hook.command() {
+                let mut command =
+                    (run.launcher).command(run.hook, written, session_id, session_folder);
+                command.current_dir(&run.cwd);
+                posts.push(None);
+                jobs.push(Job {
                     command,
                     input: run.input,
                     timeout: run.hook.timeout(),
-                })
-            };
-            let mut commands = platform::run_all(runs.iter().filter_map(job).collect()).into_iter();
-            let results = posts
-                .into_iter()
-                .map(|post| post.map_or_else(|| commands.next(), |post| post.join().ok()));
-            results
-                .map(|result| result.expect("only commands and webhooks are run"))
-                .collect()
-        })
+                });
+            }
+        }
+        let mut commands = platform::run_all(jobs).into_iter();
+        let mut outputs = Vec::new();
+        for post in posts {
+            outputs.extend(match post {
+                Some(post) => post.join().ok(),
+                None => commands.next(),
+            });
+        }
+        outputs
+    })
+}
+
+impl Launcher {
+    pub fn of(settings: &Settings) -> Self {
+        let mut env = settings.env();
+        if let Ok(file) = std::env::var(CARRIED_BASH_ENV)
+            && !file.is_empty()
+        {
+            env.entry("BASH_ENV".into()).or_insert(file);
+        }
+        Self {
+            project: settings.project.clone(),
+            env,
+            allowed_urls: settings.list("allowedHttpHookUrls"),
+            allowed_variables: settings.list("httpHookAllowedEnvVars"),
+        }
     }
 
     fn command(
@@ -165,7 +164,6 @@ impl Launcher {
         let mut command = Command::new(&words[0]);
         command
             .args(&words[1..])
-            .current_dir(&self.project)
             .envs(&self.env)
             .envs(names.fixed.iter().copied());
         command
@@ -186,7 +184,7 @@ impl Launcher {
         command
     }
 
-    fn post(&self, webhook: &Webhook, run: Run) -> ProcessOutput {
+    fn post(&self, webhook: &Webhook, run: &Run) -> ProcessOutput {
         let fits = |pattern: &String| {
             wildmatch::WildMatchPattern::<'*', '\0'>::new(pattern).matches(&webhook.url)
         };

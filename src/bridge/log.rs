@@ -1,5 +1,6 @@
 //! One JSON line for each event. It holds no command, prompt, input or output.
 
+use super::session::Session;
 use crate::claude::{Decision, ExitStatus, Hook, ProcessOutput, Verdict};
 use crate::hosts::{EventEnvelope, Reply};
 use crate::json::Span;
@@ -159,13 +160,13 @@ impl Entry {
     }
 
     /// A log that cannot be written never changes a verdict.
-    pub(super) fn append_to(&self, name: &str) {
-        Log::named(&places::state_folder(), name).append(self).ok();
+    pub(super) fn append_to(&self, state_folder: &Path, name: &str) {
+        Log::named(state_folder, name).append(self).ok();
     }
 }
 
 /// Records that the bridge could not read the hooks.
-pub(super) fn failure(host: &HostTable, scope: Scope, envelope: &EventEnvelope) {
+pub(super) fn failure(host: &HostTable, scope: Scope, envelope: &EventEnvelope, session: &Session) {
     let entry = Entry::new(
         host,
         scope,
@@ -178,7 +179,7 @@ pub(super) fn failure(host: &HostTable, scope: Scope, envelope: &EventEnvelope) 
         verdict: Effect::Failed,
         ..entry
     }
-    .append_to(&name_for(&envelope.project));
+    .append_to(&session.state_folder, &name_for(&envelope.project));
 }
 
 /// Copies of a handler under one event run as one, so they share this.

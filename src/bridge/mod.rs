@@ -2,19 +2,24 @@
 
 pub mod background;
 mod call;
+mod editor;
 mod launch;
 pub mod log;
 mod memory;
 mod select;
+mod served;
 mod session;
 mod settle;
 mod shell_env;
 mod snapshot;
 mod transcript;
+mod working_folder;
 
-pub use launch::{HookResults, Launcher, Run};
+pub use launch::{HookResults, Launcher, Run, run_and_combine};
 pub use memory::{RunningAgent, SessionState};
-pub use select::{SelectedHook, choose};
+pub use select::{Taken, select};
+pub use session::{remove_expired, remove_sessions, state_folders};
+pub use snapshot::SessionHook;
 
 use crate::claude::JsRegex;
 use crate::hosts::{Host, Payload, entries};
@@ -51,15 +56,34 @@ pub fn run(host: &'static dyn Host, scope: Scope, guards: Option<String>) {
         fallback
             .call
             .get_or_init(|| (envelope.event.clone(), envelope.subject.clone()));
-        call::serve(host, scope, payload, &envelope)
+        call::serve(host, scope, &payload, &envelope)
     });
     print(&answer.unwrap_or_else(|error| fallback.answer(&format!("{error:#}"))));
 }
 
 fn print(answer: &Value) {
     std::io::stdout()
-        .write_all(format!("{answer}\n").as_bytes())
+        .write_all(ascii_line(answer).as_bytes())
         .ok();
+}
+
+/// A host may decode each chunk of the pipe alone, which breaks a letter of several bytes.
+fn ascii_line(answer: &Value) -> String {
+    let json = format!("{answer}\n");
+    if json.is_ascii() {
+        return json;
+    }
+    let mut line = String::with_capacity(2 * json.len());
+    for letter in json.chars() {
+        if letter.is_ascii() {
+            line.push(letter);
+        } else {
+            for unit in letter.encode_utf16(&mut [0; 2]) {
+                line += &format!("\\u{unit:04x}");
+            }
+        }
+    }
+    line
 }
 
 fn read_payload() -> Result<Payload> {
@@ -105,9 +129,10 @@ impl Fallback {
             {
                 false
             }
-            (_, Some("")) | (None, None) => false,
+            (_, Some("")) => false,
+            (None, None) => false,
             (Some((_, tool)), Some(guards)) if !tool.is_empty() => {
-                JsRegex::new(&format!("^(?:{guards})$"))
+                JsRegex::new(&format!("^(?:{})$", guards.replace('+', "|")))
                     .map_or(true, |guards| guards.is_match(tool))
             }
             _ => true,

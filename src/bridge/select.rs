@@ -1,53 +1,69 @@
-//! Picks the hooks for a moment by Claude Code's matcher and `if` rules.
+//! Picks the hooks for an event by Claude Code's matcher and `if` rules.
 
+use super::Launcher;
+use super::snapshot::SessionHook;
 use crate::claude::{Condition, Hook, HookEvent, Matcher};
 use std::collections::HashSet;
 use std::path::Path;
 
-#[derive(Debug)]
-pub struct SelectedHook {
+pub struct SelectedHook<'a> {
     pub hook: Hook,
-    /// Which of the moment's views of a tool call it sees.
+    pub launcher: &'a Launcher,
+    /// Which of the event's views of a tool call it sees.
     pub view: usize,
 }
 
-/// A handler runs once, with the options of its last copy. `taken` holds the identities of those that run already.
-pub fn choose(
-    hooks: Vec<Hook>,
-    moment: &HookEvent,
-    project: &Path,
-    taken: &mut HashSet<String>,
-) -> Vec<SelectedHook> {
-    let view_for = |hook: &Hook| {
-        let matcher = Matcher::parse(&hook.matcher);
-        if moment.views.is_empty() {
-            return moment
-                .subject()
-                .is_none_or(|subject| matcher.matches(subject))
-                .then_some(0);
+/// The handlers that run already for this event, here or elsewhere. Each runs once.
+#[derive(Clone, Default)]
+pub struct Taken(HashSet<(String, usize)>);
+
+impl Taken {
+    /// False if it was taken before.
+    pub fn insert(&mut self, hook: &SessionHook) -> bool {
+        self.0.insert((hook.hook.identity.clone(), hook.launcher))
+    }
+}
+
+/// A handler runs with the options of its last copy. `cwd` is where the call runs.
+pub fn select<'a>(
+    hooks: Vec<SessionHook>,
+    launchers: &'a [Launcher],
+    event: &HookEvent,
+    cwd: &Path,
+    taken: &mut Taken,
+) -> Vec<SelectedHook<'a>> {
+    let mut selected = Vec::new();
+    for hook in hooks.into_iter().rev() {
+        let launcher = &launchers[hook.launcher];
+        if let Some(view) = matching_view(&hook.hook, event, &launcher.project, cwd)
+            && taken.insert(&hook)
+        {
+            selected.push(SelectedHook {
+                hook: hook.hook,
+                launcher,
+                view,
+            });
         }
-        let condition = hook
-            .handler
-            .condition
-            .as_deref()
-            .and_then(Condition::parse)
-            .filter(|_| moment.flaw.is_none());
-        moment.views.iter().position(|call| {
-            matcher.matches(&call.name)
-                && condition
-                    .as_ref()
-                    .is_none_or(|rule| rule.holds(call, project))
-        })
+    }
+    selected.reverse();
+    selected
+}
+
+fn matching_view(hook: &Hook, event: &HookEvent, project: &Path, cwd: &Path) -> Option<usize> {
+    let matcher = Matcher::parse(&hook.matcher);
+    if event.views.is_empty() {
+        let matches = event.subject().is_none_or(|it| matcher.matches(it));
+        return matches.then_some(0);
+    }
+    // A rule cannot be tested on a call that is not known whole.
+    let condition = match &hook.handler.condition {
+        Some(rule) if event.flaw.is_none() => Condition::parse(rule),
+        _ => None,
     };
-    let matching = hooks.into_iter().rev().filter_map(|hook| {
-        Some(SelectedHook {
-            view: view_for(&hook)?,
-            hook,
-        })
-    });
-    let mut chosen: Vec<_> = matching
-        .filter(|chosen| taken.insert(chosen.hook.identity.clone()))
-        .collect();
-    chosen.reverse();
-    chosen
+    event.views.iter().position(|call| {
+        matcher.matches(&call.name)
+            && condition
+                .as_ref()
+                .is_none_or(|rule| rule.holds(call, project, cwd))
+    })
 }

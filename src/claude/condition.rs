@@ -39,7 +39,8 @@ impl<'a> Condition<'a> {
         })
     }
 
-    pub fn holds(&self, call: &ToolCall, project: &Path) -> bool {
+    /// `cwd` is where the call runs. A relative path counts from there and from the project.
+    pub fn holds(&self, call: &ToolCall, project: &Path, cwd: &Path) -> bool {
         let tool = CLAUDE.tool(&call.name);
         let value = call.input.text(tool.if_field);
         match self.pattern {
@@ -49,8 +50,8 @@ impl<'a> Condition<'a> {
             Some(pattern) if tool.runs_commands => runs(pattern, value, call.script()),
             Some(pattern) if CLAUDE.path_fields.contains(&tool.if_field) => {
                 let path = Path::new(value);
-                covers(pattern, path, project)
-                    || covers(pattern, &places::real(path), &places::real(project))
+                covers_file(pattern, path, project)
+                    || (cwd != project && covers_file(pattern, path, cwd))
             }
             Some(pattern) => Wildcards::new(pattern).matches(value),
         }
@@ -96,6 +97,11 @@ fn runs(pattern: &str, source: &str, script: &Script) -> bool {
             as_written.is_some_and(matches)
                 || (0..starts).any(|start| fits(&command.words[start..]))
         })
+}
+
+/// A rule holds for a symlink and for its target.
+fn covers_file(pattern: &str, path: &Path, base: &Path) -> bool {
+    covers(pattern, path, base) || covers(pattern, &places::real(path), &places::real(base))
 }
 
 /// Paths follow the rules of `.gitignore`, without case. `//` is the root, `~/` the home, `/` the project.

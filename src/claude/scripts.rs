@@ -27,6 +27,8 @@ pub struct Program {
     pub line: String,
     pub syntax: Script,
     pub files: Vec<ScriptFile>,
+    /// Of all its commands. Of `--flag=value`, the value.
+    arguments: Vec<String>,
 }
 
 const INTERPRETERS: &[&str] = &[
@@ -100,11 +102,29 @@ impl Program {
             }
             is_straight &= !["cd", "[", "[[", "test", "command", "which"].contains(&program);
         }
+        let arguments = commands.iter().flat_map(|words| words.iter().skip(1));
+        let arguments = arguments.filter_map(|word| word.rsplit('=').next());
         Self {
             line: command.written(),
+            arguments: arguments.map(str::to_owned).collect(),
             syntax,
             files,
         }
+    }
+
+    /// The files that the command names relative to the working directory, taken to be `project`.
+    pub fn relative_files(&self, project: &Path) -> Vec<String> {
+        let is_relative = |word: &&String| !word.is_empty() && !word.starts_with(['/', '$', '~']);
+        let mut files: Vec<_> = self.files.iter().map(|file| &file.written).collect();
+        files.extend(self.syntax.redirects.iter().map(|word| &word.text));
+        for word in &self.arguments {
+            // A plain word such as `test` is often a folder's name by chance.
+            let path = project.join(word);
+            if path.is_file() || (word.contains('/') && path.is_dir()) {
+                files.push(word);
+            }
+        }
+        files.into_iter().filter(is_relative).cloned().collect()
     }
 
     pub fn missing_files(&self) -> impl Iterator<Item = &ScriptFile> {

@@ -64,6 +64,14 @@ impl Settings {
         places::claude_home().join(CLAUDE.files.shared)
     }
 
+    /// The shared file of a project, or the user's file.
+    pub fn main_file(project: &Path, scope: Scope) -> PathBuf {
+        match scope {
+            Scope::Project => project.join(CLAUDE.files.folder).join(CLAUDE.files.shared),
+            Scope::User => Self::user_file(),
+        }
+    }
+
     pub fn project_files(project: &Path) -> Vec<(PathBuf, Origin)> {
         let files = &CLAUDE.files;
         if places::is_home(project) {
@@ -120,7 +128,7 @@ impl Settings {
         for layer in &mut self.of_project {
             let path = &layer.document.path;
             if layer.origin == Origin::Shared
-                && (git::is_ignored(path)
+                && (git::looks_ignored(path)
                     || !places::real(path).starts_with(git::root_of(path).unwrap_or(&self.project)))
             {
                 layer.origin = Origin::Personal;
@@ -320,5 +328,13 @@ impl LoadedHook {
             .into_iter()
             .flat_map(|fields| fields.keys());
         of_group.chain(of_handler.filter(|key| !CLAUDE.handler_keys.contains(&key.as_str())))
+    }
+}
+
+impl Hook {
+    /// Its answer can stop a call or a prompt.
+    pub fn is_guard(&self) -> bool {
+        let facts = self.event().map(Event::facts);
+        facts.is_some_and(|facts| facts.guards && facts.blocks) && !self.handler.is_async
     }
 }

@@ -3,8 +3,9 @@
 use super::{Exit, args, console};
 use crate::bridge::log::{self, Entry, Log};
 use crate::doctor::DoctorContext;
-use crate::{places, report};
+use crate::{bridge, places, report};
 use anyhow::Result;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -32,7 +33,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = args::project(args.path.as_deref())?;
-    let log = Log::named(&places::state_folder(), &log::name_for(&project));
+    let name = log::name_for(&project);
+    let folders = bridge::state_folders();
+    let logs: Vec<_> = folders.iter().map(|it| Log::named(it, &name)).collect();
     let is_text = args.format == Format::Text;
     let show = |entries: &[Entry]| {
         if is_text {
@@ -47,8 +50,8 @@ pub fn run(args: Args) -> Result<Exit> {
         console::aside
     };
 
-    let mut reader = log.reader();
-    let entries = reader.read_on();
+    let mut readers: Vec<_> = logs.iter().map(Log::reader).collect();
+    let entries = read_on(&mut readers);
     show(
         &entries[entries
             .len()
@@ -57,21 +60,31 @@ pub fn run(args: Args) -> Result<Exit> {
     if entries.is_empty() {
         say("No calls yet. The bridge logs them once a migrated host runs in this project.");
     }
-    for (index, line) in never_run(&project, &log, &entries).iter().enumerate() {
+    for (index, line) in never_run(&project, &logs, &entries).iter().enumerate() {
         if index == 0 {
             say("");
             say("Migrated hooks that have never run:");
         }
         say(line);
     }
-    while args.follow && show(&reader.read_on()) {
+    while args.follow && show(&read_on(&mut readers)) {
         std::thread::sleep(Duration::from_millis(200));
     }
     Ok(Exit::Done)
 }
 
-fn never_run(project: &Path, log: &Log, entries: &[Entry]) -> Vec<String> {
-    let (exam, ran) = (DoctorContext::of(project), log.hooks_that_ran(entries));
+fn read_on(readers: &mut [log::Reader]) -> Vec<Entry> {
+    let mut entries: Vec<_> = readers.iter_mut().flat_map(log::Reader::read_on).collect();
+    entries.sort_by_key(|entry| entry.time);
+    entries
+}
+
+fn never_run(project: &Path, logs: &[Log], entries: &[Entry]) -> Vec<String> {
+    let exam = DoctorContext::of(project);
+    let ran: BTreeSet<_> = logs
+        .iter()
+        .flat_map(|log| log.hooks_that_ran(entries))
+        .collect();
     let unseen = exam.migrated().filter(|(host, source)| {
         !ran.contains(&format!(
             "{}:{}",

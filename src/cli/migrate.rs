@@ -89,7 +89,14 @@ pub fn run(args: Args) -> Result<Exit> {
         .flat_map(|plan| &plan.hooks)
         .filter(|planned| planned.outcome.is_gap())
         .count();
-    let exit = if args.strict && gaps > 0 {
+    let mut has_failed = false;
+    for (_, reason) in run.plans().flat_map(|plan| &plan.failures) {
+        run.say(&reason.sentence());
+        has_failed = true;
+    }
+    let exit = if has_failed && run.plans().all(|plan| plan.edits.is_empty()) {
+        Exit::Unmet
+    } else if args.strict && gaps > 0 {
         run.say(&format!(
             "Nothing was written: `--strict`, and {} would differ or be unsupported.",
             count(gaps, "hook")

@@ -84,6 +84,9 @@ pub fn main() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<Exit> {
     let mut document = Vec::new();
+    if !matches!(cli.command, Some(Command::Run(_) | Command::RunAsync)) {
+        crate::bridge::remove_expired();
+    }
     match cli.command {
         None => return migrate::run(cli.migrate),
         Some(Command::Doctor(args)) => return doctor::run(args),

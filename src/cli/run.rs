@@ -13,7 +13,7 @@ pub struct Args {
     /// Whose hooks
     #[arg(long, value_enum, default_value_t)]
     scope: Scope,
-    /// The host's tools to refuse if the hooks cannot be run, as a regex [default: all]
+    /// The host's tools to refuse if the hooks cannot be run, joined by `+` [default: all before a tool]
     #[arg(long, value_name = "TOOLS")]
     guards: Option<String>,
 }

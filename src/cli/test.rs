@@ -3,6 +3,7 @@
 use super::args::{self, HostArg, host_parser, hosts_among};
 use super::{Exit, console};
 use crate::bridge::log::Effect;
+use crate::places::Scope;
 use crate::tables::Event;
 use crate::{platform, rehearsal, report};
 use anyhow::{Result, ensure};
@@ -62,6 +63,15 @@ pub fn run(args: Args) -> Result<Exit> {
     let hearings = rehearsal::rehearse(&moment, &project, &hosts)?;
     console::print(&report::rehearsal::rows(&hearings, &project));
 
+    let mut has_lone_marker = false;
+    for host in hosts_among(&args.on) {
+        for scope in [Scope::Project, Scope::User] {
+            for (_, reason) in host.lone_markers(&project, scope) {
+                console::aside(&reason.sentence());
+                has_lone_marker = true;
+            }
+        }
+    }
     let is_met = |effect: Effect| match args.expect {
         None => true,
         Some(Expectation::Blocked) => effect == Effect::Blocked,
@@ -75,7 +85,11 @@ pub fn run(args: Args) -> Result<Exit> {
         .map(|hearing| hearing.host)
         .collect();
     if dissenters.is_empty() {
-        return Ok(Exit::Done);
+        return Ok(if has_lone_marker {
+            Exit::Unmet
+        } else {
+            Exit::Done
+        });
     }
     console::aside(&format!("Not as expected: {}.", dissenters.join(", ")));
     Ok(Exit::Unmet)

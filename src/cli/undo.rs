@@ -3,7 +3,9 @@
 use super::Exit;
 use super::apply::{Run, Task};
 use super::args::{HostArg, Selection, host_parser, hosts_among};
+use crate::bridge;
 use crate::migrate::plan_undo;
+use crate::places::Scope;
 use anyhow::Result;
 
 #[derive(clap::Args)]
@@ -22,5 +24,18 @@ pub fn run(args: Args) -> Result<Exit> {
     })?;
     run.show();
     let exit = run.settle(None);
+    if !args.selection.dry_run {
+        let undone = run
+            .projects
+            .iter()
+            .filter(|it| it.is_applied || (it.plan.is_some() && !it.has_changes()));
+        let projects: Vec<_> = undone.map(|project| project.path.as_path()).collect();
+        let tables: Vec<_> = hosts.iter().map(|host| host.table()).collect();
+        match args.selection.scope {
+            _ if projects.is_empty() => {}
+            Scope::Project => bridge::remove_sessions(&tables, Some(&projects)),
+            Scope::User => bridge::remove_sessions(&tables, None),
+        }
+    }
     Ok(run.finish(exit))
 }

@@ -32,6 +32,7 @@ pub(super) struct HostContext {
     pub table: &'static HostTable,
     pub setup: Setup,
     pub trust: Trust,
+    project: PathBuf,
     /// The hooks that people wrote in the host's own files.
     pub own: Vec<OwnHook>,
 }
@@ -197,12 +198,8 @@ impl ClaudeHook {
         self.source.hook.event() == Some(event)
     }
 
-    /// Its answer can stop a call or a prompt.
     pub fn is_guard(&self) -> bool {
-        let hook = &self.source.hook;
-        hook.event()
-            .is_some_and(|event| event.facts().guards && event.facts().blocks)
-            && !hook.handler.is_async
+        self.source.hook.is_guard()
     }
 }
 
@@ -243,19 +240,17 @@ impl HostContext {
             host,
             table,
             trust: host.trust(project),
+            project: project.to_owned(),
             setup,
         }
     }
 
     pub fn installed(&self, scope: Scope) -> Option<(&HostFile, Installed)> {
-        let files = self
-            .setup
-            .files
-            .iter()
-            .filter(|file| file.scope == scope && !file.is_claudes);
-        files
-            .map(|file| (file, Installed::read(self.table, Some(&file.document))))
-            .find(|(_, installed)| installed.mode.is_some())
+        let path = self.table.entries_file(&self.project, scope);
+        let mut files = self.setup.files.iter();
+        let file = files.find(|file| file.scope == scope && file.document.path == path)?;
+        let installed = Installed::read(self.table, Some(&file.document));
+        installed.mode.map(|_| (file, installed))
     }
 
     pub fn has_bridge(&self, scope: Scope) -> bool {

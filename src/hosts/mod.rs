@@ -8,7 +8,7 @@ mod tools;
 
 use crate::bridge::SessionState;
 use crate::claude::{
-    Decision, HookEvent, LoadedHook, Message, ProcessOutput, Program, ToolCall, Verdict,
+    Decision, HookEvent, LoadedHook, Message, ProcessOutput, Program, Settings, ToolCall, Verdict,
 };
 use crate::json::{
     Document, FlawKind, Group, LazyObject, Object, RawHook, Shape, Span, Unreadable,
@@ -41,10 +41,45 @@ pub trait Host: Protocol + Loader + Sync {
         Vec::new()
     }
 
+    /// Which hooks the bridge serves in a session that started in `cwd`.
+    fn served(&self, _project: &Path, _cwd: &Path, _settings: &Settings, _scope: Scope) -> Served {
+        Served::default()
+    }
+
+    /// Names one firing of an event, on a host that may start several of our entries for it.
+    fn event_id(&self, _payload: &Payload) -> Option<String> {
+        None
+    }
+
+    /// Where entries that git ignores go. `None` if the host loads no Claude file of this project.
+    fn spare_entries(&self, _project: &Path, _scope: Scope) -> Option<PathBuf> {
+        None
+    }
+
+    /// Markers that stand without entries, which turns their hooks off.
+    fn lone_markers(&self, _project: &Path, _scope: Scope) -> Vec<(Span, Reason)> {
+        Vec::new()
+    }
+
+    /// The same, in what git would commit.
+    fn lone_marker_in_git(&self, _project: &Path) -> Option<(Span, Reason)> {
+        None
+    }
+
     /// Settings of the host's that would keep our entries from running.
     fn obstacles(&self, _project: &Path) -> Vec<Reason> {
         Vec::new()
     }
+}
+
+#[derive(Default)]
+pub struct Served {
+    /// A folder below the project whose hooks run too.
+    pub package: Option<PathBuf>,
+    /// Claude files that the host still runs itself.
+    pub left_to_host: Vec<PathBuf>,
+    pub has_several_entries: bool,
+    pub notices: Vec<Reason>,
 }
 
 /// A host's payload, which only that host's module looks into.
@@ -207,6 +242,23 @@ impl Setup {
             .or_else(|| rejected.next())
     }
 
+    /// The hooks that people wrote in the host's own files, and have not turned off.
+    pub fn own_hooks(&self, host: &HostTable) -> Vec<&RawHook> {
+        let mut hooks = Vec::new();
+        for file in &self.files {
+            if file.is_claudes || (file.rejection.is_some() && !self.stops_on_bad_file) {
+                continue;
+            }
+            hooks.extend(file.document.hooks.iter().filter(|hook| {
+                hook.shape == Shape::Sound
+                    && entries::mode_of(&hook.handler).is_none()
+                    && !self.disabled.iter().any(|(name, _)| name == name_of(hook))
+                    && (host.own_event(&hook.event).is_some() || !host.importer.command.is_empty())
+            }));
+        }
+        hooks
+    }
+
     /// The hooks that the host would start. One that has yet to ask for trust is taken to get it.
     pub fn running(&self, host: &HostTable, trust: Trust) -> impl Iterator<Item = &RawHook> {
         let is_off = self.all_off.is_some() || self.stops_on_bad_file && self.bad_file().is_some();
@@ -240,13 +292,26 @@ impl HostTable {
 
     pub fn entries_file(&self, project: &Path, scope: Scope) -> PathBuf {
         match scope {
+            Scope::Project if self.files.git_root_only => grok::project_entries(project),
             Scope::Project => project.join(self.files.entries),
             Scope::User => self.home().join(self.files.user_entries),
         }
     }
 
+    /// Where the bridge keeps its state when the host's sandbox forbids the usual place.
+    pub fn state_folder(&self) -> PathBuf {
+        self.home().join(places::PROGRAM)
+    }
+
+    pub fn editor_refusal(&self) -> Reason {
+        let file = places::shown(&places::personal_config(), &places::home());
+        self.gap("editor").reason(&[("file", &file)])
+    }
+
     pub fn is_set_up(&self, project: &Path) -> bool {
-        project.join(self.files.home).is_dir() || self.home().is_dir()
+        project.join(self.files.home).is_dir()
+            || self.entries_file(project, Scope::Project).exists()
+            || self.home().is_dir()
     }
 
     pub fn accepted_flaws(&self) -> &'static [FlawKind] {

@@ -4,10 +4,11 @@ use super::edits::{Edit, Edits, Step};
 use super::record::Record;
 use super::{notes, target};
 use crate::claude::{Hook, LoadedHook, Origin, Program, Settings};
+use crate::git;
 use crate::hosts::Host;
 use crate::hosts::entries::Mode;
 use crate::json::Span;
-use crate::outcome::{Outcome, ProjectConfig, Skips};
+use crate::outcome::{LocalGuards, Outcome, ProjectConfig, Skips};
 use crate::places::{self, Scope};
 use crate::tables::{HostTable, Reason};
 use anyhow::{Result, ensure};
@@ -43,6 +44,8 @@ pub struct Plan {
     pub scope: Scope,
     pub hooks: Vec<Planned>,
     pub notes: Vec<Reason>,
+    /// What fails a check although no edit would mend it.
+    pub failures: Vec<(Span, Reason)>,
     /// In the order of writing.
     pub edits: Vec<Edit>,
     /// Hosts that end up with entries, and of which kind.
@@ -60,6 +63,7 @@ pub(super) struct Draft<'a> {
     pub hooks: &'a [(&'a LoadedHook, &'a Program)],
     pub skips: &'a Skips,
     pub record: Record,
+    pub local_guards: LocalGuards,
     pub edits: Edits,
     pub plan: Plan,
 }
@@ -138,6 +142,7 @@ impl Plan {
             hooks,
             skips,
             record,
+            local_guards: LocalGuards::read(project),
             edits: Edits::default(),
             plan,
         };
@@ -145,18 +150,29 @@ impl Plan {
             target::plan(*host, &mut draft)?;
         }
         let Draft {
-            plan,
+            mut plan,
             record,
+            local_guards,
             edits,
             ..
         } = draft;
-        plan.finished(edits, record, &stored, skips)
+        if request.as_team {
+            for host in &request.hosts {
+                plan.failures.extend(host.lone_markers(project, scope));
+                if scope == Scope::Project && plan.modes.iter().any(|it| it.0.id == host.table().id)
+                {
+                    plan.failures.extend(host.lone_marker_in_git(project));
+                }
+            }
+        }
+        plan.finished(edits, record, &local_guards, &stored, skips)
     }
 
     pub(super) fn finished(
         mut self,
         mut edits: Edits,
         mut record: Record,
+        local_guards: &LocalGuards,
         stored: &Skips,
         skips: &Skips,
     ) -> Result<Self> {
@@ -172,6 +188,9 @@ impl Plan {
                 .folders
                 .retain(|folder| edits.fills(Path::new(folder)));
             edits.store_privately(&Record::path(project, self.scope), record.bytes());
+            if self.scope == Scope::Project {
+                edits.store_privately(&LocalGuards::path(project), local_guards.bytes());
+            }
         }
         if skips.shared != stored.shared {
             edits.store(
@@ -196,13 +215,19 @@ impl Plan {
 
     /// Edits that a symlink takes out of the project, or into git's own files.
     pub fn escapes(&self) -> impl Iterator<Item = &Edit> {
-        let is_inside = |edit: &Edit| {
-            edit.real
-                .strip_prefix(&self.project)
-                .is_ok_and(|rest| !rest.iter().any(|part| part == ".git"))
-        };
         self.changes()
-            .filter(move |edit| self.scope == Scope::Project && !is_inside(edit))
+            .filter(|edit| self.scope == Scope::Project && !self.is_inside(edit))
+    }
+
+    fn is_inside(&self, edit: &Edit) -> bool {
+        // A package's entries may be meant for the root of its repository.
+        let base = if edit.path.starts_with(&self.project) {
+            &self.project
+        } else {
+            git::root_of(&self.project).unwrap_or(&self.project)
+        };
+        let inside = edit.real.strip_prefix(base);
+        inside.is_ok_and(|rest| !rest.iter().any(|part| part == ".git"))
     }
 
     pub fn count(&self, outcome: Outcome) -> usize {

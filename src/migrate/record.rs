@@ -84,12 +84,22 @@ impl Record {
         if known.is_some_and(|known| known.written == places::digest(&document.bytes)) {
             return Ok(original);
         }
-        if !document.hooks.iter().any(|listed| ours(&listed.into())) {
+        if !document.hooks.iter().any(|listed| ours(&listed.into()))
+            && !self.has_replaced_groups(&document.path)
+        {
             return Ok(Some(document.bytes.clone()));
         }
         let editor = Editor::faithful(document);
         editor.set(known.map_or(&[], |known| &known.groups), ours)?;
         Ok(editor.finish().or(original.map(|_| b"{}\n".to_vec())))
+    }
+
+    /// The files in a folder from which we took other entries.
+    pub fn files_with_replaced_groups(&self, folder: &Path) -> Vec<PathBuf> {
+        let paths = self.files.keys().map(PathBuf::from);
+        paths
+            .filter(|path| path.starts_with(folder) && self.has_replaced_groups(path))
+            .collect()
     }
 
     pub fn has_replaced_groups(&self, path: &Path) -> bool {

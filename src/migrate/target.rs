@@ -4,12 +4,13 @@ use super::edits::Step;
 use super::plan::{Draft, Planned};
 use super::{copies, markers};
 use crate::claude::{LoadedHook, Origin, Program};
-use crate::hosts::Host;
+use crate::git;
 use crate::hosts::entries::{self, Installed, Mode, TIMEOUT_MARGIN_S};
-use crate::json::{Document, Editor, Group, Shape, Span, Unreadable};
+use crate::hosts::{Host, grok};
+use crate::json::{Document, Editor, Group, Span, Unreadable};
 use crate::outcome::{Assessment, Outcome, Subscription, Subscriptions};
 use crate::places::{self, Scope};
-use crate::tables::{HostTable, Reason, claude as gaps};
+use crate::tables::{CLAUDE, HostTable, claude as gaps};
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -43,11 +44,25 @@ pub(super) fn plan(host: &'static dyn Host, draft: &mut Draft) -> Result<()> {
         .mode
         .or(installed.mode.filter(|_| table.no_native.is_empty()))
         .unwrap_or_default();
-    let is_loadable =
-        scope == Scope::User || !table.files.git_root_only || project.join(".git").exists();
+    let is_loadable = scope == Scope::User
+        || !table.files.git_root_only
+        || grok::repository_root(&project).is_some();
+    let private_files = if mode == Mode::Native {
+        private_files(&path, draft)
+    } else {
+        Vec::new()
+    };
 
     let judge = |(source, program): &(&LoadedHook, &Program)| {
-        assess(host, source, program, mode, is_loadable, draft)
+        assess(
+            host,
+            source,
+            program,
+            mode,
+            is_loadable,
+            &private_files,
+            draft,
+        )
     };
     let (mut assessments, native): (Vec<_>, Vec<_>) = draft.hooks.iter().map(judge).unzip();
     let wanted = match mode {
@@ -66,10 +81,15 @@ pub(super) fn plan(host: &'static dyn Host, draft: &mut Draft) -> Result<()> {
             .for_each(|it| *it = Assessment::left_out(Outcome::Dead, vec![reason.clone()]));
     }
 
-    write_entries(host, &path, document.as_ref(), &wanted, &assessments, draft)?;
-    if table.loads_claude_files() {
-        markers::plan(table, &path, !wanted.is_empty(), &mut assessments, draft)?;
+    let mut copies = copies::find(host, &path, &mut assessments, draft);
+    let in_same_file = copies.remove(&path).unwrap_or_default();
+    write_entries(host, &path, document.as_ref(), &wanted, in_same_file, draft)?;
+    for (file, groups) in copies {
+        copies::remove(&file, groups, draft)?;
     }
+    markers::plan(host, &path, !wanted.is_empty(), &mut assessments, draft)?;
+    note_editor(table, mode, &assessments, draft);
+    remember_local_guards(table, &assessments, draft);
     if !wanted.is_empty() {
         draft.plan.modes.push((table, mode));
     }
@@ -88,6 +108,26 @@ pub(super) fn plan(host: &'static dyn Host, draft: &mut Draft) -> Result<()> {
         });
     }
     Ok(())
+}
+
+fn note_editor(host: &HostTable, mode: Mode, assessments: &[Assessment], draft: &mut Draft) {
+    let mut needs = assessments.iter().flat_map(|it| it.needs.iter());
+    if !host.editor_flags.is_empty() && needs.any(|need| need.is_guard) {
+        draft.plan.notes.push(match mode {
+            Mode::Bridge => host.editor_refusal(),
+            Mode::Native => host.gap("editor-warning").reason(&[]),
+        });
+    }
+}
+
+fn remember_local_guards(host: &HostTable, assessments: &[Assessment], draft: &mut Draft) {
+    let mut needs = Subscriptions::default();
+    for ((source, _), assessment) in draft.hooks.iter().zip(assessments) {
+        if source.hook.span.file.ends_with(CLAUDE.files.local) {
+            needs.extend(assessment.needs.iter().cloned());
+        }
+    }
+    draft.local_guards.set(host, needs.guarded_tools());
 }
 
 /// Our entries in a Claude file would change what Claude Code does.
@@ -116,12 +156,26 @@ fn refuse_shared_file(
     Ok(())
 }
 
+/// The Claude files whose commands must not be copied, because git would then carry them.
+fn private_files<'a>(entries_file: &Path, draft: &Draft<'a>) -> Vec<&'a Path> {
+    let entries_file = places::real(entries_file);
+    let Some(repository) = git::carrier_of(&entries_file) else {
+        return Vec::new();
+    };
+    let layers = draft.settings.layers_of(draft.request.scope).iter();
+    layers
+        .map(|layer| layer.document.path.as_path())
+        .filter(|file| git::carrier_of(&places::real(file)) != Some(repository))
+        .collect()
+}
+
 fn assess(
     host: &dyn Host,
     source: &LoadedHook,
     program: &Program,
     mode: Mode,
     is_loadable: bool,
+    private_files: &[&Path],
     draft: &Draft,
 ) -> (Assessment, Vec<Group>) {
     let (table, hook) = (host.table(), &source.hook);
@@ -134,7 +188,11 @@ fn assess(
         assessment = Assessment::unsupported(hook, table, table.gap("not-git-root").reason(&[]));
     } else if draft.skips.has(hook, table) {
         assessment = Assessment::left_out(Outcome::Skipped, Vec::new());
-    } else if is_native && (hook.origin == Origin::Personal || hook.plugin.is_some()) {
+    } else if is_native
+        && (hook.origin == Origin::Personal
+            || hook.plugin.is_some()
+            || private_files.contains(&hook.span.file.as_path()))
+    {
         assessment = Assessment::unsupported(hook, table, gaps::PERSONAL.reason(&[]));
     } else if is_native && !draft.settings.is_disabled_for_team() {
         native = host.native_entries(source, program, &mut assessment);
@@ -229,37 +287,12 @@ fn write_entries(
     path: &Path,
     document: Option<&Document>,
     wanted: &[Group],
-    assessments: &[Assessment],
+    copies: Vec<Group>,
     draft: &mut Draft,
 ) -> Result<()> {
     let table = host.table();
-    let listed = document
-        .iter()
-        .flat_map(|document| &document.hooks)
-        .filter(|listed| listed.shape == Shape::Sound);
-    let (ours, theirs): (Vec<Group>, Vec<Group>) = listed.map(Group::from).partition(is_entry);
-    let running = || {
-        draft
-            .hooks
-            .iter()
-            .zip(assessments)
-            .filter(|(_, assessment)| assessment.outcome.runs())
-            .map(|((source, _), _)| source)
-    };
-    let (copies, others): (Vec<_>, Vec<_>) = theirs
-        .into_iter()
-        .partition(|group| running().any(|source| copies::is_copy(table, source, group)));
     let file = draft.plan.shown(path);
-    if others
-        .iter()
-        .any(|group| running().any(|source| copies::is_same_command(table, source, group)))
-    {
-        draft
-            .plan
-            .notes
-            .push(gaps::OWN_COPY.reason(&[("file", &file)]));
-    }
-    if wanted.is_empty() && ours.is_empty() {
+    if wanted.is_empty() && Installed::read(table, document).mode.is_none() {
         return Ok(());
     }
 
@@ -291,36 +324,26 @@ fn write_entries(
             )
         });
     }
-    draft
-        .plan
-        .notes
-        .extend(repairs(table, &file, document, copies.len()));
+    if let Some(flaw) = document.and_then(|it| it.flaw_besides(table.accepted_flaws())) {
+        let cause = flaw.kind.to_string();
+        let blanks = [
+            ("file", file.as_str()),
+            ("host", table.title),
+            ("cause", &cause),
+        ];
+        draft.plan.notes.push(gaps::REPAIRED.reason(&blanks));
+    }
+    if !copies.is_empty() {
+        draft
+            .plan
+            .notes
+            .push(copies::note(path, copies.len(), draft));
+    }
     draft.record.note(document, &written, copies, &is_entry)?;
     draft
         .edits
         .change(path, document, Some(written.bytes), Step::Entries);
     Ok(())
-}
-
-fn repairs(
-    host: &HostTable,
-    file: &str,
-    document: Option<&Document>,
-    copies: usize,
-) -> impl Iterator<Item = Reason> {
-    let named = [("file", file), ("host", host.title)];
-    let flaw = document.and_then(|document| document.flaw_besides(host.accepted_flaws()));
-    let repaired = flaw.map(|flaw| {
-        gaps::REPAIRED.reason(&[named[0], named[1], ("cause", &flaw.kind.to_string())])
-    });
-    let replaced = (copies > 0).then(|| {
-        gaps::COPIES.reason(&[
-            named[0],
-            ("count", &copies.to_string()),
-            ("command", host.importer.command),
-        ])
-    });
-    repaired.into_iter().chain(replaced)
 }
 
 fn describe_change(assessment: &Assessment, native: &[Group]) -> String {

@@ -5,7 +5,7 @@ use super::record::Record;
 use super::{Plan, markers, target};
 use crate::claude::Settings;
 use crate::hosts::{Host, entries};
-use crate::outcome::Skips;
+use crate::outcome::{LocalGuards, Skips, ToolList};
 use crate::places::{self, Scope};
 use crate::tables::CLAUDE;
 use anyhow::{Result, ensure};
@@ -40,7 +40,10 @@ pub fn plan_undo(project: &Path, scope: Scope, hosts: &[&'static dyn Host]) -> R
             }
         })
     };
-    for host in hosts.iter().map(|host| host.table()) {
+    let mut local_guards = LocalGuards::read(project);
+    for host in hosts {
+        let spare_file = host.spare_entries(project, scope);
+        let host = host.table();
         for path in claude_files.iter().filter(|_| host.loads_claude_files()) {
             let is_marked = |document: &crate::json::Document| {
                 document
@@ -53,6 +56,19 @@ pub fn plan_undo(project: &Path, scope: Scope, hosts: &[&'static dyn Host]) -> R
             }
         }
         let path = host.entries_file(project, scope);
+        for other in record.files_with_replaced_groups(&path.with_file_name("")) {
+            if other != path {
+                if let Some(document) = edits.document(&other)? {
+                    let restored = record.restored(&document, &|_| false)?;
+                    edits.change(&other, Some(&document), restored, Step::Unmark);
+                }
+                record.forget(&other);
+            }
+        }
+        if let Some(spare_file) = spare_file {
+            markers::remove_spare(&spare_file, &mut edits)?;
+        }
+        local_guards.set(host, ToolList::default());
         if let Some(document) = read(&edits, &path)? {
             edits.change(
                 &path,
@@ -70,5 +86,5 @@ pub fn plan_undo(project: &Path, scope: Scope, hosts: &[&'static dyn Host]) -> R
         scope,
         ..Plan::default()
     }
-    .finished(edits, record, &stored, &skips)
+    .finished(edits, record, &local_guards, &stored, &skips)
 }

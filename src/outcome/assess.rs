@@ -123,6 +123,12 @@ impl Assessment {
             }
         }
         if event == Event::PreToolUse && !hook.handler.is_async {
+            // In an editor the prompt is refused in the guard's place.
+            if !host.editor_flags.is_empty()
+                && let Some(prompt) = host.host_event(Event::UserPromptSubmit)
+            {
+                needs.extend([Subscription::new(prompt, "")]);
+            }
             needs.extend(
                 reach
                     .meant

@@ -1,14 +1,20 @@
 //! What becomes of a hook on a host. Reports, entries and the bridge are all views of this.
 
 mod assess;
+mod copies;
+mod local_guards;
 mod needs;
 mod reach;
 mod skips;
+mod tool_list;
 
 pub use assess::Assessment;
+pub use copies::{Likeness, OwnHooks};
+pub use local_guards::LocalGuards;
 pub use needs::{ANY_TOOL, Subscription, Subscriptions};
 pub use reach::MatchedTools;
 pub use skips::{ProjectConfig, Skips};
+pub use tool_list::ToolList;
 
 use serde::Serialize;
 

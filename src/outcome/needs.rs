@@ -1,5 +1,7 @@
 //! What hooks need from a host's entries.
 
+use super::ToolList;
+use crate::tables::HostTable;
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -72,6 +74,17 @@ impl fmt::Display for Subscription {
 pub struct Subscriptions(BTreeSet<Subscription>);
 
 impl Subscriptions {
+    /// The entries that a host gets as soon as there is any hook.
+    pub fn always(host: &HostTable) -> Self {
+        let events = host.always.iter();
+        events.map(|event| Subscription::new(event, "")).collect()
+    }
+
+    pub fn guarded_tools(&self) -> ToolList {
+        let guards = self.iter().filter(|need| need.is_guard);
+        guards.map(|need| need.tool.as_str()).collect()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Subscription> {
         self.0.iter()
     }

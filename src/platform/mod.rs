@@ -1,6 +1,8 @@
 //! What differs between operating systems. Hooks run only where there is a POSIX shell.
 
 #[cfg(unix)]
+mod host_process;
+#[cfg(unix)]
 mod http;
 #[cfg(unix)]
 mod jobs;
@@ -14,7 +16,12 @@ pub use large_data::{LARGE_BYTES, expect_large_data, widen_pipe};
 #[cfg(windows)]
 pub use windows::*;
 #[cfg(unix)]
-pub use {http::post, jobs::run_all, unix::*};
+pub use {
+    host_process::{HostProcess, parent_is_attended},
+    http::post,
+    jobs::run_all,
+    unix::*,
+};
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};

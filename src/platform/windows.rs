@@ -8,8 +8,18 @@ use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Duration;
 
-pub fn parent_id() -> u32 {
-    0
+pub struct HostProcess {
+    pub id: u32,
+}
+
+impl HostProcess {
+    pub fn find() -> Option<Self> {
+        None
+    }
+
+    pub fn has_flag(&self, _flags: &[&str]) -> bool {
+        false
+    }
 }
 
 pub(super) fn owner_only(options: &mut OpenOptions) -> &mut OpenOptions {

@@ -1,11 +1,10 @@
 //! An event as Claude Code would handle it.
 
 use super::Hearing;
-use crate::bridge::{Launcher, Run, choose};
+use crate::bridge::{Launcher, Run, SessionHook, Taken, run_and_combine, select};
 use crate::claude::{Action, Dialect, HookEvent, LoadedHook, Settings, Surroundings};
 use crate::places::{self, Scope};
 use crate::tables::CLAUDE;
-use std::collections::HashSet;
 use std::path::Path;
 
 const SESSION_ID: &str = "hookmigrate-test";
@@ -24,11 +23,20 @@ pub fn hear(moment: &HookEvent, project: &Path, scratch: &Path) -> Hearing {
     let loaded = sound
         .iter()
         .filter(|source| source.rejection.is_none() && disabled.is_none())
-        .map(|source| source.hook.clone());
-    let (in_model, chosen): (Vec<_>, Vec<_>) =
-        choose(loaded.collect(), moment, project, &mut HashSet::new())
-            .into_iter()
-            .partition(|chosen| matches!(chosen.hook.handler.action, Action::InClaude(_)));
+        .map(|source| SessionHook {
+            hook: source.hook.clone(),
+            launcher: 0,
+        });
+    let launchers = [Launcher::of(&settings)];
+    let (in_model, chosen): (Vec<_>, Vec<_>) = select(
+        loaded.collect(),
+        &launchers,
+        moment,
+        project,
+        &mut Taken::default(),
+    )
+    .into_iter()
+    .partition(|chosen| matches!(chosen.hook.handler.action, Action::InClaude(_)));
 
     let transcript = scratch.join("transcript.jsonl");
     std::fs::write(&transcript, "").ok();
@@ -45,12 +53,13 @@ pub fn hear(moment: &HookEvent, project: &Path, scratch: &Path) -> Hearing {
         .filter(|chosen| !chosen.hook.handler.is_async)
         .map(|chosen| Run {
             hook: &chosen.hook,
+            launcher: chosen.launcher,
+            cwd: project.to_owned(),
             input: &input,
             view: 0,
         })
         .collect();
-    let heard =
-        Launcher::of(&settings).hear(&runs, moment.event, Dialect::Claude, SESSION_ID, scratch);
+    let heard = run_and_combine(&runs, moment.event, Dialect::Claude, SESSION_ID, scratch);
 
     let rejected = sound
         .iter()

@@ -43,6 +43,8 @@ pub struct Script {
     pub commands: Vec<SimpleCommand>,
     pub variables: Vec<Variable>,
     pub assigned: Vec<String>,
+    /// The files after `<`, `>` and their like.
+    pub redirects: Vec<Word>,
     pub is_understood: bool,
     /// It has a here-document that the shell expands, and that may be another script.
     pub has_open_document: bool,
@@ -65,6 +67,7 @@ impl Script {
             let text = |node: Node| source[node.byte_range()].to_owned();
             match node.kind() {
                 "&&" => follows_and = true,
+                "file_redirect" => script.redirects.extend(redirected_file(node, source)),
                 "heredoc_start" => {
                     script.has_open_document |= !text(node).contains(['\'', '"', '\\'])
                 }
@@ -173,6 +176,18 @@ fn parse_with(parser: &mut Parser, source: &str) -> Option<Tree> {
         None,
         Some(options),
     )
+}
+
+/// `None` where the redirect names a descriptor, as in `>&2`.
+fn redirected_file(redirect: Node, source: &str) -> Option<Word> {
+    let destination = redirect.child_by_field_name("destination")?;
+    let operator = &source[redirect.start_byte()..destination.start_byte()];
+    if operator.trim_end().ends_with('&') && destination.kind() == "number" {
+        return None;
+    }
+    let mut word = Word::default();
+    word.append(destination, source, false);
+    Some(word)
 }
 
 fn words_of(command: Node, source: &str) -> Vec<Word> {

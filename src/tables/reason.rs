@@ -26,6 +26,10 @@ impl Gap {
 }
 
 impl Reason {
+    pub fn sentence(&self) -> String {
+        format!("{} {}", self.why, self.fix).trim_end().to_owned()
+    }
+
     pub fn is(&self, gap: &Gap) -> bool {
         self.id == gap.id
     }

@@ -60,6 +60,8 @@ tables! {
         cosmetic_fields: List,
         exit_1_is_no_failure: List,
         command_wrappers: List,
+        launchers: List,
+        utilities: List,
         model_handlers: List,
         group_keys: List,
         handler_keys: List,

@@ -34,17 +34,20 @@ fn assert_only_guarded_calls_are_refused(sandbox: &Sandbox, cause: &str) {
 }
 
 fn is_alive(sandbox: &Sandbox, pid_file: &str) -> bool {
-    sandbox
-        .shell(&format!("ps -o stat= -p $(cat {pid_file}) | grep -qv Z"))
-        .code
-        == 0
+    let pid = sandbox.read(pid_file).trim().to_owned();
+    assert!(pid.parse::<u32>().is_ok(), "no process id in {pid_file}");
+    let processes = sandbox.shell("ps -A -o pid= -o stat=").exits(0).out;
+    processes.lines().any(|line| {
+        let mut columns = line.split_whitespace();
+        columns.next() == Some(&pid) && !columns.any(|state| state.starts_with('Z'))
+    })
 }
 
 #[test]
 fn without_the_program_guards_hold() {
     let mut sandbox = guarded();
     sandbox.is_installed = false;
-    assert_only_guarded_calls_are_refused(&sandbox, "until hookmigrate is installed");
+    assert_only_guarded_calls_are_refused(&sandbox, "Install it on PATH");
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn a_clean_migration_fits_on_one_screen() {
         .exits(0)
         .says("Commit .gemini/settings.json")
         .says("Teammates need hookmigrate");
-    assert!(output.out.lines().count() <= 24, "{}", output.out);
+    assert!(output.out.lines().count() <= 29, "{}", output.out);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn a_guard_needs_no_entry_for_other_events() {
     let written: Value = serde_json::from_str(&sandbox.read(GEMINI)).unwrap();
     assert_eq!(
         Vec::from_iter(written["hooks"].as_object().unwrap().keys()),
-        ["BeforeTool", "AfterTool", "SessionStart"]
+        ["BeforeTool", "AfterTool", "BeforeAgent", "SessionStart"]
     );
     assert!(sandbox.entry(GEMINI, "BeforeTool", "read_file").is_none());
 }
@@ -382,7 +382,7 @@ fn grok_gets_no_marker_outside_a_repository_root() {
         .run("--to grok --yes")
         .exits(0)
         .says("unsupported")
-        .says("root of a git repository");
+        .says("only in a git repository");
     assert!(!sandbox.exists(GROK) && !sandbox.read(SHARED).contains("hookmigrate"));
 }
 

@@ -326,10 +326,20 @@ impl Sandbox {
         ))
     }
 
-    /// The answer, or null if no entry takes the event.
+    /// The answer, or null if no entry takes the event. The hosts show a failed entry's error.
     pub fn send_to(&self, file: &str, payload: &Value) -> Value {
-        self.start_entry(file, payload)
-            .map_or(Value::Null, |child| self.finish(child).exits(0).json())
+        let Some(child) = self.start_entry(file, payload) else {
+            return Value::Null;
+        };
+        let output = self.finish(child);
+        if output.out.trim().is_empty() && output.code != 2 {
+            assert!(output.code == 0 || file.contains("grok"), "{output:?}");
+            assert!(!output.err.is_empty(), "the entry said nothing");
+            return json!({ "systemMessage": output.err });
+        }
+        let answer = output.json();
+        assert!(output.code == 0 || is_refusal(&answer), "{output:?}");
+        answer
     }
 
     pub fn send(&self, host: Host, event: &str, fields: Value) -> Value {

@@ -41,7 +41,20 @@ fn entries_and_skips_still_work() {
             .iter()
             .all(|host| sandbox.before_shell(*host, "ls")["reason"] == "refused")
     );
+    sandbox.run("--check").exits(1).says("1 same, 1 skipped");
+}
+
+#[test]
+fn the_next_migration_replaces_the_entries_and_keeps_what_they_held() {
+    let sandbox = version_1();
+    sandbox.migrate();
+    for file in [GEMINI, GROK] {
+        let entries = sandbox.read(file);
+        assert!(!entries.contains("command -v") && entries.contains("a guard on read_file"));
+    }
     sandbox.run("--check").exits(0).says("1 same, 1 skipped");
+    sandbox.run("undo --yes").exits(0);
+    assert_eq!(sandbox.read(GEMINI), "{\"theme\": \"dark\",}");
 }
 
 #[test]

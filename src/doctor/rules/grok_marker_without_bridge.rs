@@ -1,7 +1,6 @@
+use crate::doctor::exam::SCOPES;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::hosts::entries;
-use crate::outcome::Subscription;
-use crate::tables::Event;
+use crate::report::sarif::Level;
 use crate::tables::grok::TABLE;
 
 pub static RULE: Rule = Rule {
@@ -14,35 +13,11 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
     let Some(grok) = exam.host(&TABLE) else {
         return;
     };
-
-    for file in grok.setup.files.iter().filter(|file| file.is_claudes) {
-        let guards_run = grok
-            .installed(file.scope)
-            .is_some_and(|(entries, installed)| {
-                entries.rejection.is_none()
-                    && TABLE
-                        .host_event(Event::PreToolUse)
-                        .is_some_and(|event| installed.needs.covers(&Subscription::new(event, "")))
-            });
-        if let Some(marker) = file
-            .document
-            .hooks
-            .iter()
-            .find(|hook| entries::is_marker(&TABLE, hook.matcher()))
-            .filter(|_| !guards_run)
-        {
-            let entries = exam.shown(&TABLE.entries_file(&exam.project, file.scope));
-            let message = format!(
-                "This marker stops Grok from running the file's hooks, and {entries} does not start the bridge. Every hook is off."
-            );
-            findings.error(
-                &marker.span,
-                message,
-                format!(
-                    "Run {}, or `hookmigrate undo`.",
-                    grok.migrate_command(file.scope)
-                ),
-            );
-        }
+    let mut lone = Vec::from_iter(grok.host.lone_marker_in_git(&exam.project));
+    for scope in SCOPES {
+        lone.extend(grok.host.lone_markers(&exam.project, scope));
+    }
+    for (span, reason) in lone {
+        findings.reason(Level::Error, &span, &reason);
     }
 }

@@ -1,5 +1,8 @@
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::hosts::grok::repository_root;
+use crate::json::Span;
 use crate::places::Scope;
+use crate::report::sarif::Level;
 use crate::tables::grok::TABLE;
 
 pub static RULE: Rule = Rule {
@@ -12,39 +15,38 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
     let Some(grok) = exam.host(&TABLE) else {
         return;
     };
-
-    let root = crate::git::root_of(&exam.project);
-    if root == Some(&exam.project) {
+    let Some(root) = repository_root(&exam.project) else {
+        let reason = TABLE.gap("not-git-root").reason(&[]);
+        for file in &grok.setup.files {
+            if file.scope == Scope::Project
+                && let Some(hook) = file.document.hooks.first()
+            {
+                findings.reason(Level::Error, &hook.span, &reason);
+            }
+        }
+        return;
+    };
+    if root == exam.project {
         return;
     }
-    let own_folder = TABLE
-        .entries_file(&exam.project, Scope::Project)
-        .with_file_name("");
-    let in_package = root
-        .and(own_folder.read_dir().ok())
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| crate::json::Span::at(&entry.path(), 1));
-    let without_git = grok
-        .setup
-        .files
-        .iter()
-        .filter(|file| root.is_none() && file.scope == Scope::Project)
-        .filter_map(|file| file.document.hooks.first());
-    let of_claude = exam.sound().find(|hook| {
-        root.is_some()
-            && hook.scope == Scope::Project
-            && hook.source.hook.span.file.starts_with(&exam.project)
+    let own_folder = exam.project.join(TABLE.files.entries).with_file_name("");
+    for entry in own_folder.read_dir().into_iter().flatten().flatten() {
+        findings.error(
+            &Span::at(&entry.path(), 1),
+            "Grok loads its own hook files only from the root of the repository.",
+            "Move the file there.",
+        );
+    }
+    let of_package = exam.sound().find(|hook| {
+        hook.scope == Scope::Project && hook.source.hook.span.file.starts_with(&exam.project)
     });
-    for span in in_package
-        .chain(without_git.map(|hook| hook.span.clone()))
-        .chain(of_claude.map(|hook| hook.source.place()))
+    if let Some(hook) = of_package
+        && !grok.has_bridge(Scope::Project)
     {
-        findings.reason(
-            crate::report::sarif::Level::Error,
-            &span,
-            &TABLE.gap("not-git-root").reason(&[]),
+        findings.error(
+            &hook.source.place(),
+            "Grok loads only the hooks at the root of the repository, and none of this package's.",
+            format!("Run {}.", grok.migrate_command(Scope::Project)),
         );
     }
 }

@@ -80,7 +80,7 @@ impl Loader for Grok {
     }
 
     fn setup(&self, project: &Path) -> Setup {
-        let root = git::root_of(project);
+        let root = super::repository_root(project);
         let with_claudes = !is_switched_off(TABLE.variables.claude_hooks)
             && toml_file(TABLE.files.config)["compat"]["claude"]["hooks"] != false;
         let mut setup = Setup {

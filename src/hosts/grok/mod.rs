@@ -3,26 +3,55 @@
 mod calls;
 mod decode;
 mod encode;
+mod files;
 mod loader;
+mod markers;
 mod transcript;
 
+pub use files::{project_entries, repository_root};
 pub use loader::unset_variable;
 
-use super::{EventEnvelope, Host, Payload, Protocol, Reply};
+use super::{EventEnvelope, Host, Payload, Protocol, Reply, Served};
 use crate::bridge::SessionState;
-use crate::claude::{HookEvent, Message, ToolCall};
-use crate::json::Object;
-use crate::tables::HostTable;
+use crate::claude::{HookEvent, Message, Settings, ToolCall};
+use crate::json::{Fields, Object, Span};
+use crate::places::Scope;
 use crate::tables::grok::TABLE;
+use crate::tables::{HostTable, Reason};
 use anyhow::Result;
 use serde_json::Value;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub struct Grok;
 
 impl Host for Grok {
     fn table(&self) -> &'static HostTable {
         &TABLE
+    }
+
+    fn served(&self, project: &Path, cwd: &Path, settings: &Settings, scope: Scope) -> Served {
+        markers::served(project, cwd, settings, scope)
+    }
+
+    fn event_id(&self, payload: &Payload) -> Option<String> {
+        let keys = ["hook_event_name", "sessionId", "toolUseId", "timestamp"];
+        Some(keys.map(|key| payload.0.text(key)).join(" "))
+    }
+
+    fn spare_entries(&self, project: &Path, scope: Scope) -> Option<PathBuf> {
+        let is_package = files::repository_root(project).is_some_and(|root| root != project);
+        if scope == Scope::Project && is_package {
+            return None;
+        }
+        Some(files::spare_entries(project, scope))
+    }
+
+    fn lone_markers(&self, project: &Path, scope: Scope) -> Vec<(Span, Reason)> {
+        markers::alone(project, scope)
+    }
+
+    fn lone_marker_in_git(&self, project: &Path) -> Option<(Span, Reason)> {
+        markers::staged_alone(project)
     }
 }
 

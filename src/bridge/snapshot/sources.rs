@@ -1,0 +1,311 @@
+//! Reads a session's hooks from the Claude files, and notes what the user should hear of them.
+
+use super::{Header, LostGuards, Section, SessionHook, write_line};
+use crate::bridge::session::Session;
+use crate::bridge::{Launcher, log};
+use crate::claude::{Hook, Settings};
+use crate::hosts::entries::{self, Installed, TIMEOUT_MARGIN_S};
+use crate::hosts::{Host, Trust};
+use crate::json::{Unreadable, read_bytes};
+use crate::outcome::{Assessment, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList};
+use crate::places::{self, PROGRAM, Scope};
+use crate::tables::{CLAUDE, Event, HostTable, claude as gaps};
+use anyhow::Result;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
+use std::time::Duration;
+
+/// A hook that runs on this host.
+struct Running {
+    hook: SessionHook,
+    assessment: Assessment,
+}
+
+struct Reader<'a> {
+    host: &'a dyn Host,
+    table: &'static HostTable,
+    scope: Scope,
+    header: Header,
+    running: Vec<Running>,
+}
+
+/// The header, and the lines of the hooks.
+pub(super) fn read(host: &dyn Host, scope: Scope, session: &Session) -> Result<(Header, String)> {
+    let project = &session.project;
+    let mut reader = Reader {
+        host,
+        table: host.table(),
+        scope,
+        header: Header::default(),
+        running: Vec::new(),
+    };
+    let installed = reader.installed(project, scope);
+    let settings = reader.add_folder(project, &installed)?;
+    let served = host.served(project, &session.cwd, &settings, scope);
+    reader
+        .running
+        .retain(|running| !served.left_to_host.contains(&running.hook.hook.span.file));
+    reader.header.has_several_entries = served.has_several_entries;
+    if !served.has_several_entries {
+        reader.note_missing_entries(project, &installed);
+    }
+    for notice in &served.notices {
+        reader.notify(&notice.sentence());
+    }
+    if let Some(package) = &served.package {
+        reader.add_package(package)?;
+    }
+
+    let mut lines = String::new();
+    reader.write_running(&mut lines)?;
+    reader.write_host_copies(project, &mut lines)?;
+    match scope {
+        Scope::Project => reader.write_user_copies(&settings, &mut lines)?,
+        Scope::User => reader.header.contested = reader.contested(&settings),
+    }
+    reader.header.log_name = log::name_for(served.package.as_ref().unwrap_or(project));
+    Ok((reader.header, lines))
+}
+
+impl Reader<'_> {
+    fn installed(&self, project: &Path, scope: Scope) -> Installed {
+        Installed::in_file(self.table, &self.table.entries_file(project, scope))
+    }
+
+    fn notify(&mut self, text: &str) {
+        self.header.notices.push(format!("{PROGRAM}: {text}"));
+    }
+
+    fn lose(&mut self, tools: ToolList, reason: String) {
+        self.notify(&reason);
+        self.header.lost_guards.push(LostGuards { tools, reason });
+    }
+
+    /// Adds the hooks that the folder's settings hold for this scope.
+    fn add_folder(&mut self, folder: &Path, installed: &Installed) -> Result<Settings> {
+        // Even a project's `env` can start a program, and some hosts run the user's entry anywhere.
+        let is_trusted = self.scope == Scope::Project || self.host.trust(folder) == Trust::Trusted;
+        let (mut settings, broken) = Settings::load_what_can_be(is_trusted.then_some(folder));
+        folder.clone_into(&mut settings.project);
+        let main_file = Settings::main_file(folder, self.scope);
+        for error in broken {
+            if error.span.file == main_file {
+                return Err(error.into());
+            }
+            if self.scope == Scope::Project && error.span.file != Settings::user_file() {
+                self.note_broken_local_file(folder, &error, installed);
+            }
+        }
+
+        let launcher = self.header.launchers.len();
+        self.header.launchers.push(Launcher::of(&settings));
+        if settings.disabled().is_some() {
+            return Ok(settings);
+        }
+        let has_main_file = settings
+            .layers_of(self.scope)
+            .iter()
+            .any(|layer| layer.document.path == main_file && !layer.document.root.is_null());
+        if !has_main_file && !installed.shared_guards().is_empty() {
+            let reason = gaps::FILE_GONE.reason(&[
+                ("file", &main_file.to_string_lossy()),
+                ("id", self.table.id),
+                ("scope", self.scope.flag()),
+                ("host", self.table.title),
+            ]);
+            self.lose(installed.shared_guards(), reason.sentence());
+        }
+        let (running, problems) = running_hooks(&settings, self.table, self.scope, launcher)?;
+        self.running.extend(running);
+        for problem in problems {
+            self.notify(&problem);
+        }
+        Ok(settings)
+    }
+
+    /// Claude Code passes over a broken local file. So do we, unless it had a guard.
+    fn note_broken_local_file(&mut self, folder: &Path, error: &Unreadable, installed: &Installed) {
+        let mut tools = LocalGuards::read(folder).on(self.table);
+        if tools.is_empty() && spells_a_guard(&error.span.file, self.table) {
+            tools = installed.guards.clone();
+        }
+        let reason =
+            gaps::LOCAL_BROKEN.reason(&[("cause", &error.to_string()), ("host", self.table.title)]);
+        self.lose(tools, reason.sentence());
+    }
+
+    fn add_package(&mut self, package: &Path) -> Result<()> {
+        let known = self.running.len();
+        self.add_folder(package, &self.installed(package, Scope::Project))?;
+        // A package also loads the root's local file, and may enable the same plugins.
+        let of_package = self.running.split_off(known);
+        let files: HashSet<_> = self
+            .running
+            .iter()
+            .map(|running| running.hook.hook.span.file.clone())
+            .collect();
+        for running in of_package {
+            let hook = &running.hook.hook;
+            let is_its_own = hook.plugin.is_some() || hook.span.file.starts_with(package);
+            if is_its_own && !files.contains(&hook.span.file) {
+                self.running.push(running);
+            }
+        }
+        Ok(())
+    }
+
+    fn write_running(&self, lines: &mut String) -> Result<()> {
+        for Running { hook, assessment } in &self.running {
+            if let Some(row) = assessment.moments.first() {
+                write_line(lines, Section::Hooks(row.event), &hook.hook.matcher, hook)?;
+            }
+            if let Some(event) = assessment.own_event {
+                write_line(lines, Section::Raw(event), &hook.hook.matcher, hook)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A guard is never left to the host's copy, which gets a payload that it may not understand.
+    fn write_host_copies(&self, project: &Path, lines: &mut String) -> Result<()> {
+        let setup = self.host.setup(project);
+        let own_hooks = OwnHooks::new(self.table, setup.own_hooks(self.table));
+        for Running { hook, .. } in &self.running {
+            if hook.hook.is_guard() {
+                continue;
+            }
+            for (own, likeness) in own_hooks.like(&hook.hook) {
+                if likeness != Likeness::SameProgram
+                    && let Some(event) = self.table.own_event(&own.event)
+                {
+                    write_line(lines, Section::InHost(event), own.matcher(), hook)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write_user_copies(&mut self, settings: &Settings, lines: &mut String) -> Result<()> {
+        let of_user = self.installed(&settings.project, Scope::User).needs;
+        if of_user.is_empty() || settings.disabled().is_some() {
+            return Ok(());
+        }
+        self.header.user_entry_sees_shell =
+            shell_subscription(self.table).is_some_and(|shell| of_user.covers(&shell));
+
+        let mut ours = HashMap::new();
+        for Running { hook, .. } in &self.running {
+            let hook = &hook.hook;
+            ours.insert((&hook.event_name, &hook.identity), &hook.handler);
+        }
+        let (theirs, _) = running_hooks(settings, self.table, Scope::User, 0).unwrap_or_default();
+        for Running { hook, assessment } in &theirs {
+            let Hook {
+                event_name,
+                identity,
+                handler,
+                matcher,
+                ..
+            } = &hook.hook;
+            // A copy with other options, such as a longer timeout, must still run here.
+            let is_served = ours.get(&(event_name, identity)) == Some(&handler)
+                && assessment.needs.to_run().beyond(&of_user).is_empty();
+            if is_served && let Some(row) = assessment.moments.first() {
+                write_line(lines, Section::OfUser(row.event), matcher, hook)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn contested(&self, settings: &Settings) -> Vec<String> {
+        let of_project = self.installed(&settings.project, Scope::Project);
+        if settings.of_project.is_empty()
+            || of_project.needs.is_empty()
+            || settings.disabled().is_some()
+        {
+            return Vec::new();
+        }
+        let (running, _) =
+            running_hooks(settings, self.table, Scope::Project, 0).unwrap_or_default();
+        let mut events = BTreeSet::new();
+        for row in running.iter().flat_map(|it| &it.assessment.moments) {
+            if !row.late_needs.is_empty() {
+                events.insert(row.host.to_owned());
+            }
+        }
+        events.into_iter().collect()
+    }
+
+    fn note_missing_entries(&mut self, project: &Path, installed: &Installed) {
+        let mut unserved = self.running.iter().filter(|it| !is_served(it, installed));
+        let Some(Running { hook: first, .. }) = unserved.next() else {
+            return;
+        };
+        let others = match unserved.count() {
+            0 => String::new(),
+            count => format!(", and {count} more,"),
+        };
+        let notice = format!(
+            "the {} hook at {}:{}{others} cannot run fully with the entries in {}. \
+             Run `{PROGRAM} --to {}{}`, then restart.",
+            first.hook.event_name,
+            places::shown(&first.hook.span.file, project),
+            first.hook.span.line,
+            places::shown(&self.table.entries_file(project, self.scope), project),
+            self.table.id,
+            self.scope.flag(),
+        );
+        self.notify(&notice);
+    }
+}
+
+fn is_served(running: &Running, installed: &Installed) -> bool {
+    let needed = running.hook.hook.timeout() + Duration::from_secs(TIMEOUT_MARGIN_S);
+    let missing = running.assessment.needs.to_run().beyond(&installed.needs);
+    missing.is_empty() && installed.timeout.is_none_or(|given| given >= needed)
+}
+
+fn shell_subscription(host: &HostTable) -> Option<Subscription> {
+    let mut tools = host.tools.iter();
+    let shell = tools.find(|row| CLAUDE.tool(row.claude).runs_commands)?;
+    let event = host.host_event(Event::PreToolUse)?;
+    Some(Subscription::new(event, shell.host))
+}
+
+/// Whether the text of a file that does not parse has a `PreToolUse` hook other than a marker.
+fn spells_a_guard(file: &Path, host: &HostTable) -> bool {
+    let bytes = read_bytes(file).ok().flatten().unwrap_or_default();
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let Some((_, groups)) = text.split_once(Event::PreToolUse.name()) else {
+        return false;
+    };
+    // A marker is added last, so it comes first only where it is alone.
+    let first_group = groups.split("hooks").next().unwrap_or_default();
+    !first_group
+        .split('"')
+        .any(|word| entries::is_marker(host, word))
+}
+
+/// The hooks, and what is wrong with any plugin.
+fn running_hooks(
+    settings: &Settings,
+    host: &'static HostTable,
+    scope: Scope,
+    launcher: usize,
+) -> Result<(Vec<Running>, Vec<String>), Unreadable> {
+    let skips = Skips::read(&settings.project, scope)?;
+    let (sources, problems) = settings.sources(scope);
+    let mut running = Vec::new();
+    for source in sources {
+        let assessment = Assessment::of(&source, host);
+        if assessment.outcome.runs() && !skips.has(&source.hook, host) {
+            let hook = SessionHook {
+                hook: source.hook,
+                launcher,
+            };
+            running.push(Running { hook, assessment });
+        }
+    }
+    let problems = problems.into_iter().map(|problem| problem.why).collect();
+    Ok((running, problems))
+}
