@@ -2,7 +2,7 @@
 
 use super::apply::Run;
 use super::console;
-use crate::claude::Action;
+use crate::claude::Hook;
 use crate::migrate::{Plan, Planned, Request};
 use crate::outcome::{Outcome, Skips};
 use crate::report::plan::reason;
@@ -21,17 +21,7 @@ pub fn walk(run: &mut Run, request: &Request) -> bool {
         let Ok(whole) = Plan::of(&plan.project, request, Some(&Skips::default())) else {
             continue;
         };
-        let per_host = whole.hooks.len() / request.hosts.len();
-        let on_each_host = |first: usize| {
-            whole.hooks[first..]
-                .iter()
-                .step_by(per_host)
-                .collect::<Vec<_>>()
-        };
-        let hooks: Vec<_> = (0..per_host)
-            .map(on_each_host)
-            .filter(|hook| hook.iter().any(|planned| planned.outcome.runs()))
-            .collect();
+        let hooks = running_hooks(&whole, request.hosts.len());
         for (number, hook) in hooks.iter().enumerate() {
             let position = format!("{} of {}", number + 1, hooks.len());
             console::print(&describe(hook, &run.name_of(&hook[0].span.file), &position));
@@ -58,29 +48,45 @@ pub fn walk(run: &mut Run, request: &Request) -> bool {
     true
 }
 
+/// Each hook that would run somewhere, with its outcome on each host.
+fn running_hooks(plan: &Plan, hosts: usize) -> Vec<Vec<&Planned>> {
+    let per_host = plan.hooks.len() / hosts;
+    let mut hooks = Vec::new();
+    for first in 0..per_host {
+        let on_each_host: Vec<_> = plan.hooks[first..].iter().step_by(per_host).collect();
+        if on_each_host.iter().any(|planned| planned.outcome.runs()) {
+            hooks.push(on_each_host);
+        }
+    }
+    hooks
+}
+
+/// The hook's label, with the folders that the command puts before it.
+fn program_of(hook: &Hook) -> String {
+    let line = hook.command().map(|command| command.line.as_str());
+    let words = line.and_then(shlex::split).unwrap_or_default();
+    let ending = format!("/{}", hook.label);
+    words
+        .into_iter()
+        .find(|word| word.ends_with(&ending) && !word.contains(['=', ':', '@', ' ']))
+        .unwrap_or_else(|| hook.label.clone())
+}
+
+/// A command, a URL or an `if` rule may hold a secret, so the hook goes by its place and its label.
 fn describe(on_each_host: &[&Planned], file: &str, position: &str) -> Page {
-    let (hook, mut page) = (&on_each_host[0].hook, Page("\n".into()));
+    let hook = &on_each_host[0].hook;
+    let mut page = Page("\n".into());
     page.raw(format!(
         "{}  {}",
         paint(BOLD, &format!("Hook {position}")),
         paint(DIM, &format!("{file}:{}", hook.span.line))
     ));
-    page.paragraph(
-        "  on:   ",
-        DIM,
-        &[&hook.event_name, &hook.matcher]
-            .into_iter()
-            .chain(&hook.handler.condition)
-            .cloned()
-            .collect::<Vec<_>>()
-            .join(" "),
-    );
-    let source = match &hook.handler.action {
-        Action::Command(command) => command.written(),
-        Action::Http(webhook) => format!("POST {}", webhook.url),
-        _ => hook.label.clone(),
-    };
-    page.paragraph("  runs: ", DIM, &source);
+    let mut occasion = format!("{} {}", hook.event_name, hook.matcher);
+    if hook.handler.condition.is_some() {
+        occasion += " (with an `if` rule)";
+    }
+    page.paragraph("  on:   ", DIM, &occasion);
+    page.paragraph("  runs: ", DIM, &program_of(hook));
     for planned in on_each_host {
         page.raw(format!(
             "  {} on {}. Change: {}.",
@@ -88,10 +94,9 @@ fn describe(on_each_host: &[&Planned], file: &str, position: &str) -> Page {
             planned.host.title,
             planned.change
         ));
-        planned
-            .reasons
-            .iter()
-            .for_each(|why| reason(&mut page, why));
+        for why in &planned.reasons {
+            reason(&mut page, why);
+        }
     }
     page
 }

@@ -3,12 +3,13 @@
 use super::listing::{self, RawHook};
 use crate::limits;
 use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ast};
+use jsonc_parser::{CollectOptions, ParseOptions, ParseStringErrorKind, Scanner, ast};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
@@ -102,6 +103,16 @@ pub struct Flaw {
     pub(super) range: Range<usize>,
 }
 
+impl Flaw {
+    fn of_whole_file(kind: FlawKind) -> Self {
+        Self {
+            kind,
+            line: 1,
+            range: 0..0,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Document {
     pub path: PathBuf,
@@ -114,27 +125,28 @@ pub struct Document {
 
 /// `None` if there is no such file.
 pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Unreadable> {
-    let fail = |cause: &dyn fmt::Display| Unreadable::new(path, 1, cause);
+    read_within_limit(path).map_err(|error| Unreadable::new(path, 1, error))
+}
+
+fn read_within_limit(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let size = match fs::metadata(path) {
-        Ok(about) if about.is_file() => about.len() as usize,
-        Ok(_) => return Err(fail(&"not a regular file")),
+        Ok(about) if about.is_file() => usize::try_from(about.len()).unwrap_or(usize::MAX),
+        Ok(_) => return Err(io::Error::other("not a regular file")),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
         }
-        Err(error) => return Err(fail(&error)),
+        Err(error) => return Err(error),
     };
     if size > limits::SETTINGS_BYTES {
-        return Err(fail(&format!(
-            "larger than the limit of {}",
-            limits::describe(limits::SETTINGS_BYTES)
+        let limit = limits::describe(limits::SETTINGS_BYTES);
+        return Err(io::Error::other(format!(
+            "larger than the limit of {limit}"
         )));
     }
     let mut bytes = Vec::with_capacity(size + 1);
-    let read = fs::File::open(path).and_then(|file| {
-        file.take(limits::SETTINGS_BYTES as u64)
-            .read_to_end(&mut bytes)
-    });
-    read.map_err(|error| fail(&error))?;
+    fs::File::open(path)?
+        .take(limits::SETTINGS_BYTES as u64)
+        .read_to_end(&mut bytes)?;
     Ok(Some(bytes))
 }
 
@@ -159,32 +171,17 @@ impl Document {
         let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
         let text = text.into_owned();
         let lines = Lines::of(path, &text);
-        let fail = |offset: usize, cause: String| Unreadable {
-            span: lines.span(offset),
-            cause,
-        };
-        if let Some(offset) = text
-            .find(char::REPLACEMENT_CHARACTER)
-            .filter(|_| is_damaged)
-        {
-            return Err(fail(
-                offset,
-                "not valid UTF-8; save the file as UTF-8".into(),
-            ));
+        if is_damaged && let Some(offset) = text.find(char::REPLACEMENT_CHARACTER) {
+            return Err(lines.unreadable(offset, "not valid UTF-8; save the file as UTF-8"));
         }
 
         let parsed = jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &SYNTAX)
-            .map_err(|error| fail(error.range().start, syntax_cause(&text, &error)))?;
+            .map_err(|error| lines.unreadable(error.range().start, syntax_cause(&text, &error)))?;
         let mut flaws = departures(&text, &lines, parsed.value.is_some())?;
-        let whole_file = |kind| Flaw {
-            kind,
-            line: 1,
-            range: 0..0,
-        };
         if encoding != encoding_rs::UTF_8 {
-            flaws.insert(0, whole_file(FlawKind::Utf16));
+            flaws.insert(0, Flaw::of_whole_file(FlawKind::Utf16));
         } else if text.len() < bytes.len() {
-            flaws.insert(0, whole_file(FlawKind::ByteOrderMark));
+            flaws.insert(0, Flaw::of_whole_file(FlawKind::ByteOrderMark));
         }
 
         let (hooks, root) = match parsed.value {
@@ -193,13 +190,11 @@ impl Document {
                 ast::Value::Object(root).into(),
             ),
             Some(other) => {
-                return Err(fail(
-                    other.start(),
-                    "expected an object, `{ … }`, at the top".into(),
-                ));
+                let cause = "expected an object, `{ … }`, at the top";
+                return Err(lines.unreadable(other.start(), cause));
             }
             None => {
-                flaws.push(whole_file(FlawKind::Empty));
+                flaws.push(Flaw::of_whole_file(FlawKind::Empty));
                 (Vec::new(), Value::Null)
             }
         };
@@ -219,12 +214,13 @@ impl Document {
     }
 
     pub fn span_after(&self, section: &str, word: &str) -> Span {
-        let find = |word: &str, from: usize| {
-            self.text[from..]
-                .find(&format!("\"{word}\""))
-                .map_or(from, |at| from + at)
-        };
-        Lines::of(&self.path, &self.text).span(find(word, find(section, 0)))
+        let offset = self.offset_of(word, self.offset_of(section, 0));
+        Lines::of(&self.path, &self.text).span(offset)
+    }
+
+    /// `from` itself if the word does not follow.
+    fn offset_of(&self, word: &str, from: usize) -> usize {
+        from + self.text[from..].find(&format!("\"{word}\"")).unwrap_or(0)
     }
 
     pub fn flaw_besides(&self, accepted: &[FlawKind]) -> Option<&Flaw> {
@@ -234,7 +230,8 @@ impl Document {
     }
 }
 
-fn syntax_cause(text: &str, error: &jsonc_parser::errors::ParseError) -> String {
+/// It never quotes the text, which may be a secret.
+fn syntax_cause(text: &str, error: &ParseError) -> String {
     let rest = text.get(error.range().start..).unwrap_or_default();
     match rest.chars().next() {
         _ if rest.starts_with("<<<<<<<") => "an unresolved merge conflict".into(),
@@ -245,7 +242,12 @@ fn syntax_cause(text: &str, error: &jsonc_parser::errors::ParseError) -> String 
         _ if text.contains('\0') => {
             "NUL bytes, as in UTF-16 without a byte order mark; save the file as UTF-8".into()
         }
-        _ => error.kind().to_string().to_lowercase(),
+        _ => match error.kind() {
+            ParseErrorKind::String(ParseStringErrorKind::InvalidUnicodeEscapeSequence(_)) => {
+                "invalid unicode escape sequence".into()
+            }
+            kind => kind.to_string().to_lowercase(),
+        },
     }
 }
 
@@ -255,7 +257,7 @@ fn departures(text: &str, lines: &Lines, has_value: bool) -> Result<Vec<Flaw>, U
         return Ok(Vec::new());
     }
     let mut flaws = Vec::new();
-    let mut scanner = Scanner::new(text, &Default::default());
+    let mut scanner = Scanner::new(text, &jsonc_parser::ScannerOptions::default());
     let mut comma = None;
     while let Ok(Some(token)) = scanner.scan() {
         let range = scanner.token_start()..scanner.token_end();
@@ -279,10 +281,11 @@ fn departures(text: &str, lines: &Lines, has_value: bool) -> Result<Vec<Flaw>, U
 
     let mut strict = text.as_bytes().to_vec();
     for flaw in &flaws {
-        strict[flaw.range.clone()]
-            .iter_mut()
-            .filter(|byte| **byte != b'\n')
-            .for_each(|byte| *byte = b' ');
+        for byte in &mut strict[flaw.range.clone()] {
+            if *byte != b'\n' {
+                *byte = b' ';
+            }
+        }
     }
     match serde_json::from_slice::<IgnoredAny>(&strict) {
         Err(error) if has_value => {
@@ -316,6 +319,13 @@ impl<'a> Lines<'a> {
             .chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1))
             .collect();
         Self { path, text, starts }
+    }
+
+    fn unreadable(&self, offset: usize, cause: impl Into<String>) -> Unreadable {
+        Unreadable {
+            span: self.span(offset),
+            cause: cause.into(),
+        }
     }
 
     pub(super) fn line(&self, offset: usize) -> usize {

@@ -1,8 +1,15 @@
 //! The files that a plan would change, before and after.
 
+mod readers;
+#[cfg(all(test, unix))]
+mod tests;
+
+use crate::hosts::entries;
 use crate::json::{Document, Unreadable, read_bytes};
 use crate::tables::CLAUDE;
 use crate::{git, places};
+use readers::Readers;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// The order of writing. A kill between any two steps leaves no marker without its entries,
@@ -25,6 +32,8 @@ pub struct Edit {
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
     pub step: Step,
+    /// Nobody else may read the written file, whatever its mode was.
+    pub(super) readers: Readers,
 }
 
 impl Edit {
@@ -37,21 +46,44 @@ impl Edit {
     pub fn is_personal(&self) -> bool {
         self.real.ends_with(CLAUDE.files.local) || git::is_ignored(&self.real)
     }
+
+    /// Whether all who can enter `project` may read the file, both before and after.
+    pub fn is_readable_by_all(&self, project: &Path) -> bool {
+        self.readers == Readers::Everyone
+            && (self.before.is_none() || Readers::of(&self.real, project) == Readers::Everyone)
+    }
+
+    /// False only for a new file that has nothing but our fixed text.
+    pub fn holds_users_text(&self) -> bool {
+        let after = self.after.as_deref().unwrap_or_default();
+        self.before.is_some()
+            || self.is_private()
+            || self.readers != Readers::Everyone
+            || memchr::memmem::find(after, entries::native_name("").as_bytes()).is_some()
+    }
+
+    /// Whether the file, which now holds `current`, is already as the edit would leave it.
+    pub fn is_done(&self, current: Option<&[u8]>) -> bool {
+        current == self.after.as_deref() && !self.readers.are_exceeded_by(&self.real)
+    }
 }
 
 #[derive(Debug, Default)]
-pub struct Edits(Vec<Edit>);
+pub struct Edits {
+    list: Vec<Edit>,
+    /// By real path, for files that get text from a private one.
+    readers: HashMap<PathBuf, Readers>,
+}
 
 impl Edits {
     /// The file as the edits so far leave it.
     pub fn document(&self, path: &Path) -> Result<Option<Document>, Unreadable> {
-        match self.0.iter().find(|edit| edit.path == path) {
-            Some(edit) => edit
-                .after
-                .clone()
-                .map(|bytes| Document::parse(path, bytes))
-                .transpose(),
-            None => Document::read(path),
+        let Some(edit) = self.list.iter().find(|edit| edit.path == path) else {
+            return Document::read(path);
+        };
+        match &edit.after {
+            Some(bytes) => Document::parse(path, bytes.clone()).map(Some),
+            None => Ok(None),
         }
     }
 
@@ -62,12 +94,8 @@ impl Edits {
         after: Option<Vec<u8>>,
         step: Step,
     ) {
-        self.set(
-            path,
-            before.map(|document| document.bytes.clone()),
-            after,
-            step,
-        );
+        let before = before.map(|document| document.bytes.clone());
+        self.set(path, before, after, step);
     }
 
     pub fn store(
@@ -89,27 +117,54 @@ impl Edits {
         self.set(path, std::fs::read(path).ok(), after, step);
     }
 
+    /// Keeps the file at `path` from everyone who cannot read `source`, even if its text stays.
+    /// It may come before or after the change. True if an existing file's mode will be narrowed.
+    #[allow(dead_code)]
+    pub fn keep_as_private_as(&mut self, path: &Path, source: &Path) -> bool {
+        let real = places::real(path);
+        let of_source = Readers::of(&places::real(source), &real);
+        let readers = self.readers.entry(real.clone()).or_insert(of_source);
+        *readers = readers.and(of_source);
+        if !readers.are_exceeded_by(&real) {
+            return false;
+        }
+        if let Some(edit) = self.list.iter().find(|edit| edit.real == real) {
+            return edit.after.is_some();
+        }
+        let Ok(Some(bytes)) = read_bytes(path) else {
+            return false;
+        };
+        self.put(path, Some(bytes.clone()), Some(bytes), Step::Entries);
+        true
+    }
+
     fn set(&mut self, path: &Path, before: Option<Vec<u8>>, after: Option<Vec<u8>>, step: Step) {
-        if before == after {
+        if before != after {
+            self.put(path, before, after, step);
+        }
+    }
+
+    fn put(&mut self, path: &Path, before: Option<Vec<u8>>, after: Option<Vec<u8>>, step: Step) {
+        let real = places::real(path);
+        if let Some(earlier) = self.list.iter_mut().find(|edit| edit.real == real) {
+            earlier.after = after;
+            earlier.step = step;
             return;
         }
-        let real = places::real(path);
-        match self.0.iter_mut().find(|edit| edit.real == real) {
-            Some(earlier) => (earlier.after, earlier.step) = (after, step),
-            None => self.0.push(Edit {
-                path: path.to_owned(),
-                real,
-                before,
-                after,
-                step,
-            }),
-        }
+        self.list.push(Edit {
+            path: path.to_owned(),
+            real,
+            before,
+            after,
+            step,
+            readers: Readers::Everyone,
+        });
     }
 
     /// False if the edits only take files out of the folder.
     pub fn fills(&self, folder: &Path) -> bool {
         let mut inside = self
-            .0
+            .list
             .iter()
             .filter(|edit| edit.path.starts_with(folder))
             .peekable();
@@ -117,11 +172,16 @@ impl Edits {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.list.is_empty()
     }
 
     pub fn in_order(mut self) -> Vec<Edit> {
-        self.0.sort_by_key(|edit| edit.step);
-        self.0
+        for edit in &mut self.list {
+            if let Some(readers) = self.readers.get(&edit.real) {
+                edit.readers = *readers;
+            }
+        }
+        self.list.sort_by_key(|edit| edit.step);
+        self.list
     }
 }

@@ -1,15 +1,18 @@
 //! Applies a plan. Every new content is on disk before the first file is replaced, each in one step.
 
-use super::{Edit, Plan};
-use crate::{places, platform};
-use anyhow::{Context, Result, ensure};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::{fmt, fs};
+mod footprint;
+mod staging;
 
-/// A file is no longer what the diff showed.
+use super::{Edit, Plan};
+use crate::{git, places, platform};
+use anyhow::{Context, Result, ensure};
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::{fmt, io};
+
+/// The named file is no longer what the plan was made from.
 #[derive(Debug)]
-pub struct Changed(String);
+pub struct Changed(pub String);
 
 impl fmt::Display for Changed {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -22,105 +25,71 @@ impl fmt::Display for Changed {
 }
 
 pub fn apply(plan: &Plan) -> Result<()> {
-    let _lock = platform::lock_folder(&plan.project);
+    let _lock = lock_repository(plan);
     let mut pending = Vec::new();
     for edit in &plan.edits {
         let current = fs::read(&edit.real).ok();
         // Another run may have just done the same.
-        if current != edit.after {
-            ensure!(
-                current == edit.before && places::real(&edit.path) == edit.real,
-                Changed(plan.shown(&edit.path))
-            );
-            pending.push(edit);
+        if edit.is_done(current.as_deref()) {
+            continue;
         }
+        ensure!(
+            current == edit.before && places::real(&edit.path) == edit.real,
+            Changed(plan.shown(&edit.path))
+        );
+        pending.push(edit);
     }
 
-    let failed = |edit: &Edit| format!("cannot write {}", plan.shown(&edit.path));
     let mut new_folders = Vec::new();
-    let staged = pending
-        .iter()
-        .try_for_each(|edit| stage(edit, &mut new_folders).with_context(|| failed(edit)));
-    let result = staged.and_then(|()| {
-        pending
-            .iter()
-            .try_for_each(|edit| commit(edit, plan).with_context(|| failed(edit)))
-    });
+    let result = write_all(&pending, plan, &mut new_folders);
     if result.is_err() {
-        pending
-            .iter()
-            .for_each(|edit| drop(fs::remove_file(staging_path(edit))));
-        new_folders
-            .iter()
-            .rev()
-            .for_each(|folder| drop(fs::remove_dir(folder)));
+        for edit in pending {
+            staging::clear(&edit.real);
+        }
+        for folder in new_folders.iter().rev() {
+            fs::remove_dir(folder).ok();
+        }
     }
     result
 }
 
-/// A fixed name, so that the next run clears what a killed one left.
-fn staging_path(edit: &Edit) -> PathBuf {
-    edit.real.with_added_extension("hookmigrate-tmp")
+/// The packages of a repository share the files in its root, so they take turns.
+fn lock_repository(plan: &Plan) -> Option<File> {
+    let folder = git::root_of(&plan.project).unwrap_or(&plan.project);
+    // A run holds the home folder's lock while it writes, and would wait for itself.
+    if places::is_home(folder) {
+        return None;
+    }
+    platform::lock_folder(folder)
 }
 
-fn stage(edit: &Edit, new_folders: &mut Vec<PathBuf>) -> io::Result<()> {
-    let (path, folder) = (
-        staging_path(edit),
-        edit.real.parent().unwrap_or(Path::new("/")),
-    );
-    // Replacing a file needs no right to write it, but a read-only file is a wish to be left alone.
-    let original = edit
-        .before
-        .as_ref()
-        .map(|_| {
-            fs::File::options()
-                .append(true)
-                .open(&edit.real)?
-                .metadata()
-        })
-        .transpose()?;
-    fs::remove_file(&path).ok();
-    let Some(bytes) = &edit.after else {
-        return Ok(());
-    };
-
-    let mut file = if edit.is_private() {
-        platform::open_private(&path, fs::File::options().write(true))?
-    } else {
-        for missing in folder
-            .ancestors()
-            .take_while(|folder| !folder.is_dir())
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-        {
-            fs::create_dir_all(missing)?;
-            new_folders.push(missing.to_owned());
-        }
-        platform::create_like(&path, original.as_ref())?
-    };
-    file.write_all(bytes)?;
-    // Only what replaces the user's own text needs to outlast a power cut.
-    if original.is_some() {
-        file.sync_data()
-    } else {
-        Ok(())
+fn write_all(edits: &[&Edit], plan: &Plan, new_folders: &mut Vec<PathBuf>) -> Result<()> {
+    for edit in edits {
+        staging::stage(edit, new_folders).with_context(|| cannot_write(edit, plan))?;
     }
+    for edit in edits {
+        commit(edit, plan).with_context(|| cannot_write(edit, plan))?;
+    }
+    Ok(())
+}
+
+fn cannot_write(edit: &Edit, plan: &Plan) -> String {
+    format!("cannot write {}", plan.shown(&edit.path))
 }
 
 fn commit(edit: &Edit, plan: &Plan) -> io::Result<()> {
     if edit.after.is_some() {
-        return fs::rename(staging_path(edit), &edit.real);
+        return staging::put_in_place(edit);
     }
     fs::remove_file(&edit.real)?;
-    let folders = edit
-        .path
-        .ancestors()
-        .skip(1)
-        .take_while(|folder| !plan.kept_folders.iter().any(|kept| kept == folder));
-    folders
-        .take_while(|_| !edit.is_private())
-        .try_for_each(fs::remove_dir)
-        .ok();
+    if edit.is_private() {
+        return Ok(());
+    }
+    for folder in edit.path.ancestors().skip(1) {
+        let is_kept = plan.kept_folders.iter().any(|kept| kept == folder);
+        if is_kept || fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
     Ok(())
 }

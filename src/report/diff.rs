@@ -1,58 +1,34 @@
-//! Unified diffs, as `git apply` takes them and in colour.
+//! Unified diffs of edits: masked for people, and exact for `git apply`.
 
-use super::text::{BOLD, CYAN, GREEN, Page, RED};
+mod hunks;
+
+use super::mask::Masked;
+use super::text::{BOLD, CYAN, GREEN, Page, RED, paint};
 use crate::migrate::Edit;
+use crate::outcome::ProjectConfig;
+use crate::places::PROGRAM;
 use anstyle::Style;
-use std::borrow::Cow;
-use std::path::Path;
-use std::time::Duration;
+pub use hunks::{Hunks, View};
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
-/// With paths from `base`, to the file that is really written.
-pub fn unified(edit: &Edit, base: &Path) -> String {
-    let path = edit
-        .real
-        .strip_prefix(base)
-        .or(edit.path.strip_prefix(base))
-        .unwrap_or(&edit.path)
-        .to_string_lossy();
-    let name = |side: &str, content: &Option<Vec<u8>>| match content {
-        None => "/dev/null".to_owned(),
-        Some(_) => quoted(&format!("{side}/{}", path.trim_start_matches('/'))),
-    };
-    let (before, after) = (text(&edit.before), text(&edit.after));
-    let diff = similar::TextDiff::configure()
-        .timeout(Duration::from_secs(1))
-        .diff_lines(&*before, &*after);
-    diff.unified_diff()
-        .header(&name("a", &edit.before), &name("b", &edit.after))
-        .to_string()
-}
-
-/// A byte order mark is part of the first line to git, so only UTF-16 is decoded.
-fn text(bytes: &Option<Vec<u8>>) -> Cow<'_, str> {
-    let bytes = bytes.as_deref().unwrap_or_default();
-    str::from_utf8(bytes).map_or_else(|_| encoding_rs::UTF_8.decode(bytes).0, Cow::Borrowed)
-}
-
-fn quoted(name: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'"' && byte != b'\\';
-    let escaped = |byte: u8| {
-        if is_plain(byte) || byte == b' ' {
-            char::from(byte).to_string()
-        } else {
-            format!("\\{byte:03o}")
-        }
-    };
-    if name.bytes().all(is_plain) {
-        name.to_owned()
-    } else {
-        format!("\"{}\"", name.bytes().map(escaped).collect::<String>())
+/// With paths from `base`, to the file that is really written. Empty if only the mode changes.
+pub fn unified(edit: &Edit, base: &Path, view: View) -> Hunks {
+    let [before, after] = masked_sides(edit);
+    let mut diff = hunks::between(&before, &after, view);
+    if !diff.text.is_empty() {
+        let path = path_from(base, edit);
+        let old = header_name("a", &path, edit.before.is_some());
+        let new = header_name("b", &path, edit.after.is_some());
+        diff.text.insert_str(0, &format!("--- {old}\n+++ {new}\n"));
     }
+    diff
 }
 
 pub fn show(page: &mut Page, edit: &Edit, base: &Path) {
     page.gap();
-    for (index, line) in unified(edit, base).lines().enumerate() {
+    for (index, line) in unified(edit, base, View::Masked).text.lines().enumerate() {
         let style = match line.chars().next() {
             _ if index < 2 => BOLD,
             Some('+') => GREEN,
@@ -60,6 +36,76 @@ pub fn show(page: &mut Page, edit: &Edit, base: &Path) {
             Some('@') => CYAN,
             _ => Style::new(),
         };
-        page.0 += &(super::text::paint(style, line) + "\n");
+        page.0 += &paint(style, line);
+        page.0.push('\n');
     }
+}
+
+fn masked_sides(edit: &Edit) -> [Masked; 2] {
+    let sides = [text(edit.before.as_deref()), text(edit.after.as_deref())];
+    let is_our_config = edit
+        .path
+        .ends_with(ProjectConfig::shared_path(Path::new("")));
+    if is_our_config && sides.iter().all(|side| is_only_config(side)) || !edit.holds_users_text() {
+        return sides.map(Masked::nothing);
+    }
+    if edit.path.extension() == Some("json".as_ref()) {
+        return sides.map(Masked::json);
+    }
+    // In a list such as an ignore file, the lines that we add or remove are ours.
+    let new_lines: HashSet<_> = sides[1].lines().map(str::trim).collect();
+    let users_lines: HashSet<_> = sides[0]
+        .lines()
+        .map(str::trim)
+        .filter(|line| new_lines.contains(line) && !line.contains(PROGRAM))
+        .collect();
+    sides.clone().map(|side| Masked::lines(side, &users_lines))
+}
+
+/// Whether the text is just as we would write it, with no comment or key of the user's.
+fn is_only_config(text: &str) -> bool {
+    text.is_empty()
+        || serde_json::from_str::<ProjectConfig>(text)
+            .is_ok_and(|config| config.bytes().as_deref() == Some(text.as_bytes()))
+}
+
+/// A byte order mark is part of the first line to git, so only UTF-16 is decoded.
+fn text(bytes: Option<&[u8]>) -> String {
+    let bytes = bytes.unwrap_or_default();
+    match str::from_utf8(bytes) {
+        Ok(text) => text.to_owned(),
+        Err(_) => encoding_rs::UTF_8.decode(bytes).0.into_owned(),
+    }
+}
+
+fn path_from(base: &Path, edit: &Edit) -> PathBuf {
+    for path in [&edit.real, &edit.path] {
+        if let Ok(inside) = path.strip_prefix(base) {
+            return inside.to_owned();
+        }
+    }
+    super::above(&edit.path, base).unwrap_or_else(|| edit.path.clone())
+}
+
+fn header_name(side: &str, path: &Path, exists: bool) -> String {
+    if !exists {
+        return "/dev/null".to_owned();
+    }
+    let name = format!("{side}/{}", path.to_string_lossy().trim_start_matches('/'));
+    if name.bytes().all(is_plain) {
+        return name;
+    }
+    let mut escaped = String::new();
+    for byte in name.bytes() {
+        if is_plain(byte) || byte == b' ' {
+            escaped.push(char::from(byte));
+        } else {
+            write!(escaped, "\\{byte:03o}").ok();
+        }
+    }
+    format!("\"{escaped}\"")
+}
+
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_graphic() && byte != b'"' && byte != b'\\'
 }

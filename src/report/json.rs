@@ -1,6 +1,7 @@
 //! A run's projects as one JSON document. `docs/commands.md` describes it.
 
-use super::{Project, diff};
+use super::diff::{self, View};
+use super::{Project, name_from};
 use crate::migrate::{Edit, Plan, Planned};
 use crate::tables::Reason;
 use serde::{Serialize, Serializer};
@@ -25,14 +26,19 @@ fn one_at_a_time<S: Serializer>(projects: &&[Project], out: S) -> Result<S::Ok, 
 }
 
 fn project(project: &Project) -> Value {
-    let plans = || project.plan.iter();
+    let (mut hooks, mut notes, mut changes) = (Vec::new(), Vec::new(), Vec::new());
+    if let Some(plan) = &project.plan {
+        hooks.extend(plan.hooks.iter().map(|planned| hook(plan, planned)));
+        notes.extend(&plan.notes);
+        changes.extend(plan.changes().map(|edit| change(plan, edit)));
+    }
     json!({
         "path": project.path.to_string_lossy(),
         "error": project.error.as_ref().map(|error| &error.message),
         "applied": project.is_applied,
-        "hooks": Value::from_iter(plans().flat_map(|plan| plan.hooks.iter().map(move |planned| hook(plan, planned)))),
-        "notes": Value::from_iter(plans().flat_map(|plan| &plan.notes).map(|note| json!(note))),
-        "changes": Value::from_iter(plans().flat_map(|plan| plan.changes().map(move |edit| change(plan, edit)))),
+        "hooks": hooks,
+        "notes": notes,
+        "changes": changes,
     })
 }
 
@@ -44,14 +50,18 @@ fn hook(plan: &Plan, planned: &Planned) -> Value {
         "outcome": planned.outcome,
         "file": plan.shown(&planned.span.file),
         "line": planned.span.line,
-        "reasons": Value::from_iter(planned.reasons.iter().map(sentence)),
-        "gaps": Value::from_iter(planned.reasons.iter().map(|reason| reason.id)),
+        "reasons": planned.reasons.iter().map(sentence).collect::<Value>(),
+        "gaps": planned.reasons.iter().map(|reason| reason.id).collect::<Value>(),
         "script": planned.hook.label,
     })
 }
 
 fn change(plan: &Plan, edit: &Edit) -> Value {
-    json!({ "file": plan.shown(&edit.path), "real_path": edit.real.to_string_lossy(), "diff": diff::unified(edit, &plan.project) })
+    json!({
+        "file": name_from(&plan.project, &edit.path),
+        "real_path": edit.real.to_string_lossy(),
+        "diff": diff::unified(edit, &plan.project, View::Masked).text,
+    })
 }
 
 pub fn sentence(reason: &Reason) -> String {

@@ -1,7 +1,8 @@
 //! SARIF 2.1.0, for code scanning.
 
-use super::{Project, json::sentence};
+use super::{Project, json::sentence, name_from};
 use crate::json::Span;
+use crate::migrate::Planned;
 use crate::outcome::Outcome;
 use crate::places::PROGRAM;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -45,7 +46,9 @@ pub fn document<'a>(alerts: &'a [Alert], base: &'a Path) -> impl Serialize + 'a 
         .into_iter()
         .map(|id| json!({ "id": id, "shortDescription": { "text": id.replace('-', " ") } }))
         .collect();
-    let tool = json!({ "driver": { "name": PROGRAM, "version": env!("CARGO_PKG_VERSION"), "rules": rules } });
+    let tool = json!({
+        "driver": { "name": PROGRAM, "version": env!("CARGO_PKG_VERSION"), "rules": rules },
+    });
     Log {
         schema: "https://json.schemastore.org/sarif-2.1.0.json",
         version: "2.1.0",
@@ -57,13 +60,22 @@ pub fn document<'a>(alerts: &'a [Alert], base: &'a Path) -> impl Serialize + 'a 
 }
 
 fn results<S: Serializer>((alerts, base): &(&[Alert], &Path), out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(alerts.iter().map(|alert| {
-        let region = json!({ "startLine": alert.span.line.max(1), "startColumn": alert.span.column.max(1) });
-        let location = json!({ "artifactLocation": { "uri": uri(&alert.span.file, base) }, "region": region });
-        // Viewers read `[text](target)` in a message as a link.
-        let text = alert.message.replace("](", "] (");
-        json!({ "ruleId": alert.rule, "level": alert.level, "message": { "text": text }, "locations": [{ "physicalLocation": location }] })
-    }))
+    out.collect_seq(alerts.iter().map(|alert| result(alert, base)))
+}
+
+fn result(alert: &Alert, base: &Path) -> Value {
+    let location = json!({
+        "artifactLocation": { "uri": uri(&alert.span.file, base) },
+        "region": { "startLine": alert.span.line.max(1), "startColumn": alert.span.column.max(1) },
+    });
+    // Viewers read `[text](target)` in a message as a link.
+    let text = alert.message.replace("](", "] (");
+    json!({
+        "ruleId": alert.rule,
+        "level": alert.level,
+        "message": { "text": text },
+        "locations": [{ "physicalLocation": location }],
+    })
 }
 
 fn uri(file: &Path, base: &Path) -> String {
@@ -85,54 +97,54 @@ fn uri(file: &Path, base: &Path) -> String {
 pub fn alerts_of(projects: &[Project], flags_changes: bool) -> Vec<Alert> {
     let mut alerts = Vec::new();
     for project in projects {
-        alerts.extend(project.error.iter().map(|error| {
-            let span = error
-                .span
-                .clone()
-                .unwrap_or_else(|| Span::at(&project.path, 1));
-            Alert {
+        if let Some(error) = &project.error {
+            alerts.push(Alert {
                 rule: "failed",
                 level: Level::Error,
                 message: error.message.clone(),
-                span,
-            }
-        }));
-        let Some(plan) = &project.plan else { continue };
-        for planned in &plan.hooks {
-            let Some(main) = planned.reasons.last() else {
-                continue;
-            };
-            let level = match planned.outcome {
-                Outcome::Unsupported => Level::Error,
-                Outcome::Differs => Level::Warning,
-                _ => Level::Note,
-            };
-            let reasons: Vec<_> = planned.reasons.iter().map(sentence).collect();
-            let message = format!(
-                "{} on {}: {}",
-                planned.outcome.name(),
-                planned.host.title,
-                reasons.join(" ")
-            );
-            alerts.push(Alert {
-                rule: main.id,
-                level,
-                message,
-                span: planned.span.clone(),
+                span: error
+                    .span
+                    .clone()
+                    .unwrap_or_else(|| Span::at(&project.path, 1)),
             });
         }
-        alerts.extend(plan.changes().filter(|_| flags_changes).map(|edit| {
-            let message = format!(
-                "{} is out of date. Run the migration again.",
-                plan.shown(&edit.path)
-            );
-            Alert {
+        let Some(plan) = &project.plan else { continue };
+        alerts.extend(plan.hooks.iter().filter_map(alert_of_hook));
+        if !flags_changes {
+            continue;
+        }
+        for edit in plan.changes() {
+            let file = name_from(&plan.project, &edit.path);
+            alerts.push(Alert {
                 rule: "out-of-date",
                 level: Level::Error,
-                message,
+                message: format!("{file} is out of date. Run the migration again."),
                 span: Span::at(&edit.path, 1),
-            }
-        }));
+            });
+        }
     }
     alerts
+}
+
+/// `None` if there is nothing to say about it.
+fn alert_of_hook(planned: &Planned) -> Option<Alert> {
+    let main = planned.reasons.last()?;
+    let level = match planned.outcome {
+        Outcome::Unsupported => Level::Error,
+        Outcome::Differs => Level::Warning,
+        _ => Level::Note,
+    };
+    let reasons: Vec<_> = planned.reasons.iter().map(sentence).collect();
+    let message = format!(
+        "{} on {}: {}",
+        planned.outcome.name(),
+        planned.host.title,
+        reasons.join(" ")
+    );
+    Some(Alert {
+        rule: main.id,
+        level,
+        message,
+        span: planned.span.clone(),
+    })
 }

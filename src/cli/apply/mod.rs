@@ -1,17 +1,23 @@
 //! What a migration and its undoing share: plan every project, show, ask once, write.
 
+mod baseline;
 mod planning;
 mod settling;
+mod signals;
+mod writing;
 
 use super::args::{Format, Selection};
 use super::{Exit, console};
 use crate::json::Unreadable;
-use crate::migrate::{Plan, Step};
+use crate::migrate::Plan;
 use crate::places;
+use crate::report::patch::Patch;
 use crate::report::text::{Page, count};
 use crate::report::{self, Failure, Project, batch, diff, sarif};
+use baseline::Baseline;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,33 +33,39 @@ pub struct Run<'a> {
     task: Task,
     /// The folder that shown paths start from.
     base: PathBuf,
+    /// By project, from before it was planned. A run that cannot write takes none.
+    baselines: HashMap<PathBuf, Baseline>,
+    /// Made before anything is written, since it depends on the files' modes.
+    patch: Patch,
 }
 
-impl<'a> Run<'a> {
-    /// In parallel, with a progress bar on a terminal, and with the results in order.
-    fn for_each<T: Send, R: Send>(
-        &self,
-        threads: usize,
-        items: &mut [T],
-        work: impl Fn(&mut T) -> R + Sync,
-    ) -> Vec<R> {
-        if items.len() < 2 {
-            return items.iter_mut().map(work).collect();
-        }
-        let progress = ProgressBar::new(items.len() as u64);
-        let mut all = || {
-            items
-                .par_iter_mut()
-                .map(&work)
-                .inspect(|_| progress.inc(1))
-                .collect()
-        };
-        let results = match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
-            Ok(pool) => pool.install(all),
-            Err(_) => all(),
-        };
-        progress.finish_and_clear();
-        results
+/// With a progress bar on a terminal, and with the results in order.
+fn in_parallel<T: Send, R: Send>(
+    threads: usize,
+    items: Vec<T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    if items.len() < 2 {
+        return items.into_iter().map(work).collect();
+    }
+    let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(threads).build() else {
+        return items.into_iter().map(work).collect();
+    };
+    let progress = ProgressBar::new(items.len() as u64);
+    let results = pool.install(|| {
+        items
+            .into_par_iter()
+            .map(&work)
+            .inspect(|_| progress.inc(1))
+            .collect()
+    });
+    progress.finish_and_clear();
+    results
+}
+
+impl Run<'_> {
+    fn can_write(&self) -> bool {
+        self.task != Task::Check && !self.selection.dry_run
     }
 
     pub fn plans(&self) -> impl Iterator<Item = &Plan> {
@@ -63,7 +75,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn name_of(&self, path: &Path) -> String {
-        places::shown(path, &self.base)
+        report::name_from(&self.base, path)
     }
 
     fn prefix_for(&self, project: &Project) -> String {
@@ -77,21 +89,19 @@ impl<'a> Run<'a> {
     /// Standard output belongs to the document, if there is one.
     pub fn say(&self, text: &str) {
         if self.selection.format == Format::Text {
-            console::say(text)
+            console::say(text);
         } else {
-            console::aside(text)
+            console::aside(text);
         }
     }
 
     pub fn show(&self) {
         let is_text = self.selection.format == Format::Text;
         if !(is_text && self.selection.is_batch()) {
-            for (project, error) in self
-                .projects
-                .iter()
-                .filter_map(|project| Some((project, project.error.as_ref()?)))
-            {
-                console::error(&(self.prefix_for(project) + &error.message));
+            for project in &self.projects {
+                if let Some(error) = &project.error {
+                    console::error(&(self.prefix_for(project) + &error.message));
+                }
             }
         }
         if !is_text {
@@ -113,32 +123,13 @@ impl<'a> Run<'a> {
     }
 
     fn add_diffs(&self, page: &mut Page) {
-        self.plans()
-            .flat_map(Plan::changes)
-            .for_each(|edit| diff::show(page, edit, &self.base));
-    }
-
-    /// A patch gets passed around, and `git apply` widens a file's mode. Only adding a marker can be left out safely.
-    fn print_patch(&self) {
-        let (left_out, edits): (Vec<_>, Vec<_>) = self
-            .plans()
-            .flat_map(Plan::changes)
-            .partition(|edit| edit.step == Step::Mark && edit.is_personal());
-        for edit in left_out {
-            let file = self.name_of(&edit.path);
-            console::warn(&format!(
-                "{file} is personal, so the patch leaves it out. Migrate again once it is applied."
-            ));
+        for edit in self.plans().flat_map(Plan::changes) {
+            diff::show(page, edit, &self.base);
         }
-        console::patch(&String::from_iter(
-            edits
-                .into_iter()
-                .map(|edit| diff::unified(edit, &self.base)),
-        ));
     }
 
     /// Prints the document, if one was asked for.
-    pub fn finish(self, exit: Exit) -> Exit {
+    pub fn finish(self, mut exit: Exit) -> Exit {
         match self.selection.format {
             Format::Text => {}
             Format::Json => console::json(&report::json::document(&self.projects)),
@@ -149,7 +140,15 @@ impl<'a> Run<'a> {
                     root,
                 ));
             }
-            Format::Patch => self.print_patch(),
+            Format::Patch => {
+                for warning in &self.patch.warnings {
+                    console::warn(warning);
+                }
+                console::patch(&self.patch.text);
+                if self.patch.is_incomplete && !(self.can_write() && self.selection.yes) {
+                    exit = exit.max(Exit::Unmet);
+                }
+            }
         }
         let broken = self
             .projects

@@ -1,12 +1,15 @@
 //! Finds the selected projects, and plans each.
 
-use super::{Run, Task, failure};
-use crate::cli::args::{self, Selection};
+use super::baseline::Baseline;
+use super::{Run, Task, failure, in_parallel};
+use crate::cli::args::{self, Format, Selection};
 use crate::cli::console;
 use crate::migrate::{self, Plan};
 use crate::places::{self, Scope};
 use crate::report::Project;
+use crate::report::patch::Patch;
 use anyhow::{Result, ensure};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 const ONE_FOR_EACH_CORE: usize = 0;
@@ -22,22 +25,34 @@ impl<'a> Run<'a> {
             selection,
             task,
             base: PathBuf::new(),
+            baselines: HashMap::new(),
+            patch: Patch::default(),
         };
-        let mut paths = run.find_projects()?;
-        run.base = match selection.is_batch() {
-            true => common_folder(&args::working_folder()?, &paths),
-            false => paths[0].clone(),
+        let paths = run.find_projects()?;
+        run.base = if selection.is_batch() {
+            common_folder(&args::working_folder()?, &paths)
+        } else {
+            paths[0].clone()
         };
-        let planned = run.for_each(ONE_FOR_EACH_CORE, &mut paths, |path| {
-            project(path, plan(path))
+        let can_write = run.can_write();
+        let planned = in_parallel(ONE_FOR_EACH_CORE, paths, |path| {
+            let baseline = can_write.then(|| Baseline::of(&path, selection.scope));
+            (baseline, project(&path, plan(&path)))
         });
-        let has_news = |plan: &Plan| !plan.hooks.is_empty() || !plan.edits.is_empty();
-        run.projects.extend(
-            planned.into_iter().filter(|project| {
-                !selection.recursive || project.plan.as_ref().is_none_or(has_news)
-            }),
-        );
+        for (baseline, project) in planned {
+            if selection.recursive && !has_news(&project) {
+                continue;
+            }
+            if let Some(baseline) = baseline {
+                run.baselines.insert(project.path.clone(), baseline);
+            }
+            run.projects.push(project);
+        }
         run.projects.sort_by(|a, b| a.path.cmp(&b.path));
+        if selection.format == Format::Patch {
+            let plans: Vec<_> = run.plans().collect();
+            run.patch = Patch::of(&plans, &run.base, task == Task::Undo);
+        }
         Ok(run)
     }
 
@@ -59,17 +74,17 @@ impl<'a> Run<'a> {
             return Ok(vec![args::project(paths.first().map(PathBuf::as_path))?]);
         }
         let mut found = Vec::new();
-        for path in if paths.is_empty() {
-            vec![".".into()]
-        } else {
-            paths.clone()
-        } {
+        let mut starts = paths.clone();
+        if starts.is_empty() {
+            starts.push(".".into());
+        }
+        for path in starts {
             match args::project(Some(&path)) {
                 Ok(folder) if *recursive => {
                     let (projects, problems) = migrate::projects_under(&folder);
-                    problems
-                        .iter()
-                        .for_each(|problem| console::warn(&format!("not searched: {problem}")));
+                    for problem in problems {
+                        console::warn(&format!("not searched: {problem}"));
+                    }
                     found.extend(projects);
                 }
                 Ok(folder) => found.push(folder),
@@ -84,6 +99,13 @@ impl<'a> Run<'a> {
     pub fn replan(&mut self, index: usize, plan: impl FnOnce(&Path) -> Result<Plan>) {
         let path = &self.projects[index].path;
         self.projects[index] = project(path, plan(path));
+    }
+}
+
+fn has_news(project: &Project) -> bool {
+    match &project.plan {
+        Some(plan) => !plan.hooks.is_empty() || !plan.edits.is_empty(),
+        None => true,
     }
 }
 

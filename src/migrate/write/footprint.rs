@@ -1,0 +1,70 @@
+//! Every file that any migration of a project may write, whichever hosts it is for.
+
+use super::{lock_repository, staging};
+use crate::claude::Settings;
+use crate::migrate::Plan;
+use crate::migrate::record::Record;
+use crate::outcome::ProjectConfig;
+use crate::places::{self, PROGRAM, Scope};
+use crate::tables::CLAUDE;
+use crate::{git, hosts};
+use std::path::{Path, PathBuf};
+
+impl Plan {
+    /// The files need not exist.
+    pub fn footprint(project: &Path, scope: Scope) -> Vec<PathBuf> {
+        let mut files = vec![
+            Record::path(project, scope),
+            ProjectConfig::personal_path(project, scope),
+        ];
+        let mut folders = vec![project];
+        if scope == Scope::User {
+            files.push(Settings::user_file());
+        } else {
+            let claude_folder = project.join(CLAUDE.files.folder);
+            files.push(claude_folder.join(CLAUDE.files.shared));
+            files.push(claude_folder.join(CLAUDE.files.local));
+            files.push(ProjectConfig::shared_path(project));
+            folders.extend(git::root_of(project));
+            folders.dedup();
+        }
+        for folder in folders {
+            for host in hosts::ALL {
+                let entries_file = host.table().entries_file(folder, scope);
+                files.extend(ours_beside(&entries_file));
+                files.push(entries_file);
+            }
+        }
+        files
+    }
+
+    /// Removes what a killed run left, also beside files that this plan does not change.
+    pub fn clear_leftovers(&self) {
+        for mut file in Self::footprint(&self.project, self.scope) {
+            if file.is_symlink() {
+                file = places::real(&file);
+            }
+            if staging::place_for(&file).symlink_metadata().is_ok() {
+                let _lock = lock_repository(self);
+                staging::clear(&file);
+            }
+        }
+    }
+}
+
+/// The files that have our name, and those for which something is staged.
+fn ours_beside(entries_file: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    let Ok(listing) = entries_file.with_file_name("").read_dir() else {
+        return files;
+    };
+    for entry in listing.flatten() {
+        let path = entry.path();
+        if path.extension() == Some(staging::EXTENSION.as_ref()) {
+            files.push(path.with_extension(""));
+        } else if path != entries_file && entry.file_name().to_string_lossy().starts_with(PROGRAM) {
+            files.push(path);
+        }
+    }
+    files
+}

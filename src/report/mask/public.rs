@@ -1,0 +1,87 @@
+//! The values of a settings file that may be printed: ours, and those that say when a hook runs.
+
+use crate::hosts;
+use crate::hosts::entries::{self, Mode};
+use crate::places::PROGRAM;
+use jsonc_parser::ast::{Object, ObjectProp, Value};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions};
+use std::collections::HashSet;
+
+/// Where each starts. A text that does not parse has none.
+pub fn values(text: &str) -> HashSet<usize> {
+    let mut starts = HashSet::new();
+    let json = text.trim_start_matches('\u{feff}');
+    let parsed =
+        jsonc_parser::parse_to_ast(json, &CollectOptions::default(), &ParseOptions::default());
+    let Some(Value::Object(root)) = parsed.ok().and_then(|parsed| parsed.value) else {
+        return starts;
+    };
+    let Some(events) = root.get_object("hooks") else {
+        return starts;
+    };
+    for event in &events.properties {
+        for group in objects_in(&event.value) {
+            for value in of_group(group) {
+                starts.insert(text.len() - json.len() + value.start());
+            }
+        }
+    }
+    starts
+}
+
+fn objects_in<'a>(list: &'a Value<'a>) -> impl Iterator<Item = &'a Object<'a>> {
+    let elements = list.as_array().into_iter().flat_map(|list| &list.elements);
+    elements.filter_map(Value::as_object)
+}
+
+fn of_group<'a>(group: &'a Object<'a>) -> Vec<&'a Value<'a>> {
+    let mut public = Vec::new();
+    for field in &group.properties {
+        match field.name.as_str() {
+            "matcher" => public.push(&field.value),
+            "hooks" => public.extend(objects_in(&field.value).flat_map(of_handler)),
+            _ => {}
+        }
+    }
+    public
+}
+
+fn of_handler<'a>(handler: &'a Object<'a>) -> Vec<&'a Value<'a>> {
+    let mode = entries::mode_of(&Value::Object(handler.clone()).into());
+    let mut public = Vec::new();
+    for field in &handler.properties {
+        // A native entry is ours, but its command is a copy of the user's.
+        match (field.name.as_str(), mode) {
+            ("type" | "timeout", _)
+            | ("name", Some(_))
+            | ("command" | "description", Some(Mode::Bridge)) => public.push(&field.value),
+            ("command", None) if is_marker_command(&field.value) => public.push(&field.value),
+            ("env", Some(Mode::Bridge)) => public.extend(our_variables(&field.value)),
+            _ => {}
+        }
+    }
+    public
+}
+
+fn is_marker_command(command: &Value) -> bool {
+    command.as_string_lit().is_some_and(|command| {
+        hosts::ALL
+            .iter()
+            .any(|host| host.table().marker.command == command.value)
+    })
+}
+
+/// The user may have added variables of their own to our entry.
+fn our_variables<'a>(env: &'a Value<'a>) -> impl Iterator<Item = &'a Value<'a>> {
+    let variables = env.as_object().into_iter().flat_map(|env| &env.properties);
+    variables
+        .filter(|variable| is_our_variable(variable))
+        .map(|variable| &variable.value)
+}
+
+fn is_our_variable(variable: &ObjectProp) -> bool {
+    let name = variable.name.as_str();
+    let mut of_hosts = hosts::ALL.iter().flat_map(|host| host.table().entry_env);
+    name.to_lowercase().starts_with(PROGRAM) || of_hosts.any(|(ours, _)| *ours == name)
+}
