@@ -119,7 +119,6 @@ impl Edits {
 
     /// Keeps the file at `path` from everyone who cannot read `source`, even if its text stays.
     /// It may come before or after the change. True if an existing file's mode will be narrowed.
-    #[allow(dead_code)]
     pub fn keep_as_private_as(&mut self, path: &Path, source: &Path) -> bool {
         let real = places::real(path);
         let of_source = Readers::of(&places::real(source), &real);

@@ -81,6 +81,18 @@ pub(super) fn plan(host: &'static dyn Host, draft: &mut Draft) -> Result<()> {
             .for_each(|it| *it = Assessment::left_out(Outcome::Dead, vec![reason.clone()]));
     }
 
+    for ((source, _), groups) in draft.hooks.iter().zip(&native) {
+        if !groups.is_empty()
+            && draft
+                .edits
+                .keep_as_private_as(&path, &source.hook.span.file)
+        {
+            let note = gaps::NARROWED_MODE.reason(&[("file", &draft.plan.shown(&path))]);
+            if !draft.plan.notes.contains(&note) {
+                draft.plan.notes.push(note);
+            }
+        }
+    }
     let mut copies = copies::find(host, &path, &mut assessments, draft);
     let in_same_file = copies.remove(&path).unwrap_or_default();
     write_entries(host, &path, document.as_ref(), &wanted, in_same_file, draft)?;

@@ -3,7 +3,7 @@
 mod footprint;
 mod staging;
 
-use super::{Edit, Plan};
+use super::{Edit, Plan, Step};
 use crate::{git, places, platform};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
@@ -64,6 +64,10 @@ fn lock_repository(plan: &Plan) -> Option<File> {
 }
 
 fn write_all(edits: &[&Edit], plan: &Plan, new_folders: &mut Vec<PathBuf>) -> Result<()> {
+    if edits.iter().any(|edit| edit.step == Step::Remember) {
+        platform::keep_out_of_git(&places::data_folder())
+            .context("cannot write the undo record")?;
+    }
     for edit in edits {
         staging::stage(edit, new_folders).with_context(|| cannot_write(edit, plan))?;
     }

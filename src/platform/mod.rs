@@ -58,3 +58,12 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .map(drop)
         .map_err(|failure| failure.error)
 }
+
+/// Keeps a folder of ours out of any repository around it, such as one of a user's dotfiles.
+pub fn keep_out_of_git(folder: &Path) -> io::Result<()> {
+    let rules = folder.join(".gitignore");
+    if rules.exists() {
+        return Ok(());
+    }
+    write_private(&rules, b"*\n")
+}

@@ -1,6 +1,6 @@
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
@@ -26,8 +26,13 @@ pub fn create_like(path: &Path, original: Option<&Metadata>) -> io::Result<File>
         .open(path)?;
     if let Some(original) = original {
         // Only root may give a file away, and for others it is already theirs.
-        std::os::unix::fs::fchown(&file, Some(original.uid()), Some(original.gid())).ok();
-        file.set_permissions(original.permissions())?;
+        fchown(&file, Some(original.uid()), None).ok();
+        let mut mode = original.mode();
+        if fchown(&file, None, Some(original.gid())).is_err() {
+            // The old group's rights must not pass to another group.
+            mode &= !0o070;
+        }
+        file.set_permissions(fs::Permissions::from_mode(mode))?;
     }
     Ok(file)
 }

@@ -281,3 +281,33 @@ fn a_review_names_the_script_and_none_of_its_arguments() {
         "{shown}"
     );
 }
+
+#[test]
+fn a_native_copy_is_as_private_as_its_source() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = Sandbox::new();
+    let hooks = settings(&[("Stop", "", hook("notify --token abc"))]);
+    sandbox.write_json("~/.claude/settings.json", &hooks);
+    sandbox.chmod("~/.claude/settings.json", 0o600);
+    sandbox.write("~/.gemini/settings.json", "{}");
+    sandbox.chmod("~/.gemini/settings.json", 0o644);
+    let line = "--to gemini --native --scope user --yes";
+    sandbox
+        .run(line)
+        .exits(0)
+        .says("fewer people can now read it");
+    let copy = sandbox.path("~/.gemini/settings.json").metadata().unwrap();
+    assert_eq!(copy.permissions().mode() & 0o777, 0o600);
+    sandbox.run(line).exits(0).says("Up to date.");
+}
+
+#[test]
+fn a_home_that_is_a_repository_takes_no_session_and_no_undo_record() {
+    let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook(DENY))]);
+    sandbox.write(GEMINI, "{\"token\": \"abc\",}");
+    sandbox.migrate();
+    sandbox.begin(Host::Gemini);
+    assert!(sandbox.exists("~/.local/share/hookmigrate/undo"));
+    let status = sandbox.shell("cd && git init -q && git status --porcelain");
+    assert_eq!(status.exits(0).out, "");
+}

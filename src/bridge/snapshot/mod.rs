@@ -181,6 +181,7 @@ impl HookSnapshot {
         session: &Session,
     ) -> Result<Self> {
         super::session::remove_expired();
+        platform::keep_out_of_git(&session.state_folder).ok();
         let (mut header, hooks) = match sources::read(host, scope, session) {
             Ok(read) => read,
             // A repair by the agent could bring a hook of its own, so a broken start lasts.

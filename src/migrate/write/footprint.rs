@@ -4,7 +4,7 @@ use super::{lock_repository, staging};
 use crate::claude::Settings;
 use crate::migrate::Plan;
 use crate::migrate::record::Record;
-use crate::outcome::ProjectConfig;
+use crate::outcome::{LocalGuards, ProjectConfig};
 use crate::places::{self, PROGRAM, Scope};
 use crate::tables::CLAUDE;
 use crate::{git, hosts};
@@ -25,6 +25,7 @@ impl Plan {
             files.push(claude_folder.join(CLAUDE.files.shared));
             files.push(claude_folder.join(CLAUDE.files.local));
             files.push(ProjectConfig::shared_path(project));
+            files.push(LocalGuards::path(project));
             folders.extend(git::root_of(project));
             folders.dedup();
         }
