@@ -17,18 +17,16 @@ pub fn views(
     input: &LazyObject,
     locate: impl Fn(&str) -> PathBuf,
 ) -> Vec<ToolCall> {
-    let applies = |row: &&HostTool| row.when_empty.is_empty() || input.field(row.when_empty) == "";
-    let rows = host
-        .tools
-        .iter()
-        .filter(|row| row.names().any(|known| known == name))
-        .filter(applies);
-    let views: Vec<_> = rows.map(|row| view(host, row, input, &locate)).collect();
-    if views.is_empty() {
-        vec![ToolCall::new(name, public_part(host, input))]
-    } else {
-        views
+    let mut views = Vec::new();
+    for row in host.rows_of(name) {
+        if row.when_empty.is_empty() || input.field(row.when_empty) == "" {
+            views.push(view(host, row, input, &locate));
+        }
     }
+    if views.is_empty() {
+        views.push(ToolCall::new(name, public_part(host, input)));
+    }
+    views
 }
 
 pub fn public_part(host: &HostTable, input: &LazyObject) -> LazyObject {
@@ -47,28 +45,45 @@ fn view(
     locate: impl Fn(&str) -> PathBuf,
 ) -> ToolCall {
     let mut fields = LazyObject::new();
-    for (theirs, ours) in row.fields {
-        let Some(field) = input.get(*theirs).filter(|field| !field.is_null()) else {
-            continue;
-        };
-        let text_if = |is_wanted: bool| is_wanted.then(|| field.value().as_str()).flatten();
-        let field = if let Some(path) = text_if(CLAUDE.path_fields.contains(ours)) {
-            Lazy::of(locate(path).to_string_lossy())
-        } else if let Some(kind) = text_if(*ours == AGENT_TYPE) {
-            Lazy::of(agent_type(host, kind))
-        } else if let Some(status) = text_if(*ours == STATUS) {
-            Lazy::of(forward(row.statuses, status).unwrap_or(status))
-        } else if has_items_to_translate(row) && field.is_readable() {
-            Lazy::of(translate_items(row, field.value().clone(), forward))
-        } else {
-            field.clone()
-        };
-        fields.insert((*ours).to_owned(), field);
+    for (theirs, ours) in row.all_fields() {
+        if let Some(field) = input.get(theirs)
+            && !field.is_null()
+        {
+            let value = claude_value(host, row, ours, field, &locate);
+            fields.insert(ours.to_owned(), value);
+        }
     }
     for (key, value) in values_of(row.defaults) {
         fields.entry(key).or_insert_with(|| Lazy::of(value));
     }
     ToolCall::new(row.claude, fields)
+}
+
+/// Decodes only a field that needs translating, since the others can be large.
+fn claude_value(
+    host: &HostTable,
+    row: &HostTool,
+    key: &str,
+    field: &Lazy,
+    locate: impl Fn(&str) -> PathBuf,
+) -> Lazy {
+    if CLAUDE.path_fields.contains(&key)
+        && let Some(path) = field.value().as_str()
+    {
+        Lazy::of(locate(path).to_string_lossy())
+    } else if key == AGENT_TYPE
+        && let Some(kind) = field.value().as_str()
+    {
+        Lazy::of(agent_type(host, kind))
+    } else if key == STATUS
+        && let Some(status) = field.value().as_str()
+    {
+        Lazy::of(forward(row.statuses, status).unwrap_or(status))
+    } else if has_items_to_translate(row) && field.is_readable() {
+        Lazy::of(translate_items(row, field.value().clone(), forward))
+    } else {
+        field.clone()
+    }
 }
 
 pub fn agent_type<'a>(host: &HostTable, kind: &'a str) -> &'a str {
@@ -83,11 +98,7 @@ pub fn rewrite(
     shown: &ToolCall,
     updated: &Object,
 ) -> Result<Object> {
-    let Some(row) = host
-        .tools
-        .iter()
-        .find(|row| row.claude == shown.name && row.names().any(|known| known == name))
-    else {
+    let Some(row) = host.rows_of(name).find(|row| row.claude == shown.name) else {
         input.retain(|key, _| host.private_fields.contains(&key.as_str()));
         input.extend(updated.clone());
         return Ok(input);
@@ -98,13 +109,14 @@ pub fn rewrite(
         .chain(updated.keys())
         .filter(|key| shown.input.field(key) != updated.field(key));
     for key in changed {
-        let is_default = || forward(row.defaults, key).is_some();
-        match (backward(row.fields, key), updated.field(key)) {
-            (Some(theirs), Value::Null) => drop(input.shift_remove(theirs)),
-            (Some(theirs), value) => {
-                drop(input.insert(theirs.to_owned(), host_value(host, row, key, value)))
+        match (host_field(row, key, &input), updated.field(key)) {
+            (Some(theirs), Value::Null) => {
+                input.shift_remove(theirs);
             }
-            (None, Value::Null) if is_default() => {}
+            (Some(theirs), value) => {
+                input.insert(theirs.to_owned(), host_value(host, row, key, value));
+            }
+            (None, Value::Null) if forward(row.defaults, key).is_some() => {}
             (None, Value::Bool(false)) if shown.input.field(key).is_null() => {}
             (None, _) if CLAUDE.cosmetic_fields.contains(&key.as_str()) => {}
             (None, _) => bail!("`{name}` has no field for `{key}`"),
@@ -114,19 +126,33 @@ pub fn rewrite(
     Ok(input)
 }
 
+/// Where the host has several names for a Claude field, the one that this call uses.
+fn host_field(row: &HostTool, key: &str, input: &Object) -> Option<&'static str> {
+    let mut usual = None;
+    for (theirs, ours) in row.all_fields() {
+        if ours != key {
+            continue;
+        }
+        if !input.field(theirs).is_null() {
+            return Some(theirs);
+        }
+        usual = usual.or(Some(theirs));
+    }
+    usual
+}
+
 /// The host's usual tool and input for a Claude call.
 pub fn staged(host: &HostTable, call: &ToolCall) -> Option<(&'static str, Object)> {
     let row = host
         .tools
         .iter()
         .find(|row| row.claude == call.name && row.when_empty.is_empty())?;
-    let known = call.input.iter().filter_map(|(key, field)| {
-        Some((
-            backward(row.fields, key)?.to_owned(),
-            host_value(host, row, key, field.value()),
-        ))
-    });
-    let mut input = known.collect();
+    let mut input = Object::new();
+    for (key, field) in &call.input {
+        if let Some(theirs) = host_field(row, key, &input) {
+            input.insert(theirs.to_owned(), host_value(host, row, key, field.value()));
+        }
+    }
     fill(&mut input, row.required);
     Some((row.host, input))
 }
@@ -182,8 +208,8 @@ fn fill(fields: &mut Object, defaults: Pairs) {
 }
 
 fn values_of(defaults: Pairs) -> impl Iterator<Item = (String, Value)> {
-    let value = |json| serde_json::from_str(json).expect("defaults in the tables are JSON");
-    defaults
-        .iter()
-        .map(move |(key, json)| ((*key).to_owned(), value(json)))
+    defaults.iter().map(|(key, json)| {
+        let value = serde_json::from_str(json).expect("defaults in the tables are JSON");
+        ((*key).to_owned(), value)
+    })
 }

@@ -123,6 +123,13 @@ impl HostTable {
             .chain(self.other_tools.iter().copied())
     }
 
+    /// The rows of the host's tool with this name.
+    pub fn rows_of(&self, name: &str) -> impl Iterator<Item = &'static HostTool> {
+        self.tools
+            .iter()
+            .filter(move |row| row.names().any(|known| known == name))
+    }
+
     /// A gap that the core raises for any host with a certain trait, in that host's words.
     pub fn gap(&self, id: &str) -> &'static Gap {
         self.gaps
@@ -138,6 +145,11 @@ impl HostTable {
 }
 
 impl HostTool {
+    /// The host's input fields in any of its tool sets, with Claude's.
+    pub fn all_fields(&self) -> impl Iterator<Item = (Text, Text)> + use<> {
+        self.fields.iter().chain(self.other_fields).copied()
+    }
+
     pub fn names(&self) -> impl Iterator<Item = Text> + use<> {
         [self.host, self.old_name]
             .into_iter()

@@ -170,6 +170,14 @@ tables! {
         mcp_pattern: Text,
         mcp_prefix: Text,
         mcp_separator: Text,
+        /// Tools through which a model calls an MCP tool.
+        mcp_wrappers: List,
+        /// Claude's yes-or-no fields, for which the host also takes a word or a digit.
+        lenient_flags: List,
+        /// Claude's numeric fields, for which the host also takes text.
+        lenient_numbers: List,
+        /// How the id of a prompt starts if the host wrote that prompt itself.
+        own_prompt_ids: List,
         /// Tools with no Claude counterpart. Hooks see them under these names.
         other_tools: List,
         private_fields: List,
@@ -205,6 +213,8 @@ tables! {
         trust_variable: Text,
         config: Text,
         history: Text,
+        /// The log of all sessions, in the host's home folder.
+        log: Text,
         system: List,
         system_variable: Text,
         allows_comments: bool,
@@ -270,6 +280,12 @@ tables! {
         when_empty: Text,
         /// The host's input fields, with Claude's.
         fields: Pairs,
+        /// Like `fields`, for those that the host's default tools do not offer.
+        other_fields: Pairs,
+        /// The host field that names the folder in which a command runs.
+        folder_field: Text,
+        /// If a file is missing, the tool takes one whose name differs only in its kind of spaces.
+        finds_lookalikes: bool,
         /// Renames inside the items of a list.
         item_fields: Pairs,
         /// The host's words for a `status`, with Claude's. It may be a field of the call or of an item.

@@ -4,7 +4,7 @@ use crate::cli::Cli;
 use crate::model::{Model, USER_PROMPT};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -48,6 +48,8 @@ pub struct Case {
     turns: Vec<Vec<Action>>,
     /// The lines of the file `log`.
     log: Vec<String>,
+    /// Tools that the model must be offered, which shows that a tool set is on.
+    offers: Vec<String>,
     hears: Vec<String>,
     never_hears: Vec<String>,
     /// How often the model tries to end a turn, if not once for each.
@@ -134,6 +136,7 @@ impl Case {
             actions,
             delegated,
             heard: String::new(),
+            offered: BTreeSet::new(),
             finishes: 0,
             requests: 0,
         });
@@ -174,6 +177,24 @@ impl Case {
         }
     }
 
+    fn tool_faults(&self, model: &Model) -> Vec<String> {
+        let mut faults = Vec::new();
+        if model.offered.is_empty() {
+            faults.push("the model was offered no tool".to_owned());
+        }
+        for tool in &self.offers {
+            if !model.offered.contains(tool) {
+                faults.push(format!("the model was not offered `{tool}`"));
+            }
+        }
+        for tool in &model.offered {
+            if !model.cli.table_has(tool) {
+                faults.push(format!("the table lacks the tool `{tool}`"));
+            }
+        }
+        faults
+    }
+
     fn faults(&self, model: &Model, prediction: Option<&str>) -> Vec<String> {
         let log = fs::read_to_string(model.project.join("log"))
             .unwrap_or_default()
@@ -203,6 +224,7 @@ impl Case {
         ];
         unheard
             .chain(overheard)
+            .chain(self.tool_faults(model))
             .chain(others.into_iter().flatten())
             .collect()
     }

@@ -17,6 +17,17 @@ pub enum Cli {
     Grok,
 }
 
+#[derive(Deserialize)]
+struct Table {
+    other_tools: Vec<String>,
+    tool: Vec<Row>,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    host: String,
+}
+
 impl Cli {
     pub fn title(self) -> &'static str {
         ["Claude Code", "Gemini CLI", "Grok"][self as usize]
@@ -24,6 +35,24 @@ impl Cli {
 
     pub fn shell_tool(self) -> &'static str {
         ["Bash", "run_shell_command", "run_terminal_command"][self as usize]
+    }
+
+    /// In any of its tool sets.
+    pub fn is_shell_tool(self, name: &str) -> bool {
+        name == self.shell_tool()
+            || self == Self::Grok && ["run_terminal_cmd", "bash", "Shell"].contains(&name)
+    }
+
+    /// Whether its table in `mappings/` has the tool. A call of any other would pass every named guard.
+    pub fn table_has(self, tool: &str) -> bool {
+        let text = match self {
+            Self::Claude => return true,
+            Self::Gemini => include_str!("../../mappings/gemini.toml"),
+            Self::Grok => include_str!("../../mappings/grok.toml"),
+        };
+        let table: Table = toml::from_str(text).unwrap();
+        table.other_tools.iter().any(|name| name == tool)
+            || table.tool.iter().any(|row| row.host == tool)
     }
 
     /// Points it at the model, and trusts the project.

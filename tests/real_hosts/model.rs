@@ -3,7 +3,7 @@
 use crate::case::Action;
 use crate::cli::{Cli, SUBAGENT_TASK};
 use serde_json::{Value, json};
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 
 pub const USER_PROMPT: &str = "WORDS-OF-THE-USER";
@@ -16,6 +16,8 @@ pub struct Model {
     pub delegated: VecDeque<Action>,
     /// Every conversation that an agent sent.
     pub heard: String,
+    /// The name of every tool that an agent was offered.
+    pub offered: BTreeSet<String>,
     pub finishes: usize,
     pub requests: usize,
 }
@@ -39,7 +41,7 @@ impl Model {
             .get("messages")
             .or(request.get("contents"))
             .filter(|_| self.requests <= MOST_REQUESTS)?;
-        let (next, tokens) = self.decide(turns.as_array()?, &request["tools"].to_string());
+        let (next, tokens) = self.decide(turns.as_array()?, &request["tools"]);
         let id = format!("call_{}", self.requests);
         let data = |chunks: &[Value]| {
             chunks
@@ -66,10 +68,11 @@ impl Model {
         Some(("text/event-stream", body))
     }
 
-    fn decide(&mut self, turns: &[Value], tools: &str) -> (Move, u64) {
+    fn decide(&mut self, turns: &[Value], tools: &Value) -> (Move, u64) {
+        let offered = tool_names(tools);
         let latest = turns.last().map(Value::to_string).unwrap_or_default();
         // The CLIs also ask for titles, status lines and summaries.
-        let is_chore = !tools.contains(self.cli.shell_tool())
+        let is_chore = !offered.iter().any(|name| self.cli.is_shell_tool(name))
             || ["dashboard line", "<summary>"]
                 .iter()
                 .any(|sign| latest.contains(sign) && !latest.contains("So far"));
@@ -82,6 +85,7 @@ impl Model {
                 50,
             );
         }
+        self.offered.extend(offered);
         self.heard += &Value::from(turns).to_string();
         let said_to_it =
             Value::from_iter(turns.iter().filter(|turn| turn["role"] == "user").cloned())
@@ -117,6 +121,17 @@ impl Model {
             },
         )
     }
+}
+
+fn tool_names(tools: &Value) -> Vec<String> {
+    let mut names = Vec::new();
+    for tool in tools.as_array().into_iter().flatten() {
+        names.extend(tool_names(&tool["functionDeclarations"]));
+        if let Some(name) = tool.get("function").unwrap_or(tool)["name"].as_str() {
+            names.push(name.to_owned());
+        }
+    }
+    names
 }
 
 fn anthropic(next: Move, id: &str, tokens: u64) -> [Value; 6] {

@@ -4,7 +4,7 @@ use super::{TABLE, calls};
 use crate::bridge::SessionState;
 use crate::claude::Decision;
 use crate::hosts::{EventEnvelope, Reply, entries};
-use crate::json::LazyObject;
+use crate::json::{LazyObject, Object};
 use crate::platform;
 use serde_json::{Value, json};
 
@@ -27,84 +27,98 @@ pub fn answer(
         envelope.permission_mode != "bypassPermissions"
             && platform::parent_is_attended(UNATTENDED_FLAGS)
     });
-    let agent = reply.agent_id.as_deref();
-    let mut specific = json!({ "hookEventName": envelope.event });
-    let mut answer = match (envelope.event.as_str(), reply.decision) {
-        ("PreToolUse", Decision::Block(reason)) => refusal(reason, agent, memory),
-        ("PreToolUse", decision) => {
-            if let Decision::Ask(reason) = decision {
-                (
-                    specific["permissionDecision"],
-                    specific["permissionDecisionReason"],
-                ) = ("ask".into(), reason.into());
-            }
-            if let Some(input) = reply.input {
-                specific["updatedInput"] = input.into();
-            }
-            // Grok ignores a longer answer, and would run the call as it was.
-            if specific.to_string().len() > TABLE.max_answer_bytes / 100 * 95 {
-                return entries::refusal(
-                    &TABLE,
-                    "A hook rewrote this call, and the result is too long to hand to Grok.",
-                );
-            }
-            json!({})
-        }
+    let (event, agent) = (envelope.event.as_str(), reply.agent_id.as_deref());
+    let mut answer = match (event, reply.decision) {
+        ("PreToolUse", Decision::Block(reason)) => refusal(&reason, agent, memory),
+        ("PreToolUse", decision) => before_tool(decision, reply.input),
         ("PostToolUse" | "PostToolUseFailure", _) => {
-            if let Some(text) = reply.output {
-                let text: String = text.chars().take(TABLE.max_output_chars).collect();
-                match calls::with_output(payload, &text) {
-                    Some(result) => specific["updatedToolOutput"] = result,
-                    None => memory.tell(
-                        agent,
-                        format!("A hook replaced the result above. Use only this:\n{text}"),
-                    ),
-                }
-            }
-            if let Some(context) = memory
-                .halt_notice(agent)
-                .or_else(|| memory.take_context(agent, TABLE.max_context_chars))
-            {
-                specific["additionalContext"] = context.into();
-            }
-            json!({})
+            specific(event, after_tool(payload, reply.output, agent, memory))
         }
         ("UserPromptSubmit" | "Stop" | "SubagentStop", Decision::Block(reason)) => {
             json!({ "decision": "block", "reason": reason })
         }
-        ("Stop", _) => memory.take_main_halt().map_or(
-            json!({}),
-            |reason| json!({ "continue": false, "stopReason": reason }),
-        ),
+        ("Stop", _) => match memory.take_main_halt() {
+            Some(reason) => json!({ "continue": false, "stopReason": reason }),
+            None => json!({}),
+        },
         _ => json!({}),
     };
-    if specific.as_object().is_some_and(|fields| fields.len() > 1) {
-        answer["hookSpecificOutput"] = specific;
-    }
     if !reply.messages.is_empty() {
-        answer["systemMessage"] = reply
-            .messages
-            .join("\n")
-            .chars()
-            .take(TABLE.max_context_chars)
-            .collect::<String>()
-            .into();
+        let message = reply.messages.join("\n");
+        answer["systemMessage"] = start_of(&message, TABLE.max_context_chars).into();
     }
     answer
 }
 
-/// Grok cuts a reason short, so a long one also waits for the next event that carries context.
-fn refusal(reason: String, agent: Option<&str>, memory: &mut SessionState) -> Value {
-    if reason.chars().count() <= TABLE.max_reason_chars {
-        return entries::refusal(&TABLE, &reason);
+/// An answer with these fields under `hookSpecificOutput`.
+fn specific(event: &str, mut fields: Object) -> Value {
+    if fields.is_empty() {
+        return json!({});
     }
-    let start: String = reason
-        .chars()
-        .take(TABLE.max_reason_chars - TO_BE_CONTINUED.chars().count())
-        .collect();
+    fields.shift_insert(0, "hookEventName".to_owned(), event.into());
+    let mut answer = json!({});
+    answer["hookSpecificOutput"] = fields.into();
+    answer
+}
+
+fn before_tool(decision: Decision, input: Option<Object>) -> Value {
+    let mut fields = Object::new();
+    if let Decision::Ask(reason) = decision {
+        fields.insert("permissionDecision".to_owned(), "ask".into());
+        fields.insert("permissionDecisionReason".to_owned(), reason.into());
+    }
+    if let Some(input) = input {
+        fields.insert("updatedInput".to_owned(), input.into());
+    }
+    let answer = specific("PreToolUse", fields);
+    // Grok ignores a longer answer, and would run the call as it was.
+    if answer.to_string().len() > TABLE.max_answer_bytes / 100 * 95 {
+        return entries::refusal(
+            &TABLE,
+            "A hook rewrote this call, and the result is too long to hand to Grok.",
+        );
+    }
+    answer
+}
+
+fn after_tool(
+    payload: &LazyObject,
+    output: Option<String>,
+    agent: Option<&str>,
+    memory: &mut SessionState,
+) -> Object {
+    let mut fields = Object::new();
+    if let Some(text) = output {
+        let text = start_of(&text, TABLE.max_output_chars);
+        if let Some(result) = calls::with_output(payload, &text) {
+            fields.insert("updatedToolOutput".to_owned(), result);
+        } else {
+            let notice = format!("A hook replaced the result above. Use only this:\n{text}");
+            memory.tell(agent, notice);
+        }
+    }
+    let context = memory
+        .halt_notice(agent)
+        .or_else(|| memory.take_context(agent, TABLE.max_context_chars));
+    if let Some(context) = context {
+        fields.insert("additionalContext".to_owned(), context.into());
+    }
+    fields
+}
+
+/// Grok cuts a reason short, so a long one also waits for the next event that carries context.
+fn refusal(reason: &str, agent: Option<&str>, memory: &mut SessionState) -> Value {
+    if reason.chars().count() <= TABLE.max_reason_chars {
+        return entries::refusal(&TABLE, reason);
+    }
     memory.tell(
         agent,
         format!("The whole reason for which a hook denied an earlier call:\n{reason}"),
     );
-    entries::refusal(&TABLE, &(start + TO_BE_CONTINUED))
+    let room = TABLE.max_reason_chars - TO_BE_CONTINUED.chars().count();
+    entries::refusal(&TABLE, &(start_of(reason, room) + TO_BE_CONTINUED))
+}
+
+fn start_of(text: &str, chars: usize) -> String {
+    text.chars().take(chars).collect()
 }

@@ -4,170 +4,183 @@ use super::{TABLE, calls};
 use crate::claude::{Block, Message};
 use crate::hosts::tail::find_last;
 use crate::json::{Fields, LazyObject, parse_wire};
-use crate::places;
 use serde_json::Value;
-use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-pub fn path_in(payload: &LazyObject) -> PathBuf {
-    let transcript = Path::new(payload.text("transcriptPath"));
-    if transcript.is_absolute() {
-        transcript.with_file_name(TABLE.files.history)
-    } else {
-        PathBuf::new()
+/// Grok writes the history in the background, so on a busy machine it lags behind the events.
+const LONGEST_LAG: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+
+/// Empty if Grok has no transcript yet.
+pub fn history_beside(transcript: Option<&Path>) -> PathBuf {
+    match transcript {
+        Some(path) if path.is_absolute() => path.with_file_name(TABLE.files.history),
+        _ => PathBuf::new(),
     }
 }
 
-/// The user's own words, if the text wraps them.
-pub fn typed_part(text: &str) -> Option<&str> {
-    let inside = text
-        .trim()
-        .strip_prefix("<user_query>")?
-        .strip_suffix("</user_query>")?;
-    Some(inside.trim_matches('\n'))
+/// The user's own words, without the tags that Grok may put around them.
+pub fn typed_part(text: &str) -> &str {
+    text.trim()
+        .strip_prefix("<user_query>")
+        .and_then(|rest| rest.strip_suffix("</user_query>"))
+        .map_or(text, |inside| inside.trim_matches('\n'))
 }
 
-struct Record {
-    /// Null if the line is not JSON.
-    fields: Value,
-    calls: Vec<Call>,
-}
-
-struct Call {
+/// A tool call as the model wrote it.
+pub struct RecordedCall {
     id: String,
-    name: String,
+    pub name: String,
     /// `None` if the model wrote something other than a JSON object.
-    input: Option<LazyObject>,
+    pub input: Option<LazyObject>,
 }
 
-impl Record {
-    fn parse(line: &[u8]) -> Self {
-        let mut fields: Value = parse_wire(line).unwrap_or_default();
-        let call = |call: &Value| Call {
-            id: call.text("id").to_owned(),
-            name: call.text("name").to_owned(),
-            input: parse_wire(call.text("arguments").as_bytes()).ok(),
-        };
-        let calls = fields
-            .get_mut("tool_calls")
-            .map(Value::take)
-            .unwrap_or_default();
-        Self {
-            fields,
-            calls: calls.as_array().into_iter().flatten().map(call).collect(),
-        }
+fn calls_in(record: &Value) -> impl Iterator<Item = RecordedCall> {
+    record.items("tool_calls").iter().map(|call| RecordedCall {
+        id: call.text("id").to_owned(),
+        name: call.text("name").to_owned(),
+        input: parse_wire(call.text("arguments").as_bytes()).ok(),
+    })
+}
+
+/// The call with this id in the latest batch. `None` if there is none, or more than one.
+pub fn current_call(history: &Path, id: &str, has_ended: bool) -> Option<RecordedCall> {
+    let mut calls = patiently(history, || {
+        find_last(history, |line| open_calls(line, id, has_ended)).filter(|calls| !calls.is_empty())
+    })?;
+    if calls.len() > 1 { None } else { calls.pop() }
+}
+
+/// Ids can repeat across turns, so the search ends at the latest batch of calls, at a line that
+/// is still being written, and at a result which shows that the call with this id is an old one.
+fn open_calls(line: &[u8], id: &str, has_ended: bool) -> Option<Vec<RecordedCall>> {
+    memchr::memmem::find(line, b"\"tool_call")?;
+    let Ok(record) = parse_wire::<Value>(line) else {
+        return Some(Vec::new());
+    };
+    match record.text("type") {
+        "assistant" => Some(calls_in(&record).filter(|call| call.id == id).collect()),
+        "tool_result" if !has_ended && record["tool_call_id"] == id => Some(Vec::new()),
+        _ => None,
     }
 }
 
-thread_local! {
-    /// The record of a cut-off call and the digest of its line, to spare `messages` a second parse of it.
-    static RECOVERED: RefCell<Option<(String, Record)>> = const { RefCell::new(None) };
+/// Waits until the history ends in the model's reply, and returns the whole of that reply.
+pub fn await_reply(history: &Path, reported: &str) -> String {
+    if reported.is_empty() {
+        return String::new();
+    }
+    let recorded = patiently(history, || find_last(history, closing_reply)?);
+    // Grok clips a long reply in the payload, and appends `… [+N chars]`.
+    if let Some(recorded) = recorded
+        && let Some((start, _)) = reported.rsplit_once("… [+")
+        && recorded.trim_start().starts_with(start.trim_start())
+    {
+        return recorded;
+    }
+    reported.to_owned()
 }
 
-pub fn arguments_of(history: &Path, call_id: &str) -> Option<LazyObject> {
-    // Ids can repeat across turns, so only the latest batch of calls counts, even if it is still being written.
-    let latest_batch = |line: &[u8]| {
-        memchr::memmem::find(line, b"\"tool_calls\"")?;
-        let record = Record::parse(line);
-        (record.fields.is_null() || record.fields["type"] == "assistant")
-            .then(|| (places::digest(line), record))
-    };
-    let look = || {
-        let (digest, record) = find_last(history, latest_batch)?;
-        let input = record
-            .calls
-            .iter()
-            .find(|call| call.id == call_id)?
-            .input
-            .clone();
-        RECOVERED.set(Some((digest, record)));
-        input
-    };
-    patiently(history, look)
+/// `None` reads on, and `Some(None)` means that the reply is yet to be written.
+#[allow(clippy::option_option)]
+fn closing_reply(line: &[u8]) -> Option<Option<String>> {
+    if line.is_empty() {
+        return None;
+    }
+    let record: Value = parse_wire(line).unwrap_or_default();
+    let is_reply = record["type"] == "assistant" && record.items("tool_calls").is_empty();
+    if is_reply && line.ends_with(b"\n") {
+        Some(Some(text_of(&record["content"])))
+    } else {
+        Some(None)
+    }
 }
 
 /// The summary of a compaction that has just ended, and not that of an earlier one.
 pub fn fresh_summary(history: &Path) -> Option<String> {
-    let summary_or_older_work = |line: &[u8]| {
-        let record: Value = parse_wire(line).ok()?;
-        let is_summary = record.text("synthetic_reason").contains("compaction");
-        (is_summary || record["type"] != "user")
-            .then(|| is_summary.then(|| text_of(&record["content"])))
-    };
     patiently(history, || {
-        find_last(history, summary_or_older_work).flatten()
+        let record = find_last(history, |line| {
+            let record: Value = parse_wire(line).ok()?;
+            (is_summary(&record) || record["type"] != "user").then_some(record)
+        })?;
+        is_summary(&record).then(|| text_of(&record["content"]))
     })
 }
 
-/// Grok writes the history in the background.
+fn is_summary(record: &Value) -> bool {
+    record.text("synthetic_reason").contains("compaction")
+}
+
 fn patiently<T>(history: &Path, look: impl Fn() -> Option<T>) -> Option<T> {
-    let mut pauses = [0, 10, 50, 200, 500]
-        .into_iter()
-        .take_while(|_| history.is_file());
-    pauses.find_map(|pause| {
-        std::thread::sleep(Duration::from_millis(pause));
-        look()
-    })
+    let started = Instant::now();
+    let mut pause = Duration::from_millis(1);
+    while history.is_file() {
+        let found = look();
+        if found.is_some() || started.elapsed() > LONGEST_LAG {
+            return found;
+        }
+        std::thread::sleep(pause);
+        pause = LONGEST_PAUSE.min(pause * 2);
+    }
+    None
 }
 
 fn text_of(content: &Value) -> String {
     match content {
-        Value::Array(parts) => parts
-            .iter()
-            .map(|part| part.text("text"))
-            .collect::<Vec<_>>()
-            .join("\n"),
+        Value::Array(parts) => {
+            let texts: Vec<_> = parts.iter().map(|part| part.text("text")).collect();
+            texts.join("\n")
+        }
         _ => content.as_str().unwrap_or_default().to_owned(),
     }
 }
 
 pub fn messages(line: &[u8], cwd: &Path) -> Vec<Message> {
-    let recovered = RECOVERED
-        .with_borrow_mut(|kept| kept.take_if(|(digest, _)| *digest == places::digest(line)));
-    let Record { fields, calls } =
-        recovered.map_or_else(|| Record::parse(line), |(_, record)| record);
-    let text = text_of(&fields["content"]);
-    let blocks = match fields.text("type") {
-        "user" if fields["prompt_index"].is_null() => Vec::new(),
-        "user" => vec![Block::Prompt(typed_part(&text).unwrap_or(&text).to_owned())],
-        "tool_result" => {
-            let is_error = text.starts_with("Error")
-                || text.starts_with("Hook denied")
-                || text.starts_with("exit: ") && !text.starts_with("exit: 0");
-            vec![Block::ToolResult {
-                id: fields.text("tool_call_id").to_owned(),
-                text,
-                is_error,
-            }]
-        }
-        "assistant" => {
-            let calls = calls.into_iter().filter_map(|Call { id, name, input }| {
-                let input = input.unwrap_or_default();
-                let name = input
-                    .field("tool_name")
-                    .as_str()
-                    .filter(|_| name == "use_tool")
-                    .map_or(name, str::to_owned);
-                Some(Block::ToolUse {
-                    id,
-                    call: calls::views(&name, &input, cwd).into_iter().next()?,
-                })
-            });
-            (!text.trim().is_empty())
-                .then_some(Block::Text(text))
-                .into_iter()
-                .chain(calls)
-                .collect()
-        }
+    let record: Value = parse_wire(line).unwrap_or_default();
+    let text = text_of(&record["content"]);
+    let blocks = match record.text("type") {
+        "user" if record["prompt_index"].is_null() => Vec::new(),
+        "user" if record["synthetic_reason"].is_string() => vec![Block::Notice(text)],
+        "user" => vec![Block::Prompt(typed_part(&text).to_owned())],
+        "tool_result" => vec![Block::ToolResult {
+            id: record.text("tool_call_id").to_owned(),
+            is_error: is_error(&text),
+            text,
+        }],
+        "assistant" => model_blocks(&record, text, cwd),
         _ => Vec::new(),
     };
-    let model = fields.text("model_id");
+    let messages = blocks.into_iter().map(|block| Message {
+        model: record.text("model_id").to_owned(),
+        ..Message::of(block)
+    });
+    messages.collect()
+}
+
+fn model_blocks(record: &Value, text: String, cwd: &Path) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    if !text.trim().is_empty() {
+        blocks.push(Block::Text(text));
+    }
+    for RecordedCall { id, name, input } in calls_in(record) {
+        for call in calls::recorded(&name, &input.unwrap_or_default(), cwd) {
+            let id = id.clone();
+            blocks.push(Block::ToolUse { id, call });
+        }
+    }
     blocks
-        .into_iter()
-        .map(|block| Message {
-            model: model.to_owned(),
-            ..Message::of(block)
-        })
-        .collect()
+}
+
+/// The history has no flag for a failure, only the words that the model reads.
+fn is_error(result: &str) -> bool {
+    let first_line = result.lines().next().unwrap_or_default();
+    for label in ["exit: ", "Exit code: "] {
+        if let Some(status) = first_line.strip_prefix(label) {
+            return !status.starts_with('0');
+        }
+    }
+    let starts = ["Error", "Hook denied", "Failed to parse arguments"];
+    starts.iter().any(|start| first_line.starts_with(start))
+        || first_line.starts_with("Tool `") && first_line.contains("` failed")
 }
