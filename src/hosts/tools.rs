@@ -146,10 +146,10 @@ pub fn staged(host: &HostTable, call: &ToolCall) -> Option<(&'static str, Object
     let row = host
         .tools
         .iter()
-        .find(|row| row.claude == call.name && row.when_empty.is_empty())?;
+        .find(|row| row.claude == call.name && row.when_empty.is_empty() && row.is_default())?;
     let mut input = Object::new();
     for (key, field) in &call.input {
-        if let Some(theirs) = host_field(row, key, &input) {
+        if let Some(theirs) = backward(row.fields, key) {
             input.insert(theirs.to_owned(), host_value(host, row, key, field.value()));
         }
     }

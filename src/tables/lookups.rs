@@ -145,6 +145,11 @@ impl HostTable {
 }
 
 impl HostTool {
+    /// False for a tool whose fields are all from another tool set.
+    pub fn is_default(&self) -> bool {
+        !self.fields.is_empty() || self.other_fields.is_empty()
+    }
+
     /// The host's input fields in any of its tool sets, with Claude's.
     pub fn all_fields(&self) -> impl Iterator<Item = (Text, Text)> + use<> {
         self.fields.iter().chain(self.other_fields).copied()

@@ -170,7 +170,8 @@ fn views(name: &str, input: &LazyObject, cwd: &Path) -> Views {
 fn every_view(name: &str, input: &LazyObject, cwd: &Path) -> Views {
     let mut views = views(name, input, cwd);
     for row in TABLE.rows_of(name) {
-        if !views.iter().any(|view| view.name == row.claude) {
+        let is_ruled_out = !row.when_empty.is_empty() && !input.text(row.when_empty).is_empty();
+        if !is_ruled_out && !views.iter().any(|view| view.name == row.claude) {
             views.push(ToolCall::new(row.claude, LazyObject::new()));
         }
     }

@@ -65,7 +65,8 @@ pub fn unwrap_arguments(wrapper: &LazyObject) -> Option<LazyObject> {
 fn from_history(call: &Call) -> Option<LazyObject> {
     let recorded = call.recorded()?;
     let mut input = recorded.input?;
-    if TABLE.mcp_wrappers.contains(&recorded.name.as_str()) {
+    let name = call.tool.tool_name;
+    if name.contains(TABLE.mcp_separator) && recorded.name != name {
         input = with_files_read(call, input)?;
     }
     // The history has the call from before any rewrite, and the payload from after it.
@@ -84,6 +85,9 @@ fn with_files_read(call: &Call, mut wrapper: LazyObject) -> Option<LazyObject> {
     } else if let Some(typed) = wrapper.field("tool_input_file").as_str() {
         let arguments = read_json(call, typed)?;
         wrapper.insert("tool_input".to_owned(), arguments);
+        wrapper
+            .entry("tool_name".to_owned())
+            .or_insert_with(|| Lazy::of(call.tool.tool_name));
     }
     wrapper.retain(|key, _| key == "tool_name" || key == "tool_input");
     (wrapper.field("tool_name") == call.tool.tool_name).then_some(wrapper)
