@@ -1,10 +1,12 @@
 //! Claude Code's matchers: everything, a list of exact names, or a JavaScript regex.
 
-use crate::limits;
+mod cost;
+mod js_regex;
+mod syntax;
+
+pub use js_regex::JsRegex;
+
 use crate::tables::{CLAUDE, backward, forward};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
 
 #[derive(Clone, Debug)]
 pub enum Matcher {
@@ -19,38 +21,21 @@ impl Matcher {
         if ["", "*", ".*"].contains(&text) {
             return Self::All;
         }
-        if text
-            .chars()
-            .all(|letter| is_name_letter(letter) || "|, ".contains(letter))
-        {
-            return Self::names(text.split(['|', ',']).map(str::trim));
+        if is_list(text, "|, ") {
+            return Self::names(text);
         }
-        // `^(A|B)$` is only a list, and as one it needs no engine and says exactly which tools it meets.
-        let anchored = text
-            .strip_prefix('^')
-            .and_then(|text| text.strip_suffix('$'));
-        let grouped = anchored.and_then(|text| {
-            text.strip_prefix("(?:")
-                .or(text.strip_prefix('('))?
-                .strip_suffix(')')
-        });
-        let list = grouped.or(anchored.filter(|name| !name.contains('|')));
-        if let Some(list) = list.filter(|list| {
-            list.chars()
-                .all(|letter| is_name_letter(letter) || letter == '|')
-        }) {
-            return Self::names(list.split('|'));
+        if let Some(list) = anchored_list(text) {
+            return Self::names(list);
         }
         JsRegex::new(text).map_or_else(Self::Invalid, Self::Regex)
     }
 
-    fn names<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        Self::Names(
-            names
-                .filter(|name| !name.is_empty())
-                .map(str::to_owned)
-                .collect(),
-        )
+    fn names(list: &str) -> Self {
+        let names = list
+            .split(['|', ','])
+            .map(str::trim)
+            .filter(|name| !name.is_empty());
+        Self::Names(names.map(str::to_owned).collect())
     }
 
     pub fn matches(&self, subject: &str) -> bool {
@@ -61,9 +46,8 @@ impl Matcher {
                 name == subject || forward(CLAUDE.old_tool_names, name) == Some(subject)
             }),
             Self::Regex(regex) => {
-                regex.is_match(subject)
-                    || backward(CLAUDE.old_tool_names, subject)
-                        .is_some_and(|old| regex.is_match(old))
+                let old_name = backward(CLAUDE.old_tool_names, subject);
+                regex.is_match(subject) || old_name.is_some_and(|name| regex.is_match(name))
             }
         }
     }
@@ -75,56 +59,54 @@ impl Matcher {
     }
 }
 
+/// The `A|B` of `^(A|B)$`. As a list it needs no engine, and says exactly which tools it matches.
+fn anchored_list(text: &str) -> Option<&str> {
+    let inner = text.strip_prefix('^')?.strip_suffix('$')?;
+    if is_list(inner, "") {
+        return Some(inner);
+    }
+    let group = inner.strip_prefix('(')?.strip_suffix(')')?;
+    let list = group.strip_prefix("?:").unwrap_or(group);
+    is_list(list, "|").then_some(list)
+}
+
+fn is_list(text: &str, separators: &str) -> bool {
+    text.chars()
+        .all(|letter| is_name_letter(letter) || separators.contains(letter))
+}
+
 fn is_name_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_' || letter == '-'
 }
 
-/// A JavaScript regex that cannot hang. When it takes too long it counts as a match, so a guard still runs.
-#[derive(Clone, Debug)]
-pub struct JsRegex {
-    regex: Arc<regress::Regex>,
-    may_explode: bool,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl JsRegex {
-    const PATIENCE: Duration = Duration::from_millis(250);
-    const MAX_RUNAWAYS: usize = 3;
-
-    pub fn new(pattern: &str) -> Result<Self, String> {
-        if pattern.len() > limits::REGEX_BYTES {
-            return Err(format!(
-                "it is longer than the limit of {} bytes",
-                limits::REGEX_BYTES
-            ));
+    #[test]
+    fn names_are_exact_and_regexes_have_no_anchors() {
+        let cases = [
+            ("*", "Bash", true),
+            ("Edit, Write", "Write", true),
+            ("Edit|Write", "NotebookEdit", false),
+            ("bash", "Bash", false),
+            ("Edit.*", "NotebookEdit", true),
+            ("^Edit|Write$", "Editor", true),
+            ("Task", "Agent", true),
+            ("^Tas.$", "Agent", true),
+            ("(Bash", "Bash", false),
+        ];
+        for (matcher, tool, expected) in cases {
+            let is_match = Matcher::parse(matcher).matches(tool);
+            assert_eq!(is_match, expected, "{matcher} on {tool}");
         }
-        let regex =
-            regress::Regex::new(pattern).map_err(|error| error.to_string().to_lowercase())?;
-        let repeats_a_group = [")*", ")+", "){"]
-            .iter()
-            .any(|repeat| pattern.contains(repeat));
-        let may_explode = repeats_a_group || pattern.matches(['*', '+', '?', '{', '(']).count() > 3;
-        Ok(Self {
-            regex: Arc::new(regex),
-            may_explode,
-        })
     }
 
-    pub fn is_match(&self, subject: &str) -> bool {
-        static RUNAWAYS: AtomicUsize = AtomicUsize::new(0);
-        if !self.may_explode && subject.len() <= 128 {
-            return self.regex.find(subject).is_some();
+    #[test]
+    fn an_anchored_group_of_names_is_a_list() {
+        for text in ["^(Edit|Write)$", "^(?:Edit|Write)$"] {
+            let matcher = Matcher::parse(text);
+            assert!(matches!(matcher, Matcher::Names(names) if names == ["Edit", "Write"]));
         }
-        if RUNAWAYS.load(Ordering::Relaxed) >= Self::MAX_RUNAWAYS {
-            return true;
-        }
-        let (sender, receiver) = mpsc::channel();
-        let (regex, subject) = (self.regex.clone(), subject.to_owned());
-        std::thread::Builder::new()
-            .spawn(move || sender.send(regex.find(&subject).is_some()))
-            .ok();
-        receiver.recv_timeout(Self::PATIENCE).unwrap_or_else(|_| {
-            RUNAWAYS.fetch_add(1, Ordering::Relaxed);
-            true
-        })
     }
 }
