@@ -1,12 +1,17 @@
 //! Reads what a hook answered, and combines answers, by Claude Code's rules.
 
+mod schema;
+
 use super::Hook;
 use crate::json::{Object, parse_wire};
 use crate::limits;
 use crate::tables::Event;
-use serde::{Deserialize, Deserializer};
+use schema::Reading;
 use serde_json::Value;
 use std::time::Duration;
+
+/// Of the message that says why a hook failed.
+const FAILURE_CHARS: usize = 500;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExitStatus {
@@ -70,93 +75,42 @@ pub struct Verdict {
     pub has_failed: bool,
 }
 
-/// Claude Code rejects `null` where it accepts an absent key.
-fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    value: D,
-) -> Result<Option<T>, D::Error> {
-    T::deserialize(value).map(Some)
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Answer {
-    #[serde(deserialize_with = "present")]
-    r#continue: Option<bool>,
-    stop_reason: String,
-    #[serde(deserialize_with = "present")]
-    decision: Option<String>,
-    reason: String,
-    system_message: String,
-    #[serde(deserialize_with = "present")]
-    hook_specific_output: Option<Specific>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Specific {
-    hook_event_name: String,
-    #[serde(deserialize_with = "present")]
-    permission_decision: Option<String>,
-    permission_decision_reason: String,
-    additional_context: String,
-    #[serde(deserialize_with = "present")]
-    updated_input: Option<Object>,
-    updated_tool_output: Option<Value>,
-    #[serde(rename = "updatedMCPToolOutput")]
-    updated_mcp_tool_output: Option<Value>,
-}
-
 impl Verdict {
-    pub fn of(hook: &Hook, event: Event, finished: &ProcessOutput, dialect: Dialect) -> Self {
+    pub fn of(hook: &Hook, event: Event, output: &ProcessOutput, dialect: Dialect) -> Self {
         let name = format!("The {} hook {}", event.name(), hook.label);
-        let stdout = String::from_utf8_lossy(&finished.stdout);
-        let stdout = stdout.trim_start_matches('\u{feff}').trim();
-        let stderr = String::from_utf8_lossy(&finished.stderr).trim().to_owned();
-        let has_exited = matches!(finished.ending, ExitStatus::Exited(_));
-        let json = (has_exited && stdout.starts_with('{'))
-            .then(|| parse_wire::<Value>(stdout.as_bytes()).ok())
-            .flatten();
-        let answer = json.map(|json| Self::of_answer(json, event, dialect));
-
-        let failure = match (&finished.ending, &answer) {
-            (ExitStatus::Exited(2) | ExitStatus::Backgrounded, _) => None,
-            (ExitStatus::TimedOut, _) => Some("timed out".to_owned()),
-            (ExitStatus::Failed(cause), _) => Some(format!("failed: {cause}")),
-            (_, Some(Err(cause))) => {
-                Some(format!("gave an answer that Claude Code rejects: {cause}"))
-            }
-            (ExitStatus::Exited(0), _) => None,
-            (ExitStatus::Exited(status), _) => Some(format!(
-                "exited with status {status}. {}",
-                stderr.lines().last().unwrap_or_default()
-            )),
-        };
-        let is_plain = answer.is_none();
-        let mut verdict = answer.and_then(Result::ok).unwrap_or_default();
         let facts = event.facts();
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        let stdout = stdout.trim_start_matches('\u{feff}').trim();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let has_exited = matches!(output.ending, ExitStatus::Exited(_));
+        let looks_like_json = stdout.starts_with('{');
 
-        if finished.ending == ExitStatus::Exited(2) {
+        let mut reading = None;
+        if has_exited
+            && looks_like_json
+            && let Ok(json) = parse_wire::<Value>(stdout.as_bytes())
+        {
+            reading = Some(schema::read(&json, event, dialect));
+        }
+        let is_plain_text = reading.is_none() && has_exited && !stdout.is_empty();
+        let Reading {
+            mut verdict,
+            rejection,
+        } = reading.unwrap_or_default();
+
+        if output.ending == ExitStatus::Exited(2) {
             if !matches!(&verdict.decision, Decision::Block(reason) if !reason.is_empty()) {
-                verdict.decision = Decision::Block(stderr);
+                verdict.decision = Decision::Block(stderr.trim().to_owned());
             }
-        } else if finished.is_cut && stdout.starts_with('{') && facts.guards {
+        } else if output.is_cut && looks_like_json && facts.guards {
             let limit = limits::describe(limits::HOOK_OUTPUT_BYTES);
             verdict.decision = Decision::Block(format!(
                 "{name} gave an answer longer than the limit of {limit}."
             ));
-        } else if let Some(failure) = failure {
-            let text: String = format!("{name} {failure}")
-                .trim_end()
-                .chars()
-                .take(500)
-                .collect();
-            verdict.has_failed = true;
-            if hook.handler.blocks_on_failure && !hook.handler.is_async && !facts.gates {
-                verdict.decision = Decision::Block(text);
-            } else if verdict.decision == Decision::Pass {
-                verdict.messages.push(text);
-            }
-        } else if is_plain && facts.text_is_context && has_exited && !stdout.is_empty() {
+        } else if let Some(failure) = failure(&output.ending, rejection, stderr.trim()) {
+            let blocks = hook.handler.blocks_on_failure && !hook.handler.is_async && !facts.gates;
+            verdict.add_failure(&format!("{name} {failure}"), blocks);
+        } else if is_plain_text && facts.text_is_context {
             verdict.context.push(stdout.to_owned());
         }
 
@@ -168,59 +122,14 @@ impl Verdict {
         verdict
     }
 
-    fn of_answer(json: Value, event: Event, dialect: Dialect) -> Result<Self, String> {
-        let answer: Answer =
-            serde_json::from_value(json).map_err(|_| "a field has the wrong type")?;
-        let is_strict = dialect == Dialect::Claude;
-        let mut decision = match answer.decision.as_deref() {
-            None | Some("approve") => Decision::Pass,
-            Some("block") => Decision::Block(answer.reason.clone()),
-            Some(word) if !is_strict => permission(word, &answer.reason)?,
-            Some(_) => return Err("`decision` must be `approve` or `block`".into()),
-        };
-        if is_strict
-            && answer
-                .hook_specific_output
-                .as_ref()
-                .is_some_and(|it| it.hook_event_name != event.name())
-        {
-            return Err(format!(
-                "`hookSpecificOutput` needs `\"hookEventName\": \"{}\"`",
-                event.name()
-            ));
+    fn add_failure(&mut self, message: &str, blocks: bool) {
+        let message = message.trim_end().chars().take(FAILURE_CHARS).collect();
+        self.has_failed = true;
+        if blocks {
+            self.decision = Decision::Block(message);
+        } else if self.decision == Decision::Pass {
+            self.messages.push(message);
         }
-        let specific = answer.hook_specific_output.unwrap_or_default();
-        if let Some(word) = specific
-            .permission_decision
-            .filter(|_| event == Event::PreToolUse)
-        {
-            let reason = [specific.permission_decision_reason, answer.reason]
-                .into_iter()
-                .find(|reason| !reason.is_empty());
-            let specific = permission(&word, &reason.unwrap_or_default())?;
-            if matches!(specific, Decision::Block(_)) || specific > decision {
-                decision = specific;
-            }
-        }
-        let given = |text: String| Vec::from_iter((!text.is_empty()).then_some(text));
-        let output = specific
-            .updated_tool_output
-            .or(specific.updated_mcp_tool_output);
-        Ok(Self {
-            decision,
-            updated_input: specific
-                .updated_input
-                .filter(|_| event == Event::PreToolUse),
-            updated_output: output.filter(|_| event == Event::PostToolUse),
-            context: given(specific.additional_context),
-            messages: given(answer.system_message),
-            halt: (answer.r#continue == Some(false)).then(|| {
-                given(answer.stop_reason)
-                    .pop()
-                    .unwrap_or_else(|| "A hook ended the turn.".into())
-            }),
-            has_failed: false,
-        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -230,22 +139,24 @@ impl Verdict {
             && self.messages.is_empty()
     }
 
-    /// Of several rewrites the last to finish wins, and its index is returned. All else keeps the given order.
+    /// Of several rewrites the last to finish wins, and its index is returned.
+    /// All else keeps the given order.
     pub fn combined(timed: impl Iterator<Item = (Duration, Self)>) -> (Self, Option<usize>) {
-        let rewrites =
-            |verdict: &Self| verdict.updated_input.is_some() || verdict.updated_output.is_some();
-        let mut verdicts: Vec<_> = timed
-            .enumerate()
-            .map(|(index, (took, verdict))| (rewrites(&verdict).then_some(took), index, verdict))
-            .collect();
-        verdicts.sort_by_key(|(rewrote_after, ..)| *rewrote_after);
-        let rewriter = verdicts
-            .last()
-            .and_then(|(rewrote_after, index, _)| rewrote_after.and(Some(*index)));
         let mut combined = Self::default();
-        verdicts
-            .into_iter()
-            .for_each(|(.., verdict)| combined.absorb(verdict));
+        let mut rewrites = Vec::new();
+        for (index, (took, verdict)) in timed.enumerate() {
+            if verdict.updated_input.is_some() || verdict.updated_output.is_some() {
+                rewrites.push((took, index, verdict));
+            } else {
+                combined.absorb(verdict);
+            }
+        }
+        rewrites.sort_by_key(|(took, ..)| *took);
+        let mut rewriter = None;
+        for (_, index, verdict) in rewrites {
+            combined.absorb(verdict);
+            rewriter = Some(index);
+        }
         (combined, rewriter)
     }
 
@@ -265,12 +176,55 @@ impl Verdict {
     }
 }
 
-fn permission(word: &str, reason: &str) -> Result<Decision, String> {
-    match word {
-        "allow" => Ok(Decision::Pass),
-        // Deferring parks the call until someone decides, and asking is the nearest thing to that.
-        "ask" | "defer" => Ok(Decision::Ask(reason.to_owned())),
-        "deny" => Ok(Decision::Block(reason.to_owned())),
-        _ => Err("`permissionDecision` must be `allow`, `deny`, `ask` or `defer`".into()),
+/// What went wrong with a hook, as the end of a sentence about it.
+fn failure(ending: &ExitStatus, rejection: Option<String>, stderr: &str) -> Option<String> {
+    match (ending, rejection) {
+        (ExitStatus::Backgrounded, _) | (ExitStatus::Exited(0), None) => None,
+        (ExitStatus::TimedOut, _) => Some("timed out".to_owned()),
+        (ExitStatus::Failed(cause), _) => Some(format!("failed: {cause}")),
+        (ExitStatus::Exited(_), Some(cause)) => {
+            Some(format!("gave an answer that Claude Code rejects: {cause}"))
+        }
+        (ExitStatus::Exited(status), None) => {
+            let last_line = stderr.lines().last().unwrap_or_default();
+            Some(format!("exited with status {status}. {last_line}"))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_strictest_decision_wins_and_blocks_keep_each_reason() {
+        let decisions = [
+            Decision::Block("one".into()),
+            Decision::Ask("sure?".into()),
+            Decision::Pass,
+            Decision::Block("two".into()),
+        ];
+        let verdicts = decisions.map(|decision| Verdict {
+            decision,
+            ..Verdict::default()
+        });
+        let timed = verdicts.map(|verdict| (Duration::ZERO, verdict));
+        let (combined, rewriter) = Verdict::combined(timed.into_iter());
+        assert_eq!(combined.decision, Decision::Block("one\ntwo".into()));
+        assert_eq!(rewriter, None);
+    }
+
+    #[test]
+    fn the_rewrite_that_finishes_last_wins() {
+        let timed = [1, 3, 2].map(|seconds| {
+            let verdict = Verdict {
+                updated_output: Some(seconds.into()),
+                ..Verdict::default()
+            };
+            (Duration::from_secs(seconds), verdict)
+        });
+        let (combined, rewriter) = Verdict::combined(timed.into_iter());
+        assert_eq!(combined.updated_output, Some(3.into()));
+        assert_eq!(rewriter, Some(1));
     }
 }

@@ -24,6 +24,24 @@ fn an_answer_blocks_exactly_when_it_would_in_claude_code() {
             says(merged(permission("allow"), json!({ "decision": "block" }))),
             true,
         ),
+        (
+            says(merged(
+                specific("Stop", json!({})),
+                json!({ "decision": "block" }),
+            )),
+            true,
+        ),
+        (
+            says(merged(
+                specific("Nope", json!({})),
+                json!({ "decision": "block" }),
+            )),
+            false,
+        ),
+        (
+            says(json!({ "decision": "block", "suppressOutput": "yes" })),
+            false,
+        ),
         (says(permission("ask")), true),
         (
             hook(r#"printf %s '{"decision": "block", "reason": "half \ud83d"}'"#),
@@ -52,6 +70,7 @@ fn an_answer_blocks_exactly_when_it_would_in_claude_code() {
             false,
         ),
         (hook_with("exit 2", json!({ "async": true })), false),
+        (then(json!({ "async": true }), "exit 2"), false),
         (hook("echo '{\"async\": true}'; sleep 2; exit 2"), false),
     ];
     for (handler, blocks) in cases {
