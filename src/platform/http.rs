@@ -1,10 +1,17 @@
 //! Posts a payload for an `http` hook.
 
+mod proxy;
+
+use super::jobs::shutdown::Parent;
 use crate::claude::{ExitStatus, ProcessOutput};
 use crate::limits;
 use std::io::Read;
 use std::time::{Duration, Instant};
+use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
+
+/// The client sets these from the body.
+const FRAMING_HEADERS: [&str; 2] = ["content-length", "transfer-encoding"];
 
 /// A static program must not load the system's resolver modules, which may be from another glibc.
 #[cfg(static_glibc)]
@@ -16,7 +23,7 @@ fn use_built_in_resolvers() {
     static ONCE: std::sync::Once = std::sync::Once::new();
     // SAFETY: both are static C strings, and `ONCE` holds back every lookup until this is done.
     ONCE.call_once(|| {
-        _ = unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) }
+        _ = unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) };
     });
 }
 
@@ -27,62 +34,79 @@ pub fn post(
     timeout: Duration,
 ) -> ProcessOutput {
     let started = Instant::now();
-    #[cfg(static_glibc)]
-    use_built_in_resolvers();
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .build();
-    // A redirect would take the headers' secrets to an address that nobody chose.
-    let config = ureq::Agent::config_builder()
-        .timeout_global(Some(timeout))
-        .max_redirects(0)
-        .tls_config(tls);
-    let mut request = config.build().new_agent().post(url);
-    let own = |name: &str| {
-        ["content-length", "transfer-encoding"]
-            .iter()
-            .any(|own| name.eq_ignore_ascii_case(own))
+    let limit = limits::HOOK_OUTPUT_BYTES + 2 * body.len();
+    let response = Parent::watch_during(|| send(url, headers, body, timeout, limit + 1));
+    let mut stdout = match response {
+        Ok(bytes) => bytes,
+        Err(error) => return ProcessOutput::without_output(ending_of(error), started.elapsed()),
     };
-    if !headers
-        .iter()
-        .any(|(name, _)| name.eq_ignore_ascii_case("content-type"))
-    {
-        request = request.content_type("application/json");
-    }
-    for (name, value) in headers.iter().filter(|(name, _)| !own(name)) {
-        request = request.header(*name, value.replace(['\r', '\n', '\0'], ""));
-    }
-
-    let (mut stdout, limit) = (Vec::new(), limits::HOOK_OUTPUT_BYTES + 2 * body.len());
-    let answered = request.send(body).and_then(|response| {
-        if !response.status().is_success() {
-            return Err(ureq::Error::StatusCode(response.status().as_u16()));
-        }
-        Ok(response
-            .into_body()
-            .into_reader()
-            .take(limit as u64)
-            .read_to_end(&mut stdout)?)
-    });
-    let ending = match answered {
-        Ok(_)
-            if stdout
-                .trim_ascii()
-                .first()
-                .is_none_or(|first| *first == b'{') =>
-        {
-            ExitStatus::Exited(0)
-        }
-        Ok(_) => ExitStatus::Failed("the response is not JSON".into()),
-        Err(ureq::Error::Timeout(_)) => ExitStatus::TimedOut,
-        Err(ureq::Error::BadUri(_)) => ExitStatus::Failed("the URL is not valid".into()),
-        Err(error) => ExitStatus::Failed(error.to_string()),
+    let is_cut = stdout.len() > limit;
+    stdout.truncate(limit);
+    let ending = match stdout.trim_ascii_start().first() {
+        None | Some(b'{') => ExitStatus::Exited(0),
+        Some(_) => ExitStatus::Failed("the response is not JSON".into()),
     };
     ProcessOutput {
         ending,
-        is_cut: stdout.len() == limit,
         stdout,
         stderr: Vec::new(),
+        is_cut,
         took: started.elapsed(),
+    }
+}
+
+/// Returns at most `limit` bytes of the response.
+fn send(
+    url: &str,
+    headers: &[(&str, String)],
+    body: &[u8],
+    timeout: Duration,
+    limit: usize,
+) -> Result<Vec<u8>, ureq::Error> {
+    #[cfg(static_glibc)]
+    use_built_in_resolvers();
+    let url = Uri::try_from(url).map_err(|error| ureq::Error::BadUri(error.to_string()))?;
+    let mut request = agent_for(&url, timeout)?.post(url);
+    let has_content_type = headers
+        .iter()
+        .any(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+    if !has_content_type {
+        request = request.content_type("application/json");
+    }
+    for (name, value) in headers {
+        if !FRAMING_HEADERS.contains(&name.to_ascii_lowercase().as_str()) {
+            request = request.header(*name, value.replace(['\r', '\n', '\0'], ""));
+        }
+    }
+
+    let response = request.send(body)?;
+    if !response.status().is_success() {
+        return Err(ureq::Error::StatusCode(response.status().as_u16()));
+    }
+    let mut bytes = Vec::new();
+    let reader = response.into_body().into_reader();
+    reader.take(limit as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn agent_for(url: &Uri, timeout: Duration) -> Result<ureq::Agent, ureq::Error> {
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .build();
+    let config = ureq::Agent::config_builder()
+        .timeout_global(Some(timeout))
+        // A redirect would take the headers' secrets to an address that nobody chose.
+        .max_redirects(0)
+        .proxy(proxy::for_url(url)?)
+        .tls_config(tls);
+    Ok(config.build().new_agent())
+}
+
+fn ending_of(error: ureq::Error) -> ExitStatus {
+    match error {
+        ureq::Error::Timeout(_) => ExitStatus::TimedOut,
+        // The error quotes the URL, which may hold a secret.
+        ureq::Error::BadUri(_) => ExitStatus::Failed("the URL is not valid".into()),
+        error => ExitStatus::Failed(error.to_string()),
     }
 }
