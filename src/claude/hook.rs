@@ -1,6 +1,11 @@
 //! One hook, checked against Claude Code's schema.
 
-use crate::json::{Fields, RawHook, Shape, Span};
+mod label;
+
+pub(super) use label::has_script_ending;
+pub use label::label;
+
+use crate::json::{RawHook, Shape, Span};
 use crate::limits;
 use crate::places::digest;
 use crate::tables::{CLAUDE, Event};
@@ -25,6 +30,8 @@ pub struct Plugin {
     pub id: String,
     pub root: PathBuf,
     pub options: BTreeMap<String, String>,
+    /// The settings file that turns it on. A plugin in a skills folder needs none.
+    pub enabled_in: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -137,12 +144,9 @@ impl Hook {
 
 impl Command {
     pub fn written(&self) -> String {
-        [&self.line]
-            .into_iter()
-            .chain(self.args.iter().flatten())
-            .cloned()
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut words = vec![self.line.as_str()];
+        words.extend(self.args.iter().flatten().map(String::as_str));
+        words.join(" ")
     }
 }
 
@@ -159,46 +163,41 @@ impl Handler {
             return Err("`matcher` must be a string".into());
         }
         let fields = &listed.handler;
-        let text = |key| typed::<String>(fields, key, "a string");
-        let required = |key| text(key)?.ok_or(format!("`{key}` is missing"));
-        let texts = |key| typed::<Vec<String>>(fields, key, "a list of strings");
-        let flag = |key| typed::<bool>(fields, key, "true or false").map(Option::unwrap_or_default);
-        let choice = |key, default, other| match text(key)? {
-            Some(value) if value != default && value != other => {
-                Err(format!("`{key}` must be `{default}` or `{other}`"))
-            }
-            value => Ok(value.is_some_and(|value| value == other)),
-        };
-
-        let action = match required("type")?.as_str() {
-            "command" => Action::Command(Command {
-                line: required("command")?,
-                args: texts("args")?,
-                in_powershell: choice("shell", "bash", "powershell")?,
-            }),
-            "http" => Action::Http(Webhook {
-                url: required("url")?,
-                headers: typed(fields, "headers", "an object of strings")?.unwrap_or_default(),
-                allowed_variables: texts("allowedEnvVars")?.unwrap_or_default(),
-            }),
-            kind if CLAUDE.model_handlers.contains(&kind) => Action::InClaude(kind.to_owned()),
-            kind => return Err(format!("there is no type `{kind}`")),
-        };
+        let action = Action::read(fields)?;
         let timeout_s = typed::<f64>(fields, "timeout", "a number")?;
         if timeout_s.is_some_and(|seconds| seconds <= 0.0) {
             return Err("`timeout` must be above zero".into());
         }
         let is_command = matches!(action, Action::Command(_));
-        let rewakes = is_command && flag("asyncRewake")?;
+        let can_fail = !matches!(action, Action::InClaude(_));
+        let rewakes = is_command && flag(fields, "asyncRewake")?;
         Ok(Self {
-            condition: text("if")?.filter(|rule| !rule.is_empty()),
+            condition: text(fields, "if")?.filter(|rule| !rule.is_empty()),
             timeout_s,
-            blocks_on_failure: !matches!(action, Action::InClaude(_))
-                && choice("onFailure", "continue", "block")?,
-            is_async: rewakes || is_command && flag("async")?,
+            blocks_on_failure: can_fail && chooses(fields, "onFailure", "continue", "block")?,
+            is_async: rewakes || (is_command && flag(fields, "async")?),
             rewakes,
             action,
         })
+    }
+}
+
+impl Action {
+    fn read(fields: &Value) -> Result<Self, String> {
+        match required(fields, "type")?.as_str() {
+            "command" => Ok(Self::Command(Command {
+                line: required(fields, "command")?,
+                args: texts(fields, "args")?,
+                in_powershell: chooses(fields, "shell", "bash", "powershell")?,
+            })),
+            "http" => Ok(Self::Http(Webhook {
+                url: required(fields, "url")?,
+                headers: typed(fields, "headers", "an object of strings")?.unwrap_or_default(),
+                allowed_variables: texts(fields, "allowedEnvVars")?.unwrap_or_default(),
+            })),
+            kind if CLAUDE.model_handlers.contains(&kind) => Ok(Self::InClaude(kind.to_owned())),
+            kind => Err(format!("there is no type `{kind}`")),
+        }
     }
 }
 
@@ -210,49 +209,28 @@ fn typed<T: DeserializeOwned>(fields: &Value, key: &str, kind: &str) -> Result<O
         .map_err(|_| format!("`{key}` must be {kind}"))
 }
 
-pub(super) fn has_script_ending(word: &str) -> bool {
-    let endings = [
-        "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "ps1",
-        "lua", "go",
-    ];
-    word.rsplit_once('.')
-        .is_some_and(|(stem, ending)| !stem.is_empty() && endings.contains(&ending))
+fn text(fields: &Value, key: &str) -> Result<Option<String>, String> {
+    typed(fields, key, "a string")
 }
 
-/// Only a script's or program's own name qualifies: any other word could be a secret.
-pub fn label(handler: &Value) -> String {
-    let line = handler.text("command");
-    let words = shlex::split(line)
-        .unwrap_or_else(|| line.split_whitespace().take(1).map(str::to_owned).collect());
-    let words = || {
-        words
-            .iter()
-            .map(String::as_str)
-            .chain(handler.texts("args"))
-    };
-    let name_of = |word: &str| {
-        let name = word.trim_end_matches(';').rsplit('/').next()?;
-        let is_plain = name
-            .chars()
-            .all(|letter| letter.is_alphanumeric() || "._-[".contains(letter));
-        (is_plain && !name.is_empty() && !word.contains(['=', ':', '@']))
-            .then(|| name.chars().take(48).collect())
-    };
-    let script = || {
-        words()
-            .filter_map(name_of)
-            .find(|name: &String| has_script_ending(name))
-    };
-    let program = || {
-        name_of(
-            words()
-                .take_while(|word| !word.contains("=$") && !word.contains("=`"))
-                .find(|word| !word.contains('='))?,
-        )
-    };
-    let kind = || name_of(handler.text("type")).filter(|_| line.is_empty());
-    script()
-        .or_else(program)
-        .or_else(kind)
-        .unwrap_or_else(|| "inline".into())
+fn required(fields: &Value, key: &str) -> Result<String, String> {
+    text(fields, key)?.ok_or_else(|| format!("`{key}` is missing"))
+}
+
+fn texts(fields: &Value, key: &str) -> Result<Option<Vec<String>>, String> {
+    typed(fields, key, "a list of strings")
+}
+
+fn flag(fields: &Value, key: &str) -> Result<bool, String> {
+    Ok(typed(fields, key, "true or false")?.unwrap_or(false))
+}
+
+/// Whether a field that takes one of two words has the one that is not its default.
+fn chooses(fields: &Value, key: &str, default: &str, other: &str) -> Result<bool, String> {
+    match text(fields, key)? {
+        None => Ok(false),
+        Some(word) if word == default => Ok(false),
+        Some(word) if word == other => Ok(true),
+        Some(_) => Err(format!("`{key}` must be `{default}` or `{other}`")),
+    }
 }

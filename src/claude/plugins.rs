@@ -1,138 +1,189 @@
-//! Finds the hooks of installed, enabled plugins.
+//! Finds the plugins that are on, as Claude Code does.
 
-use super::Plugin;
+mod contents;
+mod marketplaces;
+mod skills;
+
 use super::settings::{Settings, variables};
+use super::{Layer, Plugin};
 use crate::json::{Document, Fields, Unreadable};
 use crate::places::{self, Scope};
 use crate::tables::{CLAUDE, Reason, claude as gaps};
-use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use contents::Contents;
+use marketplaces::Marketplaces;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
+const SWITCHES: &str = "enabledPlugins";
+
+/// An MCP server that a plugin brings.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PluginServer {
+    /// As the plugin has it: `notes`.
+    pub name: String,
+    /// As Claude Code's tool names have it: `plugin_guard_notes`.
+    pub claude_name: String,
+}
+
+/// Why a plugin that is on runs no hooks.
+enum Unusable {
+    NotInstalled,
+    NotInMarketplace,
+    /// Its marketplace entry claims to be its whole manifest, but it has another.
+    Conflicting,
+    Unreadable(Unreadable),
+}
+
+impl From<Unreadable> for Unusable {
+    fn from(error: Unreadable) -> Self {
+        Self::Unreadable(error)
+    }
+}
+
+impl fmt::Display for Unusable {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NotInstalled => write!(formatter, "not installed"),
+            Self::NotInMarketplace => write!(formatter, "not found in their marketplace's folder"),
+            Self::Conflicting => write!(formatter, "in conflict with their marketplace entry"),
+            Self::Unreadable(error) => write!(formatter, "unreadable ({error})"),
+        }
+    }
+}
+
+/// A plugin that is on, whether or not it can be loaded.
+struct Candidate {
+    id: String,
+    enabled_in: Option<PathBuf>,
+    contents: Result<Contents, Unusable>,
+}
+
+/// A scope's plugins, each with its hooks, and what is wrong with the others.
 pub(super) fn enabled(
     settings: &Settings,
     scope: Scope,
 ) -> (Vec<(Plugin, Vec<Document>)>, Vec<Reason>) {
-    let is_on = |switch: &Value| switch == true || switch.is_array();
-    let switches = |layer: &'_ super::Layer| {
-        layer.document.root["enabledPlugins"]
-            .as_object()
-            .cloned()
-            .unwrap_or_default()
-    };
-    let effective: BTreeMap<_, _> = settings.layers().flat_map(switches).collect();
-    let mut wanted = BTreeMap::new();
-    for layer in settings.layers_of(scope) {
-        let on = switches(layer)
-            .into_iter()
-            .filter(|(id, switch)| is_on(switch) && is_on(&effective[id]));
-        wanted.extend(on.map(|(id, _)| (id, &layer.document.path)));
-    }
-
-    let (mut plugins, mut unusable) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-    for (id, enabled_in) in wanted {
-        let root = install_path(&id, &settings.project).ok_or("not installed".to_owned());
-        let found = root.and_then(|root| match documents(&id, &root) {
-            Ok(documents) => Ok((root, documents)),
-            Err(error) => Err(format!("unreadable ({error})")),
-        });
-        match found {
-            Ok((root, documents)) => {
-                // Options reach commands, so a project's settings may not set them.
-                let trusted = settings.user.iter().chain(&settings.managed);
-                let options = trusted.flat_map(|layer| {
-                    variables(&layer.document.root["pluginConfigs"][&id]["options"])
-                });
-                plugins.push((
-                    Plugin {
-                        options: options.collect(),
-                        id,
-                        root,
-                    },
-                    documents,
-                ));
+    let mut plugins = Vec::new();
+    let mut unusable = BTreeMap::<_, Vec<_>>::new();
+    let mut candidates = switched_on(settings, settings.layers_of(scope).iter());
+    candidates.extend(skills::plugins(settings, scope));
+    for Candidate {
+        id,
+        enabled_in,
+        contents,
+    } in candidates
+    {
+        match contents.and_then(|contents| Ok((contents.hooks()?, contents.root))) {
+            Ok((documents, root)) => {
+                let plugin = Plugin {
+                    options: options(settings, &id),
+                    id,
+                    root,
+                    enabled_in,
+                };
+                plugins.push((plugin, documents));
             }
-            Err(cause) => unusable.entry((enabled_in, cause)).or_default().push(id),
+            Err(cause) => {
+                let place = enabled_in.unwrap_or_else(|| skills::folder(settings, scope));
+                let file = places::shown(&place, &settings.project);
+                let ids = unusable.entry((file, cause.to_string())).or_default();
+                ids.push(id);
+            }
         }
     }
-    let problem = |((file, cause), ids): ((&PathBuf, String), Vec<String>)| {
-        gaps::PLUGIN_MISSING.reason(&[
-            ("names", &ids.join(", ")),
-            ("file", &places::shown(file, &settings.project)),
-            ("cause", &cause),
-        ])
-    };
-    (plugins, unusable.into_iter().map(problem).collect())
+    let problems = unusable.iter().map(|((file, cause), ids)| {
+        gaps::PLUGIN_MISSING.reason(&[("names", &ids.join(", ")), ("file", file), ("cause", cause)])
+    });
+    (plugins, problems.collect())
 }
 
-/// The folder of the plugin's current version, preferring an installation made for this project.
+/// The MCP servers of the plugins that any layer turns on.
+#[allow(dead_code)]
+pub fn plugin_servers(settings: &Settings) -> Vec<PluginServer> {
+    let mut candidates = switched_on(settings, settings.layers());
+    candidates.extend(skills::plugins(settings, Scope::User));
+    if has_trusted_project(settings) {
+        candidates.extend(skills::plugins(settings, Scope::Project));
+    }
+    let servers: BTreeSet<_> = candidates
+        .into_iter()
+        .filter_map(|candidate| candidate.contents.ok())
+        .flat_map(|contents| contents.servers())
+        .collect();
+    servers.into_iter().collect()
+}
+
+/// The folder that a marketplace's plugin is in now.
 pub fn install_path(id: &str, project: &Path) -> Option<PathBuf> {
-    static INSTALLED: LazyLock<Value> = LazyLock::new(|| {
-        Document::value_of(&places::claude_home().join(CLAUDE.files.installed_plugins))
-    });
-    let installs = one_or_many(&INSTALLED["plugins"][id]).iter();
-    let present = installs.filter(|install| Path::new(install.text("installPath")).is_dir());
-    let best = present.min_by_key(|install| {
-        (
-            Path::new(install.text("projectPath")) != project,
-            install["scope"] != "user",
-        )
-    });
-    best.map(|install| install.text("installPath").into())
+    let contents = Marketplaces::registered(project).find(id).ok()?;
+    Some(contents.root)
 }
 
-fn documents(id: &str, root: &Path) -> Result<Vec<Document>, Unreadable> {
-    let mut paths = vec![root.join(CLAUDE.files.plugin_hooks)];
-    let mut documents = Vec::new();
-    let manifest_path = root.join(CLAUDE.files.plugin_manifest);
-    let manifest = Document::read(&manifest_path)?.map(|manifest| (manifest_path, manifest.root));
-    for (declared_in, manifest) in manifest.into_iter().chain(marketplace_entry(id)) {
-        for declared in one_or_many(&manifest["hooks"]) {
-            if let Some(path) = declared.as_str().map(|path| places::absolute(root, path)) {
-                paths.extend((!paths.contains(&path)).then_some(path));
-            } else if declared.is_object() {
-                let events = declared.get("hooks").unwrap_or(declared);
-                documents.push(Document::parse(
-                    &declared_in,
-                    json!({ "hooks": events }).to_string().into_bytes(),
-                )?);
+/// The marketplaces' plugins that one of `layers` turns on, and no stronger layer turns off.
+fn switched_on<'a>(settings: &Settings, layers: impl Iterator<Item = &'a Layer>) -> Vec<Candidate> {
+    let mut files = BTreeMap::new();
+    for layer in layers {
+        for (id, value) in layer.document.root.entries(SWITCHES) {
+            // A list of versions is valid, but leaves the plugin off.
+            let is_on = value == true && switch(settings, id) == Some(value);
+            if is_on && !skills::is_id(id) {
+                files.insert(id, &layer.document.path);
             }
         }
     }
-    for path in paths {
-        documents.extend(Document::read(&path)?);
+    if files.is_empty() {
+        return Vec::new();
     }
-    Ok(documents)
+    let marketplaces = Marketplaces::of(settings);
+    let candidates = files.into_iter().map(|(id, file)| Candidate {
+        id: id.clone(),
+        enabled_in: Some(file.clone()),
+        contents: marketplaces.find(id),
+    });
+    candidates.collect()
 }
 
-fn marketplace_entry(id: &str) -> Option<(PathBuf, Value)> {
-    let (name, marketplace) = id.rsplit_once('@')?;
-    let known = Document::value_of(&places::claude_home().join(CLAUDE.files.marketplaces));
-    let path = Path::new(known[marketplace]["installLocation"].as_str()?)
-        .join(CLAUDE.files.marketplace_manifest);
-    let entry = Document::value_of(&path)
-        .items("plugins")
-        .iter()
-        .find(|entry| entry["name"] == name)?
-        .clone();
-    Some((path, entry))
+/// What the strongest layer that names a plugin says of it.
+fn switch<'a>(settings: &'a Settings, id: &str) -> Option<&'a Value> {
+    let mut strongest_first = settings.layers().rev();
+    strongest_first.find_map(|layer| layer.document.root[SWITCHES].get(id))
+}
+
+/// In an untrusted folder `project` is set, but none of its settings are loaded.
+fn has_trusted_project(settings: &Settings) -> bool {
+    !settings.of_project.is_empty()
+}
+
+/// Options reach commands, so a project's settings may not set them.
+fn options(settings: &Settings, id: &str) -> BTreeMap<String, String> {
+    let trusted = settings.user.iter().chain(&settings.managed);
+    trusted
+        .flat_map(|layer| variables(&layer.document.root["pluginConfigs"][id]["options"]))
+        .collect()
 }
 
 fn one_or_many(value: &Value) -> &[Value] {
-    value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice)
+    match value {
+        Value::Array(items) => items,
+        other => std::slice::from_ref(other),
+    }
+}
+
+/// Puts `filler` in place of each character that Claude Code does not allow in a name.
+fn sanitized(name: &str, filler: &str) -> String {
+    name.replace(
+        |letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter),
+        filler,
+    )
 }
 
 impl Plugin {
     pub fn data_folder(&self) -> PathBuf {
-        let name = self.id.replace(
-            |letter: char| !letter.is_ascii_alphanumeric() && letter != '_',
-            "-",
-        );
         places::claude_home()
             .join(CLAUDE.files.plugin_data)
-            .join(name)
+            .join(sanitized(&self.id, "-"))
     }
 }

@@ -1,0 +1,185 @@
+//! Finds the folder of a marketplace's plugin: in place, or where Claude Code installed it.
+
+use super::contents::{Contents, Manifest};
+use super::{Unusable, has_trusted_project, one_or_many};
+use crate::claude::Settings;
+use crate::json::{Document, Fields};
+use crate::tables::CLAUDE;
+use crate::{git, places};
+use serde_json::Value;
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+pub struct Marketplaces<'a> {
+    project: &'a Path,
+    by_name: BTreeMap<String, Marketplace>,
+    /// Claude Code's record of the copies that it made.
+    installed: Value,
+}
+
+struct Marketplace {
+    root: PathBuf,
+    /// Its source is a folder or file on this machine, so its own plugins are read in place.
+    is_local: bool,
+    catalog: OnceCell<Value>,
+}
+
+impl<'a> Marketplaces<'a> {
+    /// Those that Claude Code has registered on this machine.
+    pub fn registered(project: &'a Path) -> Self {
+        let home = places::claude_home();
+        let known = Document::value_of(&home.join(CLAUDE.files.marketplaces));
+        let mut by_name = BTreeMap::new();
+        for (name, record) in known.as_object().into_iter().flatten() {
+            let root = Path::new(record.text("installLocation"));
+            if root.is_absolute() {
+                let marketplace = Marketplace::new(root.to_owned(), is_local(&record["source"]));
+                by_name.insert(name.clone(), marketplace);
+            }
+        }
+        Self {
+            project,
+            by_name,
+            installed: Document::value_of(&home.join(CLAUDE.files.installed_plugins)),
+        }
+    }
+
+    /// Also those that the settings declare, which replace a registered one of the same name.
+    pub fn of(settings: &'a Settings) -> Self {
+        let mut marketplaces = Self::registered(&settings.project);
+        let declared: BTreeMap<_, _> = settings
+            .layers()
+            .flat_map(|layer| layer.document.root.entries("extraKnownMarketplaces"))
+            .collect();
+        for (key, declaration) in declared {
+            if let Some(root) = local_root(&declaration["source"], settings) {
+                let marketplace = Marketplace::new(root, true);
+                // Claude Code registers it under its own name, whatever the key.
+                if let Some(name) = marketplace.catalog()["name"].as_str() {
+                    marketplaces.by_name.insert(name.to_owned(), marketplace);
+                } else {
+                    let by_name = &mut marketplaces.by_name;
+                    by_name.entry(key.clone()).or_insert(marketplace);
+                }
+            }
+        }
+        marketplaces
+    }
+
+    pub fn find(&self, id: &str) -> Result<Contents, Unusable> {
+        let (name, marketplace) = id.rsplit_once('@').unwrap_or((id, ""));
+        let marketplace = self.by_name.get(marketplace);
+        let entry = marketplace.and_then(|marketplace| marketplace.entry(name));
+        // Even a local marketplace may list a plugin that has to be fetched.
+        let is_fetched = entry
+            .as_ref()
+            .is_some_and(|entry| entry.fields["source"].is_object());
+        let root = match marketplace {
+            Some(marketplace) if marketplace.is_local && !is_fetched => entry
+                .as_ref()
+                .and_then(|entry| marketplace.folder_of(entry))
+                .ok_or(Unusable::NotInMarketplace)?,
+            _ => self.installed_copy(id).ok_or(Unusable::NotInstalled)?,
+        };
+        Ok(Contents {
+            name: name.to_owned(),
+            manifest: Manifest::of_folder(&root)?,
+            entry,
+            root,
+        })
+    }
+
+    /// Prefers a copy that was installed for this project, then one for the user.
+    fn installed_copy(&self, id: &str) -> Option<PathBuf> {
+        let best = one_or_many(&self.installed["plugins"][id])
+            .iter()
+            .filter(|copy| Path::new(copy.text("installPath")).is_dir())
+            .min_by_key(|copy| {
+                let is_for_project = Path::new(copy.text("projectPath")) == self.project;
+                (!is_for_project, copy["scope"] != "user")
+            })?;
+        Some(best.text("installPath").into())
+    }
+}
+
+impl Marketplace {
+    fn new(root: PathBuf, is_local: bool) -> Self {
+        Self {
+            root,
+            is_local,
+            catalog: OnceCell::new(),
+        }
+    }
+
+    fn catalog_file(&self) -> PathBuf {
+        self.root.join(CLAUDE.files.marketplace_manifest)
+    }
+
+    fn catalog(&self) -> &Value {
+        self.catalog
+            .get_or_init(|| Document::value_of(&self.catalog_file()))
+    }
+
+    fn entry(&self, name: &str) -> Option<Manifest> {
+        let entries = self.catalog().items("plugins");
+        let fields = entries.iter().find(|entry| entry["name"] == name)?;
+        Some(Manifest {
+            file: self.catalog_file(),
+            fields: fields.clone(),
+        })
+    }
+
+    /// A source starts with `./`, or lies under `pluginRoot`. It may not leave the marketplace.
+    fn folder_of(&self, entry: &Manifest) -> Option<PathBuf> {
+        let mut path = PathBuf::from(entry.fields["source"].as_str()?);
+        if !path.starts_with(".") {
+            let plugin_root = self.catalog()["metadata"]["pluginRoot"].as_str()?;
+            path = Path::new(plugin_root).join(path);
+        }
+        let stays_inside = path
+            .components()
+            .all(|part| matches!(part, Component::CurDir | Component::Normal(_)));
+        let folder = places::absolute(&self.root, path);
+        (stays_inside && folder.is_dir()).then_some(folder)
+    }
+}
+
+fn is_local(source: &Value) -> bool {
+    ["directory", "file"].contains(&source.text("source"))
+}
+
+/// The folder of a declared marketplace, if it is on this machine.
+fn local_root(source: &Value, settings: &Settings) -> Option<PathBuf> {
+    if !is_local(source) {
+        return None;
+    }
+    let path = resolve(Path::new(source["path"].as_str()?), settings)?;
+    if source["source"] == "file" {
+        // The file is `.claude-plugin/marketplace.json` within the marketplace.
+        return Some(path.parent()?.parent()?.to_owned());
+    }
+    Some(path)
+}
+
+/// A relative path starts in the project even in the user's settings, so it needs a trusted one.
+fn resolve(path: &Path, settings: &Settings) -> Option<PathBuf> {
+    if let Ok(in_home) = path.strip_prefix("~") {
+        return Some(places::absolute(&places::home(), in_home));
+    }
+    if path.is_relative() && !has_trusted_project(settings) {
+        return None;
+    }
+    Some(places::absolute(&in_main_checkout(&settings.project), path))
+}
+
+/// Claude Code reads a linked worktree's marketplaces from the main checkout.
+fn in_main_checkout(project: &Path) -> PathBuf {
+    if let Some(root) = git::root_of(project)
+        && let Some(main) = git::main_checkout(project)
+        && let Ok(inside) = project.strip_prefix(root)
+    {
+        return main.join(inside);
+    }
+    project.to_owned()
+}
