@@ -213,6 +213,8 @@ tables! {
         trust_variable: Text,
         config: Text,
         history: Text,
+        /// The tools that a session offers, beside its history.
+        offered_tools: Text,
         /// The log of all sessions, in the host's home folder.
         log: Text,
         system: List,
@@ -282,6 +284,8 @@ tables! {
         fields: Pairs,
         /// Like `fields`, for those that the host's default tools do not offer.
         other_fields: Pairs,
+        /// Host fields that one tool of this name obeys and another ignores.
+        unshared_fields: List,
         /// The host field that names the folder in which a command runs.
         folder_field: Text,
         /// If a file is missing, the tool takes one whose name differs only in its kind of spaces.

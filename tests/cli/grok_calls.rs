@@ -18,7 +18,12 @@ fn shown(sandbox: &Sandbox, tool: &str, input: Value) -> Vec<String> {
     let project = format!("{}/", sandbox.project.display());
     let mut calls = Vec::new();
     for seen in sandbox.seen() {
-        let values = Value::from_iter(seen["tool_input"].as_object().unwrap().values().cloned());
+        let values: Value = seen["tool_input"]
+            .as_object()
+            .unwrap()
+            .values()
+            .cloned()
+            .collect();
         calls.push(format!("{} {values}", text(&seen["tool_name"])).replace(&project, ""));
     }
     calls
@@ -67,6 +72,24 @@ fn every_tool_set_is_shown_as_claudes_tools() {
             [text(&call[2])]
         );
     }
+}
+
+#[test]
+fn a_filter_that_the_tool_set_ignores_is_not_shown() {
+    let sandbox = recording("PreToolUse");
+    let grep = json!({ "name": "grep", "parameters": { "properties": { "glob": {} } } });
+    sandbox.write_json(
+        "~/grok/tool_definitions.json",
+        &json!([{ "function": grep }]),
+    );
+    let ignored = shown(
+        &sandbox,
+        "grep",
+        json!({ "pattern": "x", "include": "*.md" }),
+    );
+    assert_eq!(ignored, [r#"Grep ["x","content"]"#]);
+    let obeyed = shown(&sandbox, "grep", json!({ "pattern": "x", "glob": "*.md" }));
+    assert_eq!(obeyed, [r#"Grep ["x","*.md","content"]"#]);
 }
 
 #[test]

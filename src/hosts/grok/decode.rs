@@ -10,7 +10,7 @@ use crate::json::{LazyObject, Object};
 use crate::places;
 use crate::tables::Event;
 use anyhow::{Result, bail, ensure};
-use payload::{Common, Notification, Prompt, StopReason, Subjects, TurnEnd, read};
+use payload::{Common, Notification, StopReason, Subjects, Submission, TurnEnd, read};
 
 pub fn envelope(payload: &LazyObject) -> Result<EventEnvelope> {
     let common: Common = read(payload)?;
@@ -100,7 +100,7 @@ fn lifecycle(event: Event, subject: &str, default: &str) -> HookEvent {
 }
 
 /// `None` for a prompt that Grok wrote itself, to wake the model.
-fn prompt(fields: &Prompt) -> Option<HookEvent> {
+fn prompt(fields: &Submission) -> Option<HookEvent> {
     if let Some(id) = fields.prompt_id
         && TABLE.own_prompt_ids.iter().any(|own| id.starts_with(own))
     {

@@ -24,15 +24,38 @@ pub fn whole(call: &Call) -> Result<Input> {
         input.context(NOT_AN_OBJECT)?
     };
     let is_wrapped = is_wrapper(call, &input)?;
-    let arguments = if is_wrapped {
+    let mut arguments = if is_wrapped {
         unwrap_arguments(&input).context(NOT_AN_OBJECT)?
     } else {
         input
     };
+    remove_ignored(call, &mut arguments);
     Ok(Input {
         arguments,
         is_wrapped,
     })
+}
+
+/// A filter that the tool ignores must not make a search look narrower than it is.
+fn remove_ignored(call: &Call, arguments: &mut LazyObject) {
+    for row in TABLE.rows_of(call.tool.tool_name) {
+        for key in row.unshared_fields {
+            if arguments.contains_key(*key) && is_offered(call, key) == Some(false) {
+                arguments.shift_remove(*key);
+            }
+        }
+    }
+}
+
+fn is_offered(call: &Call, key: &str) -> Option<bool> {
+    let path = call.common.transcript_path?;
+    let bytes = paths::read(&path.with_file_name(TABLE.files.offered_tools))?;
+    let tools: Vec<Value> = parse_wire(&bytes).ok()?;
+    let tool = tools
+        .iter()
+        .map(|tool| &tool["function"])
+        .find(|tool| tool["name"] == call.tool.tool_name)?;
+    Some(tool["parameters"]["properties"].get(key).is_some())
 }
 
 /// Grok reports a direct call and a wrapped one under the same name. With further keys the input

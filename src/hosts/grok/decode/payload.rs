@@ -49,7 +49,7 @@ pub struct ToolUse<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Prompt<'a> {
+pub struct Submission<'a> {
     pub prompt: &'a str,
     pub prompt_id: Option<&'a str>,
 }
