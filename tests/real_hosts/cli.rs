@@ -21,6 +21,12 @@ pub enum Cli {
 struct Table {
     other_tools: Vec<String>,
     tool: Vec<Row>,
+    subagents: Subagents,
+}
+
+#[derive(Deserialize)]
+struct Subagents {
+    stop_tool: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -53,6 +59,7 @@ impl Cli {
         let table: Table = toml::from_str(text).unwrap();
         table.other_tools.iter().any(|name| name == tool)
             || table.tool.iter().any(|row| row.host == tool)
+            || table.subagents.stop_tool.as_deref() == Some(tool)
     }
 
     /// Points it at the model, and trusts the project.
