@@ -152,12 +152,12 @@ impl Verdict {
             }
         }
         rewrites.sort_by_key(|(took, ..)| *took);
-        let mut rewriter = None;
+        let mut winner = None;
         for (_, index, verdict) in rewrites {
             combined.absorb(verdict);
-            rewriter = Some(index);
+            winner = Some(index);
         }
-        (combined, rewriter)
+        (combined, winner)
     }
 
     /// Adds the verdict of a hook that finished later.

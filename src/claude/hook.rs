@@ -131,7 +131,8 @@ impl Hook {
             .timeout_s
             .or(of_event)
             .unwrap_or(CLAUDE.default_timeout_s);
-        Duration::from_secs_f64(seconds.min(limits::TIMEOUT_S as f64))
+        let longest = Duration::from_secs(limits::TIMEOUT_S);
+        Duration::from_secs_f64(seconds.min(longest.as_secs_f64()))
     }
 
     pub fn command(&self) -> Option<&Command> {

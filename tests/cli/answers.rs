@@ -75,9 +75,9 @@ fn an_answer_blocks_exactly_when_it_would_in_claude_code() {
     ];
     for (handler, blocks) in cases {
         let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", handler.clone())]);
-        HOSTS
-            .iter()
-            .for_each(|host| assert_eq!(sandbox.blocks(*host, "ls"), blocks, "{host:?} {handler}"));
+        for host in HOSTS {
+            assert_eq!(sandbox.blocks(host, "ls"), blocks, "{host:?} {handler}");
+        }
     }
 }
 
@@ -135,7 +135,7 @@ fn a_webhook_gets_the_payload_and_only_allowed_variables() {
         ("KEY", "one\r\nX-Evil: 1".into()),
         ("OTHER", "secret".into()),
     ];
-    let served = std::thread::spawn(move || {
+    let exchange = std::thread::spawn(move || {
         let mut request = server.recv().unwrap();
         let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
         let key = request
@@ -153,7 +153,7 @@ fn a_webhook_gets_the_payload_and_only_allowed_variables() {
         (body, key)
     });
     assert_eq!(sandbox.before_shell(Gemini, "ls")["reason"], "because");
-    let (body, key) = served.join().unwrap();
+    let (body, key) = exchange.join().unwrap();
     assert_eq!(
         (text(&body["tool_name"]), key.as_str()),
         ("Bash", "<oneX-Evil: 1|>")
@@ -248,7 +248,9 @@ fn fifty_calls_at_once_lose_no_context_and_no_log_line() {
     );
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", echo)]);
     std::thread::scope(|threads| {
-        (0..50).for_each(|_| drop(threads.spawn(|| sandbox.before_shell(Gemini, "ls"))))
+        for _ in 0..50 {
+            threads.spawn(|| sandbox.before_shell(Gemini, "ls"));
+        }
     });
     assert_eq!(sandbox.run("log --format json").out.lines().count(), 50);
     assert_eq!(

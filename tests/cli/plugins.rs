@@ -38,14 +38,14 @@ fn write_marketplace(sandbox: &Sandbox, folder: &str, plugin: &str) {
     );
 }
 
-fn switch(id: &str, value: Value) -> Value {
-    json!({ "enabledPlugins": { id: value } })
+fn switch(id: &str, value: impl Into<Value>) -> Value {
+    json!({ "enabledPlugins": { id: value.into() } })
 }
 
 fn declaring(kind: &str, path: &str) -> Value {
     let source = json!({ "source": kind, "path": path });
     let declared = json!({ "extraKnownMarketplaces": { "team": { "source": source } } });
-    merged(switch("guard@team", json!(true)), declared)
+    merged(switch("guard@team", true), declared)
 }
 
 /// Registers the marketplace and installs a copy of its plugin, as Claude Code would.
@@ -110,7 +110,7 @@ fn only_a_fetched_plugin_runs_from_its_installed_copy() {
         write_plugin(&sandbox, "mk/all/under", &json!({ "name": "guard" }));
         write_catalog(&sandbox, "mk", json!({ "source": source }));
         install(&sandbox, kind, "mk");
-        sandbox.write_json(SHARED, &switch("guard@team", json!(true)));
+        sandbox.write_json(SHARED, &switch("guard@team", true));
         assert_eq!(
             refusal(&sandbox, "project").as_deref(),
             expected,
@@ -181,9 +181,9 @@ fn a_plugin_in_the_skills_folder_guards_until_its_id_is_turned_off() {
     sandbox.write_json(".claude/skills/plain/hooks/hooks.json", &guard("plain"));
     sandbox.migrate();
     assert_eq!(sandbox.before_shell(Gemini, "ls")["reason"], "folder");
-    sandbox.write_json(LOCAL, &switch("folder@skills-dir", json!(false)));
+    sandbox.write_json(LOCAL, &switch("folder@skills-dir", false));
     assert_eq!(refusal(&sandbox, "project").as_deref(), Some("folder"));
-    sandbox.write_json(LOCAL, &switch("guard@skills-dir", json!(false)));
+    sandbox.write_json(LOCAL, &switch("guard@skills-dir", false));
     assert_eq!(refusal(&sandbox, "project"), None);
 }
 
@@ -193,7 +193,7 @@ fn a_skills_plugin_that_is_off_by_default_needs_its_switch() {
     let manifest = json!({ "name": "guard", "defaultEnabled": false });
     write_plugin(&sandbox, ".claude/skills/folder", &manifest);
     assert_eq!(refusal(&sandbox, "project"), None);
-    sandbox.write_json(SHARED, &switch("guard@skills-dir", json!(true)));
+    sandbox.write_json(SHARED, &switch("guard@skills-dir", true));
     assert_eq!(refusal(&sandbox, "project").as_deref(), Some("folder"));
 }
 

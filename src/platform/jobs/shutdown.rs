@@ -65,7 +65,8 @@ impl Signals {
     }
 
     pub fn clear_child_exits(&self) {
-        (&self.child_exits).read(&mut [0; 256]).ok();
+        // Each byte stands for a signal. Any that are left only wake the next wait.
+        let _count = (&self.child_exits).read(&mut [0; 256]);
     }
 }
 
