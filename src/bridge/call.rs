@@ -216,6 +216,9 @@ impl<'a> Call<'a> {
                 shell_env::hide(view, &self.session.folder);
             }
         }
+        for server in &self.snapshot.header.plugin_servers {
+            server.add_view(&mut event.views);
+        }
         let selected = self.select(event, taken)?;
 
         // Compaction may drop what a later hook would want to read.

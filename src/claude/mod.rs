@@ -18,7 +18,7 @@ pub use faults::nothing_named;
 pub use hook::{Action, Command, Hook, Origin, Plugin, Webhook, label};
 pub use matcher::{JsRegex, Matcher};
 pub use moment::{Agent, HookEvent, Surroundings, ToolCall};
-pub use plugins::install_path;
+pub use plugins::{PluginServer, install_path, plugin_servers};
 pub use response::{Outcome, ToolResult, output_text};
 pub use scripts::Program;
 pub use settings::{Layer, LoadedHook, Settings};

@@ -5,8 +5,8 @@ mod marketplaces;
 mod skills;
 
 use super::settings::{Settings, variables};
-use super::{Layer, Plugin};
-use crate::json::{Document, Fields, Unreadable};
+use super::{Layer, Plugin, ToolCall};
+use crate::json::{Document, Fields, LazyObject, Unreadable};
 use crate::places::{self, Scope};
 use crate::tables::{CLAUDE, Reason, claude as gaps};
 use contents::Contents;
@@ -26,6 +26,21 @@ pub struct PluginServer {
     pub name: String,
     /// As Claude Code's tool names have it: `plugin_guard_notes`.
     pub claude_name: String,
+}
+
+impl PluginServer {
+    /// The hosts know the server by its own name, so a call to it also gets Claude Code's.
+    pub fn add_view(&self, views: &mut Vec<ToolCall>) {
+        let Some(call) = views.last() else { return };
+        if call.mcp_server.as_ref() != Some(&self.name) {
+            return;
+        }
+        let prefix = ToolCall::of_mcp(&self.name, "", LazyObject::new()).name;
+        if let Some(tool) = call.name.strip_prefix(&prefix) {
+            let view = ToolCall::of_mcp(&self.claude_name, tool, call.input.clone());
+            views.insert(0, view);
+        }
+    }
 }
 
 /// Why a plugin that is on runs no hooks.
@@ -101,11 +116,10 @@ pub(super) fn enabled(
 }
 
 /// The MCP servers of the plugins that any layer turns on.
-#[allow(dead_code)]
 pub fn plugin_servers(settings: &Settings) -> Vec<PluginServer> {
     let mut candidates = switched_on(settings, settings.layers());
     candidates.extend(skills::plugins(settings, Scope::User));
-    if has_trusted_project(settings) {
+    if settings.has_project {
         candidates.extend(skills::plugins(settings, Scope::Project));
     }
     let servers: BTreeSet<_> = candidates
@@ -150,11 +164,6 @@ fn switched_on<'a>(settings: &Settings, layers: impl Iterator<Item = &'a Layer>)
 fn switch<'a>(settings: &'a Settings, id: &str) -> Option<&'a Value> {
     let mut strongest_first = settings.layers().rev();
     strongest_first.find_map(|layer| layer.document.root[SWITCHES].get(id))
-}
-
-/// In an untrusted folder `project` is set, but none of its settings are loaded.
-fn has_trusted_project(settings: &Settings) -> bool {
-    !settings.of_project.is_empty()
 }
 
 /// Options reach commands, so a project's settings may not set them.

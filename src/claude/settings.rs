@@ -30,6 +30,8 @@ pub struct LoadedHook {
 #[derive(Debug, Default)]
 pub struct Settings {
     pub project: PathBuf,
+    /// False in a folder that is not trusted, of which nothing may be used.
+    pub has_project: bool,
     pub user: Option<Layer>,
     /// Shared first, then local.
     pub of_project: Vec<Layer>,
@@ -111,9 +113,11 @@ impl Settings {
             .iter()
             .filter_map(|(path, origin)| keep(read(path, *origin)))
             .collect();
+        let has_project = project.is_some();
         let project = project.map_or_else(places::home, Path::to_owned);
         (
             Self {
+                has_project,
                 project,
                 user,
                 of_project,
@@ -145,6 +149,7 @@ impl Settings {
         )?;
         let settings = Self {
             project: project.to_owned(),
+            has_project: true,
             of_project: shared.into_iter().collect(),
             ..Self::default()
         };

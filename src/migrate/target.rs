@@ -263,7 +263,11 @@ fn bridge_entries(
         .unwrap_or_default()
         .saturating_sub(Duration::from_secs(TIMEOUT_MARGIN_S));
     for ((source, _), assessment) in draft.hooks.iter().zip(assessments) {
-        let is_personal = source.hook.origin == Origin::Personal;
+        // The bridge takes the main file's absence for a loss of its guards, and a plugin in the
+        // skills folder needs no such file.
+        let plugin = source.hook.plugin.as_ref();
+        let is_personal = source.hook.origin == Origin::Personal
+            || plugin.is_some_and(|it| it.enabled_in.is_none());
         if is_personal { &mut mine } else { &mut shared }
             .extend(host.always.iter().map(|event| Subscription::new(event, "")));
         if assessment.outcome.runs() && !(is_off_for_team && is_off) {

@@ -1,10 +1,10 @@
 //! Decides one hook's outcome on one host, from the tables.
 
 use super::{MatchedTools, Outcome, Subscription, Subscriptions};
-use crate::claude::{Action, Hook, LoadedHook, Matcher, Origin, Program};
+use crate::claude::{Action, Condition, Hook, LoadedHook, Matcher, Origin, Program};
 use crate::json::Fields;
 use crate::tables::{
-    CLAUDE, Event, Gap, HostMoment, HostTable, Reason, Text, claude as gaps, forward,
+    CLAUDE, Event, Gap, HostMoment, HostTable, HostTool, Reason, Text, claude as gaps, forward,
 };
 
 #[derive(Debug)]
@@ -159,7 +159,9 @@ impl Assessment {
             return;
         }
         let matcher = Matcher::parse(&hook.matcher);
-        let is_known = |word: &&str| host.tool_names().any(|name| name == *word);
+        let is_known = |word: &&str| {
+            host.rows_of(word).any(HostTool::is_default) || host.other_tools.contains(word)
+        };
         // `write` is far more often a slip for `Write` than a wish for the host's tool of that name.
         let is_typo = |word: &str| {
             CLAUDE
@@ -239,10 +241,20 @@ impl Assessment {
             return;
         };
         let matcher = || Matcher::parse(&source.hook.matcher);
+        let condition = source
+            .hook
+            .handler
+            .condition
+            .as_deref()
+            .and_then(Condition::parse);
         let applies = |gap: &Gap| {
             (gap.events.is_empty() || gap.events.contains(&event))
                 && (gap.when_key.is_empty() || source.listed.handler.is_true(gap.when_key))
-                && (gap.when_value.is_empty() || matcher().matches(gap.when_value))
+                && (gap.when_value.is_empty()
+                    || (matcher().matches(gap.when_value)
+                        && condition
+                            .as_ref()
+                            .is_none_or(|it| it.tool == gap.when_value)))
                 && (gap.when_named.is_empty()
                     || Matcher::words(&source.hook.matcher).any(|word| word == gap.when_named))
                 && (!gap.when_narrowed || !matches!(matcher(), Matcher::All))

@@ -45,7 +45,7 @@ impl Subscription {
         need.tool
             .replace(ANY_TOOL, "")
             .chars()
-            .all(|letter| letter.is_ascii_lowercase() || letter == '_')
+            .all(|letter| letter.is_ascii_alphabetic() || letter == '_')
             .then_some(need)
     }
 

@@ -163,8 +163,6 @@ tables! {
         denies_on_failure: bool,
         /// With one of these flags the host runs inside an editor, and fires no tool events.
         editor_flags: List,
-        /// The host drops `plugin_NAME_` from the name of a Claude plugin's MCP server.
-        shortens_plugin_servers: bool,
         /// Events whose matcher must be one exact value.
         exact_matchers: List,
         mcp_pattern: Text,

@@ -263,7 +263,7 @@ fn stopping_the_bridge_stops_its_hooks() {
 
 #[test]
 fn a_runaway_matcher_runs_its_guard_instead_of_hanging() {
-    let sandbox = Sandbox::migrated(&[("PreToolUse", "^mcp__(a+)+$", hook(DENY))]);
+    let sandbox = Sandbox::migrated(&[("PreToolUse", "^mcp__(?=(a+)+$)", hook(DENY))]);
     assert_eq!(
         sandbox.before(Grok, &format!("{}__x", "a".repeat(60)), json!({}))["reason"],
         "refused"

@@ -232,3 +232,28 @@ fn the_users_entry_takes_nothing_from_an_untrusted_folder() {
     install(&sandbox, "directory", "~/mk");
     assert_eq!(refusal(&sandbox, "user").as_deref(), Some("mine"));
 }
+
+#[test]
+fn a_guard_meets_a_plugins_server_under_its_own_name() {
+    let sandbox = Sandbox::new();
+    let plugin = ".claude/skills/guard";
+    sandbox.write(
+        &format!("{plugin}/.claude-plugin/plugin.json"),
+        r#"{"name": "guard"}"#,
+    );
+    let servers = json!({ "mcpServers": { "notes": { "command": "notes" } } });
+    sandbox.write_json(&format!("{plugin}/.mcp.json"), &servers);
+    let guard = settings(&[("PreToolUse", "mcp__plugin_guard_notes__save", hook(DENY))]);
+    sandbox.write_json(&format!("{plugin}/hooks/hooks.json"), &guard);
+    sandbox.migrate();
+    assert!(is_refusal(&sandbox.before(
+        Host::Grok,
+        "notes__save",
+        json!({})
+    )));
+    assert!(!is_refusal(&sandbox.before(
+        Host::Grok,
+        "other__save",
+        json!({})
+    )));
+}

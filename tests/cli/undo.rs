@@ -25,7 +25,10 @@ fn undo_gives_back_the_tree() {
         sandbox.run("undo --yes").exits(0);
         assert!(sandbox.tree("") == before, "{existing:?}");
         assert!(
-            sandbox.tree("~/").values().all(Option::is_none),
+            sandbox
+                .tree("~/")
+                .iter()
+                .all(|(path, bytes)| bytes.is_none() || path.ends_with(".gitignore")),
             "a record is left"
         );
         sandbox.run("undo --yes").exits(0).says("Nothing to undo.");

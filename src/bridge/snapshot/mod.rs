@@ -7,7 +7,7 @@ mod sources;
 
 use super::Launcher;
 use super::session::Session;
-use crate::claude::{Hook, Matcher};
+use crate::claude::{Hook, Matcher, PluginServer};
 use crate::hosts::{EventEnvelope, Host, Role};
 use crate::outcome::ToolList;
 use crate::places::{self, PROGRAM, Scope};
@@ -69,6 +69,7 @@ pub struct Header {
     /// The host events on which the project's entry sends context as a rewrite.
     pub contested: Vec<String>,
     pub lost_guards: Vec<LostGuards>,
+    pub plugin_servers: Vec<PluginServer>,
     /// Several files of entries may each start the bridge for one event.
     pub has_several_entries: bool,
     host_process: Option<u32>,

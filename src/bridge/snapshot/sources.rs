@@ -3,7 +3,7 @@
 use super::{Header, LostGuards, Section, SessionHook, write_line};
 use crate::bridge::session::Session;
 use crate::bridge::{Launcher, log};
-use crate::claude::{Hook, Settings};
+use crate::claude::{Hook, Settings, plugin_servers};
 use crate::hosts::entries::{self, Installed, TIMEOUT_MARGIN_S};
 use crate::hosts::{Host, Trust};
 use crate::json::{Unreadable, read_bytes};
@@ -117,6 +117,7 @@ impl Reader<'_> {
         }
         let (running, problems) = running_hooks(&settings, self.table, self.scope, launcher)?;
         self.running.extend(running);
+        self.header.plugin_servers.extend(plugin_servers(&settings));
         for problem in problems {
             self.notify(&problem);
         }

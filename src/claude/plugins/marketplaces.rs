@@ -1,7 +1,7 @@
 //! Finds the folder of a marketplace's plugin: in place, or where Claude Code installed it.
 
 use super::contents::{Contents, Manifest};
-use super::{Unusable, has_trusted_project, one_or_many};
+use super::{Unusable, one_or_many};
 use crate::claude::Settings;
 use crate::json::{Document, Fields};
 use crate::tables::CLAUDE;
@@ -167,7 +167,7 @@ fn resolve(path: &Path, settings: &Settings) -> Option<PathBuf> {
     if let Ok(in_home) = path.strip_prefix("~") {
         return Some(places::absolute(&places::home(), in_home));
     }
-    if path.is_relative() && !has_trusted_project(settings) {
+    if path.is_relative() && !settings.has_project {
         return None;
     }
     Some(places::absolute(&in_main_checkout(&settings.project), path))
