@@ -104,13 +104,12 @@ fn a_hook_that_goes_to_the_background_can_still_read_and_print() {
 }
 
 #[test]
-fn a_hook_in_the_background_ends_at_its_timeout() {
-    let script = format!("trap '' TERM; echo $$ > pid; {ANNOUNCE}; exec sleep 60 >&- 2>&-");
-    let handler = hook_with(&script, json!({ "timeout": 3.5 }));
-    let sandbox = Sandbox::with(&[("PreToolUse", "Bash", handler)]);
+fn a_hook_in_the_background_outlives_its_timeout() {
+    let script = format!("{ANNOUNCE}; sleep 3; echo working && touch finished");
+    let handler = hook_with(&script, json!({ "timeout": 2 }));
+    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", handler)]);
     assert_eq!(answer(&sandbox), json!({}));
-    assert!(is_running(&sandbox, "pid"));
-    eventually("the hook ends", || !is_running(&sandbox, "pid"));
+    eventually("the hook finishes", || sandbox.exists("finished"));
 }
 
 #[test]

@@ -127,7 +127,7 @@ impl<'a> Process<'a> {
                 return Some(ExitStatus::TimedOut);
             }
         } else if announces_async(&self.stdout.bytes) {
-            return Some(self.go_to_background(now));
+            return Some(self.go_to_background());
         } else if let Some(status) = self.exit {
             if is_quiet || is_late {
                 return Some(ending_of(status));
@@ -140,9 +140,9 @@ impl<'a> Process<'a> {
         None
     }
 
-    fn go_to_background(&mut self, now: Instant) -> ExitStatus {
+    fn go_to_background(&mut self) -> ExitStatus {
         if self.exit.is_none()
-            && let Err(error) = self.hand_over(now)
+            && let Err(error) = self.hand_over()
         {
             self.signal(Signal::KILL);
             return ExitStatus::Failed(format!("it could not go to the background: {error}"));
@@ -150,13 +150,12 @@ impl<'a> Process<'a> {
         ExitStatus::Backgrounded
     }
 
-    fn hand_over(&mut self, now: Instant) -> io::Result<()> {
+    fn hand_over(&mut self) -> io::Result<()> {
         if let Some(stdin) = self.stdin.take() {
             keeper::send_later(stdin, self.unsent)?;
         }
         let outputs = [self.stdout.pipe.take(), self.stderr.pipe.take()];
-        let time_left = self.deadline.saturating_duration_since(now);
-        keeper::adopt(self.id(), outputs, time_left, GRACE)
+        outputs.into_iter().flatten().try_for_each(keeper::discard)
     }
 }
 
