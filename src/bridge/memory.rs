@@ -2,7 +2,9 @@
 
 use crate::claude::{Agent, HookEvent, ToolCall};
 use crate::tables::Event;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// Context that no event picks up must not pile up.
@@ -20,6 +22,8 @@ pub struct SessionState {
     pub last_call: Vec<ToolCall>,
     gates: BTreeMap<String, StopState>,
     waiting: Vec<Waiting>,
+    /// State whose type only the host's module knows.
+    host: Value,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -70,6 +74,14 @@ impl SessionState {
         }
     }
 
+    pub fn host_state<T: Default + DeserializeOwned>(&self) -> T {
+        T::deserialize(&self.host).unwrap_or_default()
+    }
+
+    pub fn set_host_state(&mut self, state: &impl Serialize) {
+        self.host = serde_json::to_value(state).unwrap_or_default();
+    }
+
     pub fn gate(&mut self, agent: Option<&Agent>) -> &mut StopState {
         self.gates
             .entry(agent.map(|agent| agent.id.clone()).unwrap_or_default())
@@ -96,10 +108,9 @@ impl SessionState {
 
     /// A tool call starts the count of blocked stops anew.
     pub fn note_work(&mut self, agent: Option<&Agent>) {
-        self.gates
-            .get_mut(agent.map_or("", |agent| &agent.id))
-            .into_iter()
-            .for_each(|gate| gate.blocks = 0);
+        if let Some(gate) = self.gates.get_mut(agent.map_or("", |agent| &agent.id)) {
+            gate.blocks = 0;
+        }
     }
 
     pub fn tell(&mut self, agent_id: Option<&str>, text: String) {
@@ -125,31 +136,27 @@ impl SessionState {
     /// What waits for this agent, oldest first, as far as it fits. The rest keeps waiting.
     pub fn take_context(&mut self, agent_id: Option<&str>, max_chars: usize) -> Option<String> {
         let mut length = 0;
-        let fits = |waiting: &mut Waiting| {
-            let is_first = length == 0;
-            waiting.agent_id.as_deref() == agent_id && {
+        let mut texts = Vec::new();
+        for waiting in std::mem::take(&mut self.waiting) {
+            if waiting.agent_id.as_deref() == agent_id {
                 length += waiting.text.chars().count() + 2;
-                is_first || length <= max_chars
+                if texts.is_empty() || length <= max_chars {
+                    texts.push(waiting.text);
+                    continue;
+                }
             }
-        };
-        let texts: Vec<_> = self
-            .waiting
-            .extract_if(.., fits)
-            .map(|waiting| waiting.text)
-            .collect();
+            self.waiting.push(waiting);
+        }
         (!texts.is_empty()).then(|| texts.join("\n\n"))
     }
 
     pub fn on_notification(&mut self, kind: &str, message: &str) -> Vec<HookEvent> {
-        let asked = (kind == "permission_prompt" && !self.last_call.is_empty()).then(|| {
-            HookEvent::of_tool(
-                Event::PermissionRequest,
-                std::mem::take(&mut self.last_call),
-            )
-        });
-        asked
-            .into_iter()
-            .chain([HookEvent::notification(kind, message)])
-            .collect()
+        let mut events = Vec::new();
+        if kind == "permission_prompt" && !self.last_call.is_empty() {
+            let call = std::mem::take(&mut self.last_call);
+            events.push(HookEvent::of_tool(Event::PermissionRequest, call));
+        }
+        events.push(HookEvent::notification(kind, message));
+        events
     }
 }

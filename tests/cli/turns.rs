@@ -41,7 +41,13 @@ fn a_stop_gate_gives_up_and_its_retries_are_no_prompts() {
 
 #[test]
 fn only_claudes_moments_reach_hooks() {
-    let sandbox = recording(&["UserPromptSubmit", "Stop", "SessionEnd"]);
+    let sandbox = Sandbox::migrated(&[
+        ("SessionStart", "", hook("echo start")),
+        ("UserPromptSubmit", "", hook(RECORD)),
+        ("Stop", "", hook(RECORD)),
+        ("SessionEnd", "", hook(RECORD)),
+    ]);
+    sandbox.begin(Gemini);
     sandbox.prompt(Gemini, "<hook_context>start</hook_context>\n\ntyped");
     (0..3).for_each(|_| drop(sandbox.send(Gemini, "SessionEnd", json!({ "reason": "exit" }))));
     sandbox.begin(Grok);

@@ -4,7 +4,7 @@ use super::{TABLE, loader, transcript};
 use crate::bridge::SessionState;
 use crate::claude::HookEvent;
 use crate::hosts::EventEnvelope;
-use crate::json::{Fields, LazyObject};
+use crate::json::Fields;
 use crate::places;
 use crate::tables::Event;
 use serde_json::Value;
@@ -16,7 +16,7 @@ pub fn before(envelope: &EventEnvelope, memory: &mut SessionState) -> Option<Hoo
         let (id, tokens) = latest.as_ref()?;
         let threshold =
             loader::setting(&envelope.project, TABLE.compaction.threshold_setting).as_f64();
-        let is_full = *tokens as f64
+        let is_full = f64::from(u32::try_from(*tokens).unwrap_or(u32::MAX))
             >= threshold.unwrap_or(TABLE.compaction.threshold) * TABLE.compaction.window_tokens;
         // A count says nothing more once it has led to a compaction.
         if !is_full || *id == compaction.counted_at {
@@ -28,8 +28,7 @@ pub fn before(envelope: &EventEnvelope, memory: &mut SessionState) -> Option<Hoo
     Some(HookEvent::about(Event::PreCompact, &envelope.subject))
 }
 
-pub fn after(payload: &LazyObject, memory: &mut SessionState) -> Vec<HookEvent> {
-    let messages = payload.field("llm_request").items("messages");
+pub fn after(messages: &[Value], memory: &mut SessionState) -> Vec<HookEvent> {
     let summary = summary_index(messages).map(|index| messages[index].text("content"));
     let compaction = &mut memory.compaction;
     let is_first_request = !std::mem::replace(&mut compaction.has_seen_request, true);
@@ -39,11 +38,17 @@ pub fn after(payload: &LazyObject, memory: &mut SessionState) -> Vec<HookEvent> 
     };
 
     // Two summaries can be equal, and one in the first request may be from before a resume.
-    let is_changed =
-        std::mem::replace(&mut compaction.summary, places::digest(summary)) != compaction.summary;
-    let is_shorter =
-        messages.len() <= std::mem::replace(&mut compaction.message_count, messages.len());
-    if !(is_changed && !is_first_request || trigger.is_some() && (is_changed || is_shorter)) {
+    let digest = places::digest(summary);
+    let is_changed = digest != compaction.summary;
+    let is_shorter = messages.len() <= compaction.message_count;
+    compaction.summary = digest;
+    compaction.message_count = messages.len();
+    let has_compacted = if trigger.is_some() {
+        is_changed || is_shorter
+    } else {
+        is_changed && !is_first_request
+    };
+    if !has_compacted {
         return Vec::new();
     }
     compaction.context = None;
@@ -52,9 +57,6 @@ pub fn after(payload: &LazyObject, memory: &mut SessionState) -> Vec<HookEvent> 
 
 /// The summary comes first, or after the opening context.
 fn summary_index(messages: &[Value]) -> Option<usize> {
-    let is_acknowledgement = |message: &Value| {
-        message["role"] == "model" && message["content"] == TABLE.compaction.acknowledgement
-    };
     messages
         .iter()
         .take(4)
@@ -62,9 +64,12 @@ fn summary_index(messages: &[Value]) -> Option<usize> {
         .checked_sub(1)
 }
 
+fn is_acknowledgement(message: &Value) -> bool {
+    message["role"] == "model" && message["content"] == TABLE.compaction.acknowledgement
+}
+
 /// A change lasts for one request, so the context joins the summary in each. Later messages stay as they are.
-pub fn with_context(payload: &LazyObject, memory: &mut SessionState) -> Option<Value> {
-    let messages = payload.field("llm_request").items("messages");
+pub fn with_context(messages: &[Value], memory: &mut SessionState) -> Option<Value> {
     let index = summary_index(messages)?;
     if memory.compaction.context.is_none() {
         memory.compaction.context = Some(memory.take_context(None, usize::MAX).unwrap_or_default());

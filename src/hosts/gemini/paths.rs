@@ -1,29 +1,46 @@
 //! Finds the file that a Gemini CLI tool will really open for the path that the model typed.
 
-use crate::limits::TARGETS_PER_CALL;
-use crate::places::absolute;
+mod braces;
+mod glob;
+mod name_pattern;
+mod workspace;
+
+pub use glob::expand;
+pub use workspace::{ListedFolders, Workspace};
+
+use super::TABLE;
+use crate::places::{self, absolute};
 use anyhow::{Result, ensure};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use indexmap::IndexSet;
 use std::collections::VecDeque;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-/// Gemini CLI looks through 50 folders that are not ignored. Looking further can only show a guard more.
-const SEARCHED_FOLDERS: usize = 2000;
+/// How many folders Gemini CLI looks through for a missing file, in each workspace folder.
+const SEARCHED_FOLDERS: usize = 50;
+const IGNORE_FILE: &str = ".geminiignore";
 
-pub fn locate(cwd: &Path, typed: &str) -> PathBuf {
-    decoded(absolute(cwd, without_at(cwd, &typed.replace('\0', ""))))
+/// Each tool repairs a path in its own way.
+pub fn locate(tool: &str, cwd: &Path, typed: &str) -> PathBuf {
+    let clean = typed.replace('\0', "");
+    match tool {
+        "list_directory" => absolute(cwd, typed),
+        // It decodes first, so an escaped slash counts when `..` is resolved.
+        "replace" if Path::new(typed).is_absolute() => absolute(cwd, decoded(clean.into())),
+        "read_file" | "write_file" | "replace" => decoded(absolute(cwd, without_at(cwd, &clean))),
+        _ => decoded(absolute(cwd, typed)),
+    }
 }
 
+/// A leading `@` is dropped, unless a file or folder is really named so.
 fn without_at<'a>(cwd: &Path, typed: &'a str) -> &'a str {
-    let Some(rest) = typed
-        .strip_prefix('@')
-        .filter(|_| !absolute(cwd, typed).exists())
-    else {
+    let Some(rest) = typed.strip_prefix('@') else {
         return typed;
     };
     let stripped = rest.trim_start_matches(['/', '\\']);
     let first = rest.split(['/', '\\']).next().unwrap_or_default();
-    if stripped.is_empty() || !first.is_empty() && cwd.join(format!("@{first}")).exists() {
+    let is_a_name = !first.is_empty() && cwd.join(format!("@{first}")).exists();
+    if stripped.is_empty() || is_a_name || absolute(cwd, typed).exists() {
         typed
     } else {
         stripped
@@ -33,112 +50,103 @@ fn without_at<'a>(cwd: &Path, typed: &'a str) -> &'a str {
 /// Like JavaScript's `decodeURIComponent`: all of it or nothing.
 fn decoded(path: PathBuf) -> PathBuf {
     let text = path.to_string_lossy();
-    let is_escape = |after: &str| {
-        after
-            .get(..2)
-            .is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
-    };
-    let is_whole = text.contains('%') && text.split('%').skip(1).all(is_escape);
-    let plain = percent_encoding::percent_decode_str(&text)
-        .decode_utf8()
-        .ok()
-        .filter(|_| is_whole);
-    plain
-        .map(|plain| absolute(Path::new("/"), &*plain))
-        .unwrap_or(path)
+    if !text.contains('%') || !text.split('%').skip(1).all(starts_with_hex_byte) {
+        return path;
+    }
+    match percent_encoding::percent_decode_str(&text).decode_utf8() {
+        Ok(plain) => absolute(Path::new("/"), &*plain),
+        Err(_) => path.clone(),
+    }
 }
 
-/// An edit of a missing relative path goes to a file whose path ends that way.
-pub fn edit_targets(cwd: &Path, typed: &str) -> Vec<PathBuf> {
-    let direct = locate(cwd, typed);
+fn starts_with_hex_byte(text: &str) -> bool {
+    matches!(text.as_bytes(), [high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit())
+}
+
+/// The file of a plan, which may be named from the project or from the folder of plans.
+pub fn plan_file(typed: &str) -> Option<PathBuf> {
+    let folder = places::from_variable(TABLE.variables.plans)?;
+    let typed = Path::new(typed.trim());
+    let inside = absolute(&folder, typed);
+    if inside.starts_with(&folder) && inside.is_file() {
+        return Some(inside);
+    }
+    Some(folder.join(typed.file_name()?))
+}
+
+/// An edit of a missing relative path goes to a file of the workspace whose path ends that way.
+pub fn edit_targets(workspace: &mut Workspace, typed: &str) -> Result<Vec<PathBuf>> {
+    let direct = locate("replace", workspace.cwd, typed);
     if Path::new(typed).is_absolute() {
-        return vec![direct];
+        return Ok(vec![direct]);
     }
-    let found = if direct.exists() {
-        vec![direct.clone()]
-    } else {
-        ending_in(cwd, without_at(cwd, &typed.replace('\0', "")))
-    };
-    // What the search finds is decoded once more.
-    if found.is_empty() {
-        vec![direct]
-    } else {
-        found.into_iter().map(decoded).collect()
+    // Gemini CLI decodes what it has found once more.
+    if direct.exists() {
+        return Ok(vec![decoded(direct)]);
     }
+    let clean = typed.replace('\0', "");
+    let ending = without_at(workspace.cwd, &clean);
+    let folders = workspace.folders();
+    let mut found = IndexSet::new();
+    for folder in &folders {
+        found.extend(search(folder, ending, true));
+    }
+    // Two matches fail the edit. So one match here rules out the folders that we do not know of.
+    ensure!(
+        !found.is_empty(),
+        "there is no such file here, and Gemini CLI would look for it in other folders. \
+         Give the file's absolute path"
+    );
+    // A setting makes it search ignored folders too.
+    for folder in &folders {
+        found.extend(search(folder, ending, false));
+    }
+    Ok(found.into_iter().map(decoded).collect())
 }
 
-fn ending_in(cwd: &Path, ending: &str) -> Vec<PathBuf> {
-    let (name, ending) = (Path::new(ending).file_name(), ending.replace('\\', "/"));
-    let (mut found, mut folders) = (Vec::new(), VecDeque::from([cwd.to_owned()]));
+fn search(root: &Path, ending: &str, skips_ignored: bool) -> Vec<PathBuf> {
+    let name = Path::new(ending).file_name();
+    let ending = ending.replace('\\', "/");
+    let mut found = Vec::new();
+    let mut queue = VecDeque::from([root.to_owned()]);
     for _ in 0..SEARCHED_FOLDERS {
-        let Some(folder) = folders.pop_front() else {
+        let Some(folder) = queue.pop_front() else {
             break;
         };
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.extend(
-                    (entry.file_name() != ".git" && entry.file_name() != "node_modules")
-                        .then(|| entry.path()),
-                );
-            } else if Some(&*entry.file_name()) == name
-                && entry.path().to_string_lossy().ends_with(&ending)
-            {
-                found.push(entry.path());
+        for entry in children(&folder, skips_ignored) {
+            let Some(kind) = entry.file_type() else {
+                continue;
+            };
+            if kind.is_dir() {
+                queue.push_back(entry.into_path());
+            } else if kind.is_file() && Some(entry.file_name()) == name {
+                let path = entry.path().to_string_lossy().replace('\\', "/");
+                if path.ends_with(&ending) {
+                    found.push(entry.into_path());
+                }
             }
         }
     }
     found
 }
 
-/// Every file that a list of names and globs may stand for.
-pub fn expand<'a>(
-    cwd: &Path,
-    include: impl Iterator<Item = &'a str>,
-    exclude: impl Iterator<Item = &'a str>,
-) -> Result<Vec<PathBuf>> {
-    let include: Vec<_> = include
-        .map(|pattern| absolute(cwd, pattern.replace('\\', "/")))
-        .collect();
-    let (mut files, patterns): (Vec<_>, Vec<_>) =
-        include.into_iter().partition(|path| path.is_file());
-    let text = |pattern: &Path| {
-        pattern
-            .strip_prefix(cwd)
-            .unwrap_or(pattern)
-            .to_string_lossy()
-            .into_owned()
-    };
-    ensure!(
-        !patterns
-            .iter()
-            .any(|pattern| text(pattern).contains('(') || !pattern.starts_with(cwd)),
-        "its patterns are too involved to list"
-    );
-    if !patterns.is_empty() {
-        let wanted = globs(patterns.iter().map(|pattern| text(pattern)), true)?;
-        let unwanted = globs(exclude.map(str::to_owned), false).unwrap_or_default();
-        let mut walk = ignore::WalkBuilder::new(cwd);
-        let walk = walk.standard_filters(false).filter_entry(|entry| {
-            entry.file_name() != ".git" && entry.file_name() != "node_modules"
-        });
-        let paths = walk.build().flatten().map(ignore::DirEntry::into_path);
-        let matching = paths.filter(|path| {
-            wanted.is_match(text(path)) && !unwanted.is_match(text(path)) && !path.is_dir()
-        });
-        files.extend(matching.take(TARGETS_PER_CALL + 1));
+/// In the order in which Node lists them.
+fn children(folder: &Path, skips_ignored: bool) -> impl Iterator<Item = ignore::DirEntry> + use<> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.standard_filters(false)
+        .max_depth(Some(1))
+        .sort_by_file_name(OsStr::cmp);
+    if skips_ignored {
+        walk.parents(true)
+            .git_ignore(true)
+            .git_exclude(true)
+            .add_custom_ignore_filename(IGNORE_FILE)
+            .filter_entry(|entry| entry.file_name() != ".git");
     }
-    Ok(files)
+    walk.build().flatten().filter(|entry| entry.depth() == 1)
 }
 
-fn globs(patterns: impl Iterator<Item = String>, ignore_case: bool) -> Result<GlobSet> {
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
-        set.add(
-            GlobBuilder::new(&pattern)
-                .literal_separator(true)
-                .case_insensitive(ignore_case)
-                .build()?,
-        );
-    }
-    Ok(set.build()?)
+/// Gemini CLI's file tools refuse every path in these folders.
+fn is_off_limits(name: &OsStr) -> bool {
+    name == ".git" || name == "node_modules"
 }

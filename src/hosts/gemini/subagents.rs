@@ -1,158 +1,162 @@
 //! Recognises subagents, whose calls Gemini CLI does not mark.
 
 use super::TABLE;
+use super::decode::wire::ToolRequest;
 use super::transcript::{self, Call};
 use crate::bridge::{RunningAgent, SessionState};
 use crate::claude::{Agent, HookEvent};
 use crate::hosts::{EventEnvelope, tools};
-use crate::json::{Fields, LazyObject, decoded_object};
+use crate::json::Fields;
 use crate::places;
 use crate::tables::Event;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-pub fn before(
-    payload: &LazyObject,
-    envelope: &EventEnvelope,
-    memory: &mut SessionState,
-    calls: Vec<HookEvent>,
-) -> Vec<HookEvent> {
-    let (name, input) = (payload.text("tool_name"), || payload.field("tool_input"));
-    let caller = caller(payload, envelope, memory);
-    if name == TABLE.subagents.stop_tool {
-        let result = &input()["result"];
-        let message = result
-            .as_str()
-            .or(result["response"].as_str())
-            .map_or_else(|| result.to_string(), str::to_owned);
-        let Some(index) = caller else {
-            return Vec::new();
-        };
-        let moment = stop(&memory.agents[index], &message, envelope);
-        // Any hook of the host's may have sent it back, not only ours.
-        memory.gate(moment.agent.as_ref()).is_active |=
-            std::mem::replace(&mut memory.agents[index].has_stopped, true);
-        return vec![moment];
-    }
-    let agent = caller.map(|index| memory.agents[index].agent.clone());
-    let mut moments: Vec<_> = calls
-        .into_iter()
-        .map(|moment| moment.by(agent.clone()))
-        .collect();
-    if name == TABLE.subagents.start_tool {
-        let id = format!(
-            "a{}",
-            places::digest(format!(
-                "{}{}{}",
-                payload.text("timestamp"),
-                input(),
-                memory.agents.len()
-            ))
-        );
-        let agent = Agent {
-            id,
-            kind: tools::agent_type(&TABLE, input().text("agent_name")).to_owned(),
-        };
-        moments.push(HookEvent::new(Event::SubagentStart).by(Some(agent.clone())));
-        memory.agents.push(RunningAgent {
-            agent,
-            task: ending_of(input().text("prompt")),
-            has_stopped: false,
-        });
-    }
-    moments
+const TASK_ENDING_BYTES: usize = 200;
+
+/// Who made a call.
+pub struct Caller {
+    /// `None` for the main agent.
+    pub agent: Option<Agent>,
+    /// The calls of its latest message, as far as its transcript tells.
+    pub batch: Vec<Call>,
 }
 
-pub fn after(
-    payload: &LazyObject,
+pub fn caller(
+    request: &ToolRequest,
     envelope: &EventEnvelope,
     memory: &mut SessionState,
-    calls: Vec<HookEvent>,
-) -> Vec<HookEvent> {
-    let name = payload.text("tool_name");
-    if name == TABLE.subagents.stop_tool {
-        return Vec::new();
+) -> Caller {
+    let batch = transcript::last_calls(&envelope.transcript);
+    if let Some(batch) = &batch
+        && !batch.iter().any(runs_a_subagent)
+    {
+        // The user declined or cancelled it, and no event said so.
+        memory.agents.clear();
     }
-    if name != TABLE.subagents.start_tool {
-        let agent =
-            caller(payload, envelope, memory).map(|index| memory.agents[index].agent.clone());
-        return calls
-            .into_iter()
-            .map(|moment| moment.by(agent.clone()))
-            .collect();
+    let main = Caller {
+        agent: None,
+        batch: batch.unwrap_or_default(),
+    };
+    if memory.agents.is_empty() || request.name == TABLE.subagents.start_tool || main.made(request)
+    {
+        return main;
     }
-    let prompt = payload.field("tool_input").text("prompt");
+
+    let mut callers = Vec::new();
+    for running in &memory.agents {
+        let batch = transcript_of(running, envelope).and_then(|path| transcript::last_calls(&path));
+        let subagent = Caller {
+            agent: Some(running.agent.clone()),
+            batch: batch.unwrap_or_default(),
+        };
+        if subagent.made(request) {
+            return subagent;
+        }
+        callers.push(subagent);
+    }
+    // No transcript has a call that a hook rewrote, so the closest call decides.
+    callers.insert(0, main);
+    let closest = (0..callers.len()).max_by_key(|index| callers[*index].likeness(request));
+    callers.swap_remove(closest.unwrap_or_default())
+}
+
+impl Caller {
+    pub fn runs_subagents(&self) -> bool {
+        self.batch.iter().any(runs_a_subagent)
+    }
+
+    fn made(&self, request: &ToolRequest) -> bool {
+        self.batch.iter().any(|call| call.is(request))
+    }
+
+    fn likeness(&self, request: &ToolRequest) -> Option<usize> {
+        let open = self.batch.iter().filter(|call| call.may_be(request));
+        open.map(|call| call.likeness(request)).max()
+    }
+}
+
+fn runs_a_subagent(call: &Call) -> bool {
+    call.name == TABLE.subagents.start_tool && call.is_open()
+}
+
+pub fn start(request: &ToolRequest, call_id: &str, memory: &mut SessionState) -> HookEvent {
+    let agent = Agent {
+        id: format!("a{}", places::digest(call_id)),
+        kind: tools::agent_type(&TABLE, request.input.text("agent_name")).to_owned(),
+    };
+    memory.agents.push(RunningAgent {
+        agent: agent.clone(),
+        task: ending_of(request.input.text("prompt")),
+        has_stopped: false,
+    });
+    HookEvent::new(Event::SubagentStart).by(Some(agent))
+}
+
+/// The subagent says that it is done.
+pub fn announce_stop(
+    request: &ToolRequest,
+    caller: &Caller,
+    envelope: &EventEnvelope,
+    memory: &mut SessionState,
+) -> Option<HookEvent> {
+    let agent = caller.agent.as_ref()?;
+    let running = memory
+        .agents
+        .iter_mut()
+        .find(|running| running.agent == *agent)?;
+    let result = request.input.field("result");
+    let message = match result.as_str().or(result["response"].as_str()) {
+        Some(text) => text.to_owned(),
+        None => result.to_string(),
+    };
+    let event = stop(running, &message, envelope);
+    // Any hook of the host's may have sent it back, not only ours.
+    if std::mem::replace(&mut running.has_stopped, true) {
+        memory.gate(Some(agent)).is_active = true;
+    }
+    Some(event)
+}
+
+/// Forgets a subagent that has ended. One that ran out of time or turns gets its stop only now.
+pub fn end(
+    request: &ToolRequest,
+    envelope: &EventEnvelope,
+    memory: &mut SessionState,
+) -> Option<HookEvent> {
+    let prompt = request.input.text("prompt");
+    let latest = memory.agents.len().checked_sub(1)?;
     let index = memory
         .agents
         .iter()
         .position(|running| prompt.ends_with(&running.task));
-    let ended = index
-        .or(memory.agents.len().checked_sub(1))
-        .map(|index| memory.agents.remove(index));
-    // One that ran out of time or turns never said that it was done.
-    let unannounced = ended
-        .filter(|ended| !ended.has_stopped)
-        .map(|ended| stop(&ended, "", envelope).without_recourse());
-    unannounced.into_iter().chain(calls).collect()
+    let ended = memory.agents.remove(index.unwrap_or(latest));
+    if ended.has_stopped {
+        return None;
+    }
+    Some(stop(&ended, "", envelope).without_recourse())
 }
 
 fn stop(running: &RunningAgent, message: &str, envelope: &EventEnvelope) -> HookEvent {
-    let mut moment = HookEvent::stop(Some(running.agent.clone()), message);
-    moment.agent_transcript = transcript_of(running, envelope);
-    moment
+    let mut event = HookEvent::stop(Some(running.agent.clone()), message);
+    event.agent_transcript = transcript_of(running, envelope);
+    event
 }
 
 /// The start of a prompt may gain a hook's context, so an agent is known by the end.
 fn ending_of(prompt: &str) -> String {
-    prompt[prompt.floor_char_boundary(prompt.len().saturating_sub(200))..].to_owned()
-}
-
-/// Which running subagent made the call, checked against the transcripts where there is doubt.
-fn caller(
-    payload: &LazyObject,
-    envelope: &EventEnvelope,
-    memory: &mut SessionState,
-) -> Option<usize> {
-    let latest = memory.agents.len().checked_sub(1)?;
-    let name = payload.text("tool_name");
-    let input = payload.field("tool_input").as_object();
-    let is_this =
-        |call: &Call| call.name == name && call.args.as_ref().map(decoded_object).as_ref() == input;
-    if let Some(batch) = transcript::last_calls(&envelope.transcript) {
-        let is_open =
-            |call: &Call| !["success", "error", "cancelled"].contains(&call.status.as_str());
-        if !batch
-            .iter()
-            .any(|call| call.name == TABLE.subagents.start_tool && is_open(call))
-        {
-            // The user declined or cancelled it, and no event said so.
-            memory.agents.clear();
-            return None;
-        }
-        if batch.iter().any(is_this) {
-            return None;
-        }
-    }
-    let made_it = |running: &RunningAgent| {
-        transcript_of(running, envelope)
-            .and_then(|path| transcript::last_calls(&path))
-            .is_some_and(|batch| batch.iter().any(is_this))
-    };
-    let among_several = (latest > 0).then(|| memory.agents.iter().position(made_it));
-    among_several
-        .flatten()
-        .or(Some(latest))
-        .filter(|_| name != TABLE.subagents.start_tool)
+    let start = prompt.floor_char_boundary(prompt.len().saturating_sub(TASK_ENDING_BYTES));
+    prompt[start..].to_owned()
 }
 
 fn transcript_of(running: &RunningAgent, envelope: &EventEnvelope) -> Option<PathBuf> {
-    let folder = envelope
-        .transcript
-        .parent()?
-        .join(std::path::Path::new(&envelope.session_id).file_name()?);
-    let entries = folder.read_dir().ok()?.flatten();
-    let mut files: Vec<_> = entries
-        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
-        .collect();
+    let session = Path::new(&envelope.session_id).file_name()?;
+    let folder = envelope.transcript.parent()?.join(session);
+    let mut files = Vec::new();
+    for entry in folder.read_dir().ok()?.flatten() {
+        if let Ok(modified) = entry.metadata().and_then(|about| about.modified()) {
+            files.push((modified, entry.path()));
+        }
+    }
     files.sort();
     let mut newest_first = files.into_iter().rev().map(|(_, path)| path);
     newest_first.find(|path| {
