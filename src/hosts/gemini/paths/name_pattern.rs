@@ -131,6 +131,14 @@ impl Translator {
                     return regex + self.anything();
                 };
                 regex += &self.group_regex(letter, &choices, depth);
+                // Here npm may want a lone `*` to match at least one character.
+                if choices
+                    .iter()
+                    .chain([&after])
+                    .any(|text| is_only_stars(text))
+                {
+                    self.is_exact = false;
+                }
                 letters = after.chars();
             } else if letter == '[' {
                 let Some((class, after)) = plain_class(rest) else {
@@ -168,6 +176,10 @@ impl Translator {
         self.is_exact = false;
         ".*"
     }
+}
+
+fn is_only_stars(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|letter| letter == '*')
 }
 
 /// The choices of a group whose `(` has been read, and what follows it.
@@ -241,6 +253,7 @@ mod tests {
             ("+(a|b?(c)).md", "abca.md", "ac.md"),
             ("!(*.pem)", "key.txt", "key.pem"),
             ("k!(1|2).pem", "k12.pem", "k2.pem"),
+            ("k!(a)*", "ka", "a"),
             ("k[[:digit:]]", "k1", "j1"),
             ("(a)", "(a)", "a"),
         ];
