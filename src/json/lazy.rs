@@ -75,31 +75,33 @@ impl Lazy {
         parse_wire(self.json.as_bytes()).ok()
     }
 
-    /// Whether it is a string that we would write with the same bytes. A guard that searches its input
+    /// Whether it is a string that we would write with the same bytes. A guard that searches its
+    /// input
     /// as text must not be handed `\u0072m` for `rm`.
     fn is_plain_string(&self) -> bool {
         let json = self.json().as_bytes();
-        let opens_escape = |at: &usize| {
-            json[..*at]
-                .iter()
-                .rev()
-                .take_while(|byte| **byte == b'\\')
-                .count()
-                % 2
-                == 0
-        };
-        // Only a control character with no short escape needs the long one.
-        let is_needed = |at: usize| {
-            matches!(
-                json[at + 2..],
-                [b'0', b'0', b'0', b'0'..=b'7' | b'b' | b'e' | b'f', ..] | [b'0', b'0', b'1', b'0'..=b'9' | b'a'..=b'f', ..]
-            )
-        };
-        let escapes =
-            |start: &'static [u8]| memchr::memmem::find_iter(json, start).filter(opens_escape);
         json.starts_with(b"\"")
-            && escapes(b"\\u").all(is_needed)
-            && escapes(b"\\/").next().is_none()
+            && escapes(json, b"\\u").all(|at| needs_long_escape(&json[at + 2..]))
+            && escapes(json, b"\\/").next().is_none()
+    }
+}
+
+/// Where an escape that begins with `start` stands in a JSON string.
+fn escapes(json: &[u8], start: &'static [u8]) -> impl Iterator<Item = usize> {
+    memchr::memmem::find_iter(json, start).filter(|at| !is_escaped(json, *at))
+}
+
+fn is_escaped(json: &[u8], at: usize) -> bool {
+    let backslashes = json[..at].iter().rev().take_while(|byte| **byte == b'\\');
+    backslashes.count() % 2 == 1
+}
+
+/// Whether the hex digits are those of a control character that has no short escape such as `\n`.
+fn needs_long_escape(digits: &[u8]) -> bool {
+    match digits {
+        [b'0', b'0', b'0', last, ..] => matches!(last, b'0'..=b'7' | b'b' | b'e' | b'f'),
+        [b'0', b'0', b'1', last, ..] => matches!(last, b'0'..=b'9' | b'a'..=b'f'),
+        _ => false,
     }
 }
 
@@ -119,12 +121,14 @@ impl Default for Lazy {
 }
 
 impl Serialize for Lazy {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        if !self.is_plain_string() {
-            return self.value().serialize(out);
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // Borrowing the text as a `RawValue` scans it once, and neither decodes nor copies it.
+        if self.is_plain_string()
+            && let Ok(raw) = serde_json::from_str::<&RawValue>(self.json())
+        {
+            return raw.serialize(serializer);
         }
-        // SAFETY: the text is one valid JSON value, with no space around it.
-        unsafe { RawValue::from_string_unchecked(self.json().to_owned()) }.serialize(out)
+        self.value().serialize(serializer)
     }
 }
 
