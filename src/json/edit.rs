@@ -5,9 +5,10 @@ use super::document::{Document, FlawKind, SYNTAX, Unreadable};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 /// A matcher with one handler, under an event.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Group {
     pub event: String,
     pub matcher: Option<String>,
@@ -15,25 +16,72 @@ pub struct Group {
 }
 
 impl Group {
-    /// On one line, which keeps the diff short. The tree writes a number's text as it is, so that carries it.
+    /// The group on one line, which keeps the diff short. The CST has no raw-text node, so the
+    /// object is passed as a number literal.
     fn node(&self) -> CstInputValue {
-        let pair = |key: &str, value: &Value| format!("{}: {value}", Value::from(key));
-        let fields: Vec<_> = self
-            .handler
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, value)| pair(key, value))
-            .collect();
-        let matcher = self
-            .matcher
-            .as_deref()
-            .map(|matcher| pair("matcher", &matcher.into()) + ", ")
-            .unwrap_or_default();
-        CstInputValue::Number(format!(
-            "{{ {matcher}\"hooks\": [{{ {} }}] }}",
-            fields.join(", ")
-        ))
+        let mut fields = Vec::new();
+        if let Some(handler) = self.handler.as_object() {
+            for (key, value) in handler {
+                fields.push(format!("{}: {value}", Value::from(key.as_str())));
+            }
+        }
+        let matcher = match self.matcher.as_deref() {
+            Some(matcher) => format!("\"matcher\": {}, ", Value::from(matcher)),
+            None => String::new(),
+        };
+        let fields = fields.join(", ");
+        CstInputValue::Number(format!("{{ {matcher}\"hooks\": [{{ {fields} }}] }}"))
+    }
+}
+
+/// The wanted groups that the file is not yet known to have, indexed so that no lookup scans them.
+struct Missing<'a> {
+    /// In the order in which they are to be added. `None` once taken.
+    groups: Vec<Option<&'a Group>>,
+    by_content: HashMap<&'a Group, VecDeque<usize>>,
+    by_event: HashMap<&'a str, VecDeque<usize>>,
+}
+
+impl<'a> Missing<'a> {
+    fn new(wanted: &'a [Group]) -> Self {
+        let mut by_content: HashMap<_, VecDeque<_>> = HashMap::new();
+        let mut by_event: HashMap<_, VecDeque<_>> = HashMap::new();
+        for (index, group) in wanted.iter().enumerate() {
+            by_content.entry(group).or_default().push_back(index);
+            by_event
+                .entry(group.event.as_str())
+                .or_default()
+                .push_back(index);
+        }
+        Self {
+            groups: wanted.iter().map(Some).collect(),
+            by_content,
+            by_event,
+        }
+    }
+
+    fn take_equal(&mut self, group: &Group) -> Option<&'a Group> {
+        Self::take_first(&mut self.groups, self.by_content.get_mut(group)?)
+    }
+
+    fn take_for_event(&mut self, event: &str) -> Option<&'a Group> {
+        Self::take_first(&mut self.groups, self.by_event.get_mut(event)?)
+    }
+
+    fn take_first(
+        groups: &mut [Option<&'a Group>],
+        indexes: &mut VecDeque<usize>,
+    ) -> Option<&'a Group> {
+        while let Some(index) = indexes.pop_front() {
+            if let Some(group) = groups[index].take() {
+                return Some(group);
+            }
+        }
+        None
+    }
+
+    fn into_rest(self) -> Vec<&'a Group> {
+        self.groups.into_iter().flatten().collect()
     }
 }
 
@@ -50,36 +98,27 @@ impl<'a> Editor<'a> {
             .flaws
             .iter()
             .any(|flaw| flaw.kind == FlawKind::ByteOrderMark);
-        Self::over(
-            Some(document),
-            &document.text,
-            if has_mark { "\u{feff}" } else { "" },
-        )
+        let prefix = if has_mark { "\u{feff}" } else { "" };
+        Self::over(Some(document), &document.text, prefix)
     }
 
     /// Drops the flaws that the file's host does not accept.
     pub fn repairing(document: Option<&'a Document>, accepted: &[FlawKind]) -> Self {
-        let (mut text, mut kept_to) = (String::new(), 0);
+        let mut text = String::new();
         if let Some(document) = document {
-            for flaw in document
-                .flaws
-                .iter()
-                .filter(|flaw| !accepted.contains(&flaw.kind) && !flaw.range.is_empty())
-            {
-                text += &document.text[kept_to..flaw.range.start];
-                kept_to = flaw.range.end;
+            let mut kept_to = 0;
+            for flaw in &document.flaws {
+                if !accepted.contains(&flaw.kind) && !flaw.range.is_empty() {
+                    text += &document.text[kept_to..flaw.range.start];
+                    kept_to = flaw.range.end;
+                }
             }
             text += &document.text[kept_to..];
         }
-        Self::over(
-            document,
-            if text.trim().is_empty() {
-                "{}\n"
-            } else {
-                &text
-            },
-            "",
-        )
+        if text.trim().is_empty() {
+            return Self::over(document, "{}\n", "");
+        }
+        Self::over(document, &text, "")
     }
 
     fn over(document: Option<&'a Document>, text: &str, prefix: &'static str) -> Self {
@@ -90,59 +129,54 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// Makes `wanted` the only groups whose handlers are `ours`. One that is already right is not touched.
+    /// Makes `wanted` the only groups whose handlers are `ours`. One that is already right is not
+    /// touched.
     pub fn set(&self, wanted: &[Group], ours: impl Fn(&Group) -> bool) -> Result<(), Unreadable> {
-        let mut missing: Vec<_> = wanted.iter().collect();
-        let mut emptied = Vec::new();
+        let mut missing = Missing::new(wanted);
+        let mut maybe_empty = Vec::new();
         for (prop, groups) in self.events() {
             let event = prop.decoded_name().unwrap_or_default();
             let mut stale = Vec::new();
             for node in groups.elements() {
-                let Some(list) = node
-                    .as_object()
-                    .and_then(|group| last(&group, "hooks")?.array_value())
-                else {
+                let Some(group) = node.as_object() else {
                     continue;
                 };
-                let matcher = node
-                    .as_object()
-                    .and_then(|group| last(&group, "matcher")?.value()?.to_serde_value());
-                let as_group = |handler: &CstNode| Group {
-                    event: event.clone(),
-                    matcher: matcher.as_ref().and_then(Value::as_str).map(str::to_owned),
-                    handler: handler.to_serde_value().unwrap_or_default(),
-                };
-                let handlers = list.elements();
+                let handlers = handlers_of(&group);
+                let matcher = matcher_of(&group);
                 let mut unwanted = Vec::new();
-                for (handler, group) in handlers.iter().map(|handler| (handler, as_group(handler)))
-                {
-                    match missing.iter().position(|wanted| **wanted == group) {
-                        Some(index) => drop(missing.remove(index)),
-                        None if ours(&group) => unwanted.push(handler.clone()),
-                        None => {}
+                for handler in &handlers {
+                    let found = Group {
+                        event: event.clone(),
+                        matcher: matcher.clone(),
+                        handler: handler.to_serde_value().unwrap_or_default(),
+                    };
+                    let is_wanted = missing.take_equal(&found).is_some();
+                    if !is_wanted && ours(&found) {
+                        unwanted.push(handler.clone());
                     }
                 }
                 if unwanted.len() < handlers.len() {
-                    unwanted.into_iter().for_each(CstNode::remove);
+                    for handler in unwanted {
+                        handler.remove();
+                    }
                 } else if !handlers.is_empty() {
-                    stale.push(node);
+                    stale.push(group);
                 }
             }
-            emptied.extend((!stale.is_empty()).then_some(prop));
-            for node in stale {
-                match (
-                    missing.iter().position(|wanted| wanted.event == event),
-                    node.as_object(),
-                ) {
-                    (Some(index), Some(group)) => {
-                        drop(group.replace_with(missing.remove(index).node()))
-                    }
-                    _ => node.remove(),
+            if !stale.is_empty() {
+                maybe_empty.push(prop);
+            }
+            // A new group takes the place of a stale one, so that the order of the hooks stays.
+            for group in stale {
+                if let Some(replacement) = missing.take_for_event(&event) {
+                    group.replace_with(replacement.node());
+                } else {
+                    group.remove();
                 }
             }
         }
-        self.add(&missing)?;
-        self.prune(emptied);
+        self.add(&missing.into_rest())?;
+        self.prune(maybe_empty);
         Ok(())
     }
 
@@ -156,34 +190,41 @@ impl<'a> Editor<'a> {
             let events = events
                 .object_value()
                 .ok_or_else(|| self.wrong_type("hooks", "an object"))?;
-            let list = match last(&events, event).map(|prop| prop.array_value()) {
-                None => events
-                    .append(event, CstInputValue::Array(values.collect()))
-                    .array_value(),
-                Some(None) => return Err(self.wrong_type(event, "a list")),
-                Some(list) => {
-                    list.inspect(|list| values.for_each(|value| drop(list.append(value))))
+            let list = if let Some(prop) = last(&events, event) {
+                let list = prop
+                    .array_value()
+                    .ok_or_else(|| self.wrong_type(event, "a list"))?;
+                for value in values {
+                    list.append(value);
                 }
+                Some(list)
+            } else {
+                events
+                    .append(event, CstInputValue::Array(values.collect()))
+                    .array_value()
             };
-            list.filter(|_| same_event.len() > 1)
-                .inspect(CstArray::ensure_multiline);
+            if same_event.len() > 1
+                && let Some(list) = list
+            {
+                list.ensure_multiline();
+            }
         }
         Ok(())
     }
 
-    fn prune(&self, emptied: Vec<CstObjectProp>) {
-        let is_bare = |prop: &CstObjectProp| {
-            prop.value()
-                .is_some_and(|value| is_bare(&value.to_string()))
-        };
-        if emptied.is_empty() {
+    /// Removes those of `events` that hold nothing, and then `hooks` if it holds nothing.
+    fn prune(&self, events: Vec<CstObjectProp>) {
+        if events.is_empty() {
             return;
         }
-        emptied
-            .into_iter()
-            .filter(is_bare)
-            .for_each(CstObjectProp::remove);
-        if let Some(section) = self.section().filter(is_bare) {
+        for event in events {
+            if holds_nothing(&event) {
+                event.remove();
+            }
+        }
+        if let Some(section) = self.section()
+            && holds_nothing(&section)
+        {
             section.remove();
         }
     }
@@ -207,35 +248,58 @@ impl<'a> Editor<'a> {
         let Some(events) = self.section().and_then(|section| section.object_value()) else {
             return Vec::new();
         };
-        let mut seen = std::collections::HashSet::new();
-        let current = events
-            .properties()
-            .into_iter()
-            .rev()
-            .filter(|prop| seen.insert(prop.decoded_name()));
-        current
-            .filter_map(|prop| Some((prop.clone(), prop.array_value()?)))
-            .collect()
+        let mut seen = HashSet::new();
+        let mut lists = Vec::new();
+        // Backwards, because every host reads the last of duplicate keys.
+        for prop in events.properties().into_iter().rev() {
+            if seen.insert(prop.decoded_name())
+                && let Some(list) = prop.array_value()
+            {
+                lists.push((prop, list));
+            }
+        }
+        lists
     }
 
     /// `None` if neither a setting nor a comment is left.
     pub fn finish(self) -> Option<Vec<u8>> {
         let text = self.root.to_string();
-        (!is_bare(&text)).then(|| format!("{}{text}", self.prefix).into_bytes())
+        if is_bare(&text) {
+            return None;
+        }
+        Some(format!("{}{text}", self.prefix).into_bytes())
     }
 }
 
 impl From<&super::RawHook> for Group {
-    fn from(listed: &super::RawHook) -> Self {
-        let matcher = listed.group.field("matcher").as_str().map(str::to_owned);
+    fn from(raw: &super::RawHook) -> Self {
+        let matcher = raw.group.field("matcher").as_str().map(str::to_owned);
         Self {
-            event: listed.event.clone(),
+            event: raw.event.clone(),
             matcher,
-            handler: listed.handler.clone(),
+            handler: raw.handler.clone(),
         }
     }
 }
 
+fn handlers_of(group: &CstObject) -> Vec<CstNode> {
+    match last(group, "hooks").and_then(|prop| prop.array_value()) {
+        Some(list) => list.elements(),
+        None => Vec::new(),
+    }
+}
+
+fn matcher_of(group: &CstObject) -> Option<String> {
+    let matcher = last(group, "matcher")?.value()?.to_serde_value()?;
+    matcher.as_str().map(str::to_owned)
+}
+
+fn holds_nothing(prop: &CstObjectProp) -> bool {
+    prop.value()
+        .is_some_and(|value| is_bare(&value.to_string()))
+}
+
+/// Whether the text is at most a pair of brackets, with not even a comment between them.
 fn is_bare(text: &str) -> bool {
     text.chars()
         .filter(|character| !character.is_whitespace())
@@ -251,3 +315,6 @@ fn last(object: &CstObject, key: &str) -> Option<CstObjectProp> {
         .rev()
         .find(|prop| prop.decoded_name().is_some_and(|name| name == key))
 }
+
+#[cfg(test)]
+mod tests;

@@ -47,27 +47,28 @@ pub(super) fn list(root: &ast::Object, lines: &Lines) -> Result<Vec<RawHook>, Un
         lines,
         found: Vec::new(),
     };
-    for (section, shape) in
-        with_shapes(root, &Shape::Sound).filter(|(prop, _)| prop.name.as_str() == "hooks")
-    {
+    for (section, shape) in with_shapes(root, &Shape::Sound) {
+        if section.name.as_str() != "hooks" {
+            continue;
+        }
         match &section.value {
             ast::Value::Object(events) => {
-                with_shapes(events, &shape)
-                    .try_for_each(|(event, shape)| lister.event(event, shape))?;
+                for (event, shape) in with_shapes(events, &shape) {
+                    lister.event(event, &shape)?;
+                }
             }
             ast::Value::NullKeyword(_) => {}
             ast::Value::Array(items) if items.elements.is_empty() => {}
-            other => lister.push(
-                section,
-                None,
-                other,
-                Shape::Malformed("`hooks` is not an object of events"),
-            )?,
+            other => {
+                let shape = Shape::Malformed("`hooks` is not an object of events");
+                lister.push(section, None, other, shape)?;
+            }
         }
     }
     Ok(lister.found)
 }
 
+/// Each property with the shape of its parent, unless a later key of the same name shadows it.
 fn with_shapes<'a>(
     object: &'a ast::Object,
     outer: &Shape,
@@ -77,9 +78,13 @@ fn with_shapes<'a>(
         .clone()
         .map(|(index, prop)| (prop.name.as_str(), index))
         .collect();
-    props.map(move |(index, prop)| match prop.name.as_str() {
-        key if last[key] != index => (prop, Shape::Shadowed(key.to_owned())),
-        _ => (prop, outer.clone()),
+    props.map(move |(index, prop)| {
+        let key = prop.name.as_str();
+        if last[key] == index {
+            (prop, outer.clone())
+        } else {
+            (prop, Shape::Shadowed(key.to_owned()))
+        }
     })
 }
 
@@ -88,61 +93,59 @@ struct Lister<'a> {
     found: Vec<RawHook>,
 }
 
-type GroupKeys = (Arc<Object>, usize);
+/// What the handlers of one group share.
+struct GroupKeys {
+    fields: Arc<Object>,
+    matcher_line: usize,
+}
 
 impl Lister<'_> {
-    fn event(&mut self, event: &ast::ObjectProp, shape: Shape) -> Result<(), Unreadable> {
+    fn event(&mut self, event: &ast::ObjectProp, shape: &Shape) -> Result<(), Unreadable> {
         let ast::Value::Array(groups) = &event.value else {
-            return self.push(
-                event,
-                None,
-                &event.value,
-                Shape::Malformed("the event does not hold a list"),
-            );
+            let shape = Shape::Malformed("the event does not hold a list");
+            return self.push(event, None, &event.value, shape);
         };
         for group in &groups.elements {
-            let Some(fields) = group.as_object() else {
-                self.push(
-                    event,
-                    None,
-                    group,
-                    Shape::Malformed("the entry is not an object"),
-                )?;
+            self.group(event, group, shape)?;
+        }
+        Ok(())
+    }
+
+    fn group(
+        &mut self,
+        event: &ast::ObjectProp,
+        group: &ast::Value,
+        shape: &Shape,
+    ) -> Result<(), Unreadable> {
+        let Some(object) = group.as_object() else {
+            let shape = Shape::Malformed("the entry is not an object");
+            return self.push(event, None, group, shape);
+        };
+        let mut fields = Object::new();
+        for prop in &object.properties {
+            if prop.name.as_str() != "hooks" {
+                fields.insert(prop.name.as_str().to_owned(), prop.value.clone().into());
+            }
+        }
+        let keys = GroupKeys {
+            fields: Arc::new(fields),
+            matcher_line: self.lines.line(offset_of(group, &["matcher"])),
+        };
+        let mut has_list = false;
+        for (prop, shape) in with_shapes(object, shape) {
+            if prop.name.as_str() != "hooks" {
                 continue;
-            };
-            let beside = fields
-                .properties
-                .iter()
-                .filter(|prop| prop.name.as_str() != "hooks");
-            let keys = beside
-                .map(|prop| (prop.name.as_str().to_owned(), prop.value.clone().into()))
-                .collect();
-            let keys = (
-                Arc::new(keys),
-                self.lines.line(offset_of(group, &["matcher"])),
-            );
-            let mut has_list = false;
-            for (list, shape) in
-                with_shapes(fields, &shape).filter(|(prop, _)| prop.name.as_str() == "hooks")
-            {
-                has_list = list.value.as_array().is_some();
-                for handler in list
-                    .value
-                    .as_array()
-                    .into_iter()
-                    .flat_map(|list| &list.elements)
-                {
+            }
+            has_list = prop.value.as_array().is_some();
+            if let Some(handlers) = prop.value.as_array() {
+                for handler in &handlers.elements {
                     self.push(event, Some(&keys), handler, shape.clone())?;
                 }
             }
-            if !has_list {
-                self.push(
-                    event,
-                    Some(&keys),
-                    group,
-                    Shape::Malformed("its command must stand inside a `hooks` list"),
-                )?;
-            }
+        }
+        if !has_list {
+            let shape = Shape::Malformed("its command must stand inside a `hooks` list");
+            self.push(event, Some(&keys), group, shape)?;
         }
         Ok(())
     }
@@ -163,7 +166,10 @@ impl Lister<'_> {
                 cause: format!("more than the limit of {} hooks", limits::HOOKS_PER_FILE),
             });
         }
-        let (group, matcher_line) = group.cloned().unwrap_or((Arc::default(), span.line));
+        let matcher_line = group.map_or(span.line, |keys| keys.matcher_line);
+        let group = group
+            .map(|keys| Arc::clone(&keys.fields))
+            .unwrap_or_default();
         self.found.push(RawHook {
             event: event.name.as_str().to_owned(),
             group,
