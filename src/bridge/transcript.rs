@@ -11,17 +11,40 @@ use std::path::{Path, PathBuf};
 
 /// A host repeats a message only while it is among the latest.
 const REMEMBERED_KEYS: usize = 128;
-const FINGERPRINT_BYTES: usize = 512;
+/// A line may repeat, so a place in a rewritten file is known by several lines in a row.
+const REMEMBERED_LINES: usize = 8;
+/// Every call reads this much again at most, however long the last line is.
+const FINGERPRINT_BYTES: usize = 8 * 1024;
 const BUFFER_BYTES: usize = 64 * 1024;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Cursor {
     read_to: u64,
-    /// Of the bytes just before `read_to`, to notice when the host has rewritten its file.
+    /// The length and digest of the bytes just before `read_to`, to notice a rewritten file.
     fingerprint: (usize, String),
+    #[serde(default)]
+    last_lines: LastLines,
     written_to: u64,
     lines: u64,
+    /// Digests of the keys of the latest messages.
     recent: VecDeque<String>,
+}
+
+/// Digests of the latest whole lines that were read, newest first.
+#[derive(Default, Serialize, Deserialize)]
+struct LastLines(VecDeque<String>);
+
+impl LastLines {
+    fn push(&mut self, line: &[u8]) {
+        self.0.push_front(places::digest(line));
+        self.0.truncate(REMEMBERED_LINES);
+    }
+
+    /// How many lines both have in common, counting back from the newest.
+    fn overlap(&self, other: &Self) -> usize {
+        let pairs = self.0.iter().zip(&other.0);
+        pairs.take_while(|(ours, theirs)| ours == theirs).count()
+    }
 }
 
 /// The path of the copy. A hook runs whether or not it could be brought up to date.
@@ -41,15 +64,15 @@ fn convert(
     session_id: &str,
     cwd: &Path,
 ) -> io::Result<()> {
-    let open = |path: &Path| platform::open_private(path, File::options().read(true).write(true));
-    let (mut output, mut cursor_file) = (open(copy)?, open(&copy.with_extension("cursor"))?);
-    let source = source
-        .is_file()
-        .then(|| File::open(source))
-        .ok_or(io::ErrorKind::NotFound)??;
-    let mut input = BufReader::with_capacity(BUFFER_BYTES, source);
+    let mut output = open_for_update(copy)?;
+    let mut cursor_file = open_for_update(&copy.with_extension("cursor"))?;
+    if !source.is_file() {
+        return Err(io::ErrorKind::NotFound.into());
+    }
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, File::open(source)?);
     cursor_file.lock()?;
     let mut stored = Vec::with_capacity(4096);
+    // Through `take`, the read skips the system calls that ask for the file's size.
     (&cursor_file).take(u64::MAX).read_to_end(&mut stored)?;
     let mut cursor: Cursor = serde_json::from_slice(&stored).unwrap_or_default();
     let read_before = cursor.read_to;
@@ -68,15 +91,14 @@ fn convert(
         output.set_len(cursor.written_to)?;
         output.seek(SeekFrom::End(0))?;
     }
-    let (mut writer, mut line) = (
-        BufWriter::with_capacity(BUFFER_BYTES, &mut output),
-        Vec::new(),
-    );
+    let mut writer = BufWriter::with_capacity(BUFFER_BYTES, &mut output);
+    let mut line = Vec::new();
     while next_line(&mut input, &mut line)? {
         cursor.read_to += line.len() as u64;
         cursor.fingerprint = fingerprint(&line);
+        cursor.last_lines.push(&line);
         let messages = host.messages(&line, cwd);
-        // A long line is let go before its copy is made.
+        // Free a long line before writing its copy, so that both are not in memory at once.
         line.clear();
         line.shrink_to(BUFFER_BYTES);
         for message in messages {
@@ -90,9 +112,12 @@ fn convert(
     cursor.written_to = writer.stream_position()?;
     // Padding is cheaper than shortening the file.
     let json = format!("{:1$}", serde_json::to_string(&cursor)?, stored.len());
-    cursor_file
-        .rewind()
-        .and_then(|()| cursor_file.write_all(json.as_bytes()))
+    cursor_file.rewind()?;
+    cursor_file.write_all(json.as_bytes())
+}
+
+fn open_for_update(path: &Path) -> io::Result<File> {
+    platform::open_private(path, File::options().read(true).write(true))
 }
 
 /// False at the end, and at a line that the host is still writing.
@@ -110,26 +135,42 @@ fn fingerprint(line: &[u8]) -> (usize, String) {
 impl Cursor {
     /// Moves to the first line that is not converted yet.
     fn resume(&mut self, input: &mut BufReader<File>) -> io::Result<()> {
-        let mut line = vec![0; self.fingerprint.0];
+        let mut end = vec![0; self.fingerprint.0];
         input.seek(SeekFrom::Start(
-            self.read_to.saturating_sub(line.len() as u64),
+            self.read_to.saturating_sub(end.len() as u64),
         ))?;
-        if self.read_to == 0
-            || input.read_exact(&mut line).is_ok() && fingerprint(&line) == self.fingerprint
-        {
+        if self.read_to == 0 {
             return Ok(());
         }
-        // The host rewrote its file, as after a compaction. The copy keeps what it has, as Claude Code's would.
+        if input.read_exact(&mut end).is_ok() && places::digest(&end) == self.fingerprint.1 {
+            return Ok(());
+        }
+        // The host rewrote its file, as it does after a compaction. The copy keeps what it has,
+        // as Claude Code's transcript would.
+        self.read_to = self.find_place(input)?;
+        input.seek(SeekFrom::Start(self.read_to))?;
+        Ok(())
+    }
+
+    /// Where the lines that were read last now end, or 0 if they are gone. Of equally good places
+    /// the first is taken, because a later one would skip the lines between them.
+    fn find_place(&self, input: &mut BufReader<File>) -> io::Result<u64> {
         input.rewind()?;
+        let mut line = Vec::new();
+        let mut scanned = LastLines::default();
         let mut position = 0;
-        self.read_to = 0;
+        let mut best_position = 0;
+        let mut best_overlap = 0;
         while next_line(input, &mut line)? {
             position += line.len() as u64;
-            if fingerprint(&line) == self.fingerprint {
-                self.read_to = position;
+            scanned.push(&line);
+            let overlap = scanned.overlap(&self.last_lines);
+            if overlap > best_overlap {
+                best_overlap = overlap;
+                best_position = position;
             }
         }
-        input.seek(SeekFrom::Start(self.read_to)).map(drop)
+        Ok(best_position)
     }
 
     fn is_new(&mut self, key: &str) -> bool {

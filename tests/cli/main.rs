@@ -26,5 +26,6 @@ mod secrets;
 mod sessions;
 mod stored;
 mod terminal;
+mod transcript;
 mod turns;
 mod undo;
