@@ -21,7 +21,11 @@ pub enum Stage {
 
 impl Stage {
     pub fn name(self) -> &'static str {
-        ["Never loaded", "Never matched", "Ran but was ignored"][self as usize]
+        match self {
+            Self::NeverLoaded => "Never loaded",
+            Self::NeverMatched => "Never matched",
+            Self::Ignored => "Ran but was ignored",
+        }
     }
 }
 
@@ -55,13 +59,10 @@ impl Findings {
         message: impl Into<String>,
         help: impl Into<String>,
     ) {
-        let Rule {
-            id: rule, stage, ..
-        } = *self.rule;
         self.found.push(Finding {
-            stage,
+            stage: self.rule.stage,
             level,
-            rule,
+            rule: self.rule.id,
             span: span.clone(),
             message: message.into(),
             help: help.into(),
@@ -89,16 +90,16 @@ pub fn rule_ids() -> impl Iterator<Item = &'static str> {
     rules::ALL.iter().map(|rule| rule.id)
 }
 
-pub fn examine(exam: &DoctorContext) -> Vec<Finding> {
-    let of_rule = |rule: &'static Rule| {
+pub fn examine(context: &DoctorContext) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for rule in rules::ALL {
         let mut findings = Findings {
             rule,
             found: Vec::new(),
         };
-        (rule.check)(exam, &mut findings);
-        findings.found
-    };
-    let mut found: Vec<_> = rules::ALL.iter().copied().flat_map(of_rule).collect();
+        (rule.check)(context, &mut findings);
+        found.append(&mut findings.found);
+    }
     found.sort();
     found.dedup();
     found
@@ -107,13 +108,13 @@ pub fn examine(exam: &DoctorContext) -> Vec<Finding> {
 impl Finding {
     /// By `RULE`, `RULE@FILE` or `RULE@FILE:LINE`.
     pub fn is_silenced_by(&self, entry: &str, project: &Path) -> bool {
-        let (rule, place) = entry
-            .split_once('@')
-            .map_or((entry, None), |(rule, place)| (rule, Some(place)));
-        rule == self.rule
-            && place.is_none_or(|place| {
-                let file = places::shown(&self.span.file, project);
-                place == file || place == format!("{file}:{}", self.span.line)
-            })
+        let Some((rule, place)) = entry.split_once('@') else {
+            return entry == self.rule;
+        };
+        if rule != self.rule {
+            return false;
+        }
+        let file = places::shown(&self.span.file, project);
+        place == file || place == format!("{file}:{}", self.span.line)
     }
 }

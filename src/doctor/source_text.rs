@@ -5,20 +5,35 @@ use crate::json::Span;
 use std::sync::OnceLock;
 
 /// A regex that is compiled when first used.
-pub struct Pattern(&'static str, OnceLock<regex_lite::Regex>);
+pub struct Pattern {
+    source: &'static str,
+    compiled: OnceLock<regex_lite::Regex>,
+}
 
 impl Pattern {
     pub const fn new(source: &'static str) -> Self {
-        Self(source, OnceLock::new())
+        Self {
+            source,
+            compiled: OnceLock::new(),
+        }
     }
 
     fn regex(&self) -> &regex_lite::Regex {
-        self.1
-            .get_or_init(|| regex_lite::Regex::new(self.0).expect("the rules' patterns are valid"))
+        self.compiled.get_or_init(|| {
+            regex_lite::Regex::new(self.source).expect("the rules' patterns are valid")
+        })
     }
 
     pub fn is_in(&self, text: &str) -> bool {
         self.regex().is_match(text)
+    }
+
+    pub fn is_in_any(&self, codes: &[Code]) -> bool {
+        codes.iter().any(|code| self.is_in(&code.text))
+    }
+
+    pub fn first_in(&self, codes: &[Code]) -> Option<Span> {
+        codes.iter().find_map(|code| code.find(self))
     }
 
     /// Where each match starts, and its text.
@@ -31,15 +46,20 @@ impl Pattern {
 
 pub static PRINTS: Pattern =
     Pattern::new(r"\b(echo|printf|puts|print)\b|console\.|std(err|out)\.write");
-static REFUSES: Pattern = Pattern::new(
-    r"(?i)\b(blocked|blocking|denied|not allowed|not permitted|refus(ed|ing)|forbidden|rejected)\b",
-);
+static REFUSES: Pattern = Pattern::new(concat!(
+    r"(?i)\b(blocked|blocking|denied|not allowed|not permitted",
+    r"|refus(ed|ing)|forbidden|rejected)\b",
+));
 static ONLY_WARNS: Pattern =
     Pattern::new(r#"(?i)warn|(not|non|never|be)[ -]block|permission denied|>>|[^2]> *["$a-z/]"#);
 /// Exit 2, an exit status that is worked out, or a refusal in JSON.
-pub static DECIDES: Pattern = Pattern::new(
-    r#"(?i)exit(_?code)?[ (=:]+(2\b|"?\$|[a-z_]+[.(\[)])|return 2\b|["']\\?(deny|block|ask)\\?["']|["'](deny|block|ask)\\"|continue\\?["']? *: *false"#,
-);
+pub static DECIDES: Pattern = Pattern::new(concat!(
+    r#"(?i)exit(_?code)?[ (=:]+(2\b|"?\$|[a-z_]+[.(\[)])"#,
+    r"|return 2\b",
+    r#"|["']\\?(deny|block|ask)\\?["']"#,
+    r#"|["'](deny|block|ask)\\""#,
+    r#"|continue\\?["']? *: *false"#,
+));
 
 pub fn announces_refusal(line: &str) -> bool {
     REFUSES.is_in(line) && PRINTS.is_in(line) && !ONLY_WARNS.is_in(line)
@@ -53,32 +73,23 @@ pub struct Code {
 }
 
 impl Code {
+    /// The command first, then each script that could be read.
     pub fn all_of(hook: &Span, program: &Program) -> Vec<Self> {
-        let is_comment = |line: &str| {
-            ["#", "//", "/*", "* ", "*/"]
-                .iter()
-                .any(|sign| line.trim_start().starts_with(sign))
-        };
-        let bare = |text: &str| {
-            text.lines()
-                .flat_map(|line| [if is_comment(line) { "" } else { line }, "\n"])
-                .collect()
-        };
-        let files = program.files.iter().filter_map(|file| {
-            Some(Self {
-                text: bare(file.text.as_ref()?),
-                start: Span::at(&file.path, 1),
-                is_inline: false,
-            })
-        });
-        [Self {
-            text: bare(&program.line),
+        let mut codes = vec![Self {
+            text: without_comments(&program.line),
             start: hook.clone(),
             is_inline: true,
-        }]
-        .into_iter()
-        .chain(files)
-        .collect()
+        }];
+        for file in &program.files {
+            if let Some(text) = &file.text {
+                codes.push(Self {
+                    text: without_comments(text),
+                    start: Span::at(&file.path, 1),
+                    is_inline: false,
+                });
+            }
+        }
+        codes
     }
 
     pub fn span_at(&self, offset: usize) -> Span {
@@ -102,11 +113,32 @@ impl Code {
     }
 }
 
+/// A comment's line stays as an empty one, so that line numbers still hold.
+fn without_comments(text: &str) -> String {
+    let mut code = String::with_capacity(text.len() + 1);
+    for line in text.lines() {
+        if !is_comment(line) {
+            code.push_str(line);
+        }
+        code.push('\n');
+    }
+    code
+}
+
+fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    ["#", "//", "/*", "* ", "*/"]
+        .iter()
+        .any(|sign| line.starts_with(sign))
+}
+
 /// Whether part of the hook's code is somewhere that we have not read.
 pub fn relies_on_others(program: &Program, codes: &[Code]) -> bool {
-    static BORROWS: Pattern = Pattern::new(
-        r#"(?m)^\s*(source|\.|exec) |(require\(|from |import )["']\.|^from (\.|_|lib|utils?|common|hook)|sys\.path"#,
-    );
-    program.files.iter().any(|file| file.text.is_none())
-        || codes.iter().any(|code| BORROWS.is_in(&code.text))
+    static LOADS_OTHER_CODE: Pattern = Pattern::new(concat!(
+        r"(?m)^\s*(source|\.|exec) ",
+        r#"|(require\(|from |import )["']\."#,
+        r"|^from (\.|_|lib|utils?|common|hook)",
+        r"|sys\.path",
+    ));
+    program.files.iter().any(|file| file.text.is_none()) || LOADS_OTHER_CODE.is_in_any(codes)
 }

@@ -1,6 +1,9 @@
+//! Finds bridge entries whose program the host cannot start.
+
 use crate::doctor::exam::SCOPES;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::hosts::entries;
+use crate::json::Span;
 use crate::places::PROGRAM;
 use crate::platform::NEEDS_WSL;
 
@@ -10,29 +13,34 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let installed = exam.hosts.iter().flat_map(|host| {
-        SCOPES
-            .into_iter()
-            .filter(|scope| host.has_bridge(*scope))
-            .filter_map(|scope| host.installed(scope))
-    });
-    for span in installed
-        .map(|(file, _)| file.document.span_of(PROGRAM))
-        .take(1)
-    {
-        if cfg!(windows) {
-            findings.error(
-                &span,
-                format!("The bridge cannot run: {NEEDS_WSL}."),
-                "Run the host and hookmigrate in WSL.",
-            );
-        } else if let Some(problem) = entries::missing_program() {
-            findings.error(
-                &span,
-                problem,
-                "Install it as the README says, into a folder on the PATH that the host starts with.",
-            );
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(span) = first_bridge_entry(context) else {
+        return;
+    };
+    if cfg!(windows) {
+        findings.error(
+            &span,
+            format!("The bridge cannot run: {NEEDS_WSL}."),
+            "Run the host and hookmigrate in WSL.",
+        );
+    } else if let Some(problem) = entries::missing_program() {
+        findings.error(
+            &span,
+            problem,
+            "Install it as the README says, into a folder on the PATH that the host starts with.",
+        );
+    }
+}
+
+fn first_bridge_entry(context: &DoctorContext) -> Option<Span> {
+    for host in &context.hosts {
+        for scope in SCOPES {
+            if host.has_bridge(scope)
+                && let Some((file, _)) = host.installed(scope)
+            {
+                return Some(file.document.span_of(PROGRAM));
+            }
         }
     }
+    None
 }

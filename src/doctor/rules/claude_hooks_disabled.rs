@@ -1,3 +1,5 @@
+//! Finds a setting that turns all Claude hooks off.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 
@@ -7,8 +9,10 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    if let Some((span, reason)) = exam.settings.disabled().filter(|_| !exam.hooks.is_empty()) {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    if let Some((span, reason)) = context.settings.disabled()
+        && !context.hooks.is_empty()
+    {
         findings.reason(Level::Warning, &span, &reason);
     }
 }

@@ -1,3 +1,5 @@
+//! Finds Claude hook entries that are malformed, or shadowed by a duplicate key.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::claude::{MALFORMED, SHADOWED};
 
@@ -7,10 +9,10 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for (source, fault) in exam.faults(&[&MALFORMED, &SHADOWED]) {
-        let voids_file = fault.is(&MALFORMED)
-            && source
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for (loaded, problem) in context.faults(&[&MALFORMED, &SHADOWED]) {
+        let voids_file = problem.is(&MALFORMED)
+            && loaded
                 .hook
                 .event()
                 .is_some_and(|event| event.facts().malformed_voids_file);
@@ -20,9 +22,9 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
             ""
         };
         findings.error(
-            &source.place(),
-            format!("{}{consequence}", fault.why),
-            &fault.fix,
+            &loaded.place(),
+            format!("{}{consequence}", problem.why),
+            &problem.fix,
         );
     }
 }

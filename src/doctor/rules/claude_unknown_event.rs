@@ -1,3 +1,5 @@
+//! Finds hooks under an event that Claude Code does not have.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 use crate::tables::claude::UNKNOWN_EVENT;
@@ -8,13 +10,18 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for (source, fault) in exam.faults(&[&UNKNOWN_EVENT]) {
-        let is_a_hosts_own = |host: &crate::tables::HostTable| {
-            host.loads_claude_files() && host.own_events.contains(&&*source.hook.event_name)
-        };
-        if !exam.hosts.iter().any(|host| is_a_hosts_own(host.table)) {
-            findings.reason(Level::Error, &source.place(), fault);
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for (loaded, problem) in context.faults(&[&UNKNOWN_EVENT]) {
+        if !is_run_by_a_host(context, &loaded.hook.event_name) {
+            findings.reason(Level::Error, &loaded.place(), problem);
         }
     }
+}
+
+/// A host that loads Claude Code's files also runs its own events from them.
+fn is_run_by_a_host(context: &DoctorContext, event: &str) -> bool {
+    context
+        .hosts
+        .iter()
+        .any(|host| host.table.loads_claude_files() && host.table.own_events.contains(&event))
 }

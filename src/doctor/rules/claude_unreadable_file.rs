@@ -1,3 +1,5 @@
+//! Finds settings files that Claude Code cannot read.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 
@@ -7,8 +9,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for error in &exam.unreadable {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for error in &context.unreadable {
         findings.error(
             &error.span,
             format!(
@@ -18,7 +20,7 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
             "Correct it here.",
         );
     }
-    for layer in exam.settings.layers() {
+    for layer in context.settings.layers() {
         if let Some(flaw) = layer.rejection() {
             let message = format!(
                 "Claude Code rejects this whole file, hooks included, because of {}.",

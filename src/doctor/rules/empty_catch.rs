@@ -1,3 +1,5 @@
+//! Finds guards that swallow errors on the way to their decision.
+
 use crate::doctor::source_text::{Code, DECIDES, Pattern};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
@@ -7,17 +9,17 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-static SWALLOWS: Pattern = Pattern::new(
-    r"\}\s*catch\s*(\([^)]*\))?\s*\{\s*(/\*[^*]*\*/|//.*)?\s*\}|\.catch\(\s*\(?\w*\)?\s*=>\s*\{\s*\}\s*\)|except( +(Base)?Exception( as \w+)?)?:\s*pass\b",
-);
+static SWALLOWS: Pattern = Pattern::new(concat!(
+    r"\}\s*catch\s*(\([^)]*\))?\s*\{\s*(/\*[^*]*\*/|//.*)?\s*\}",
+    r"|\.catch\(\s*\(?\w*\)?\s*=>\s*\{\s*\}\s*\)",
+    r"|except( +(Base)?Exception( as \w+)?)?:\s*pass\b",
+));
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for hook in exam.sound().filter(|hook| {
-        hook.is_guard()
-            && ["catch", "except"]
-                .iter()
-                .any(|word| hook.program.mentions(word))
-    }) {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for hook in context.sound().filter(|hook| hook.is_guard()) {
+        if !hook.program.mentions("catch") && !hook.program.mentions("except") {
+            continue;
+        }
         for code in Code::all_of(&hook.source.hook.span, &hook.program) {
             for (offset, handler) in SWALLOWS.all_in(&code.text).take(100) {
                 let before = &code.text[..offset];
@@ -30,7 +32,8 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
                 if DECIDES.is_in(guarded) {
                     findings.warning(
                         &code.span_at(offset),
-                        "Any error on the way to the decision ends here in silence, and the call goes ahead.",
+                        "Any error on the way to the decision ends here in silence, \
+                         and the call goes ahead.",
                         "Print the error and exit 2 here, so that a broken guard is noticed.",
                     );
                 }
@@ -42,18 +45,27 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
 /// What stands inside the braces that close at the end of `before`.
 fn braced_block(before: &str) -> &str {
     let mut depth = 1;
-    let opening = before.bytes().rposition(|byte| {
-        depth += i32::from(byte == b'}') - i32::from(byte == b'{');
-        depth == 0
-    });
-    opening.map_or("", |at| &before[at..])
+    for (at, byte) in before.bytes().enumerate().rev() {
+        match byte {
+            b'}' => depth += 1,
+            b'{' => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return &before[at..];
+        }
+    }
+    ""
 }
 
 /// What stands under the `try:` of an `except` that begins at the end of `before`.
 fn indented_block(before: &str) -> &str {
     let indent = before.rsplit('\n').next().unwrap_or_default();
-    let opening = before
-        .rfind(&format!("\n{indent}try:"))
-        .or(before.starts_with("try:").then_some(0));
-    opening.map_or("", |at| &before[at..])
+    if let Some(at) = before.rfind(&format!("\n{indent}try:")) {
+        &before[at..]
+    } else if before.starts_with("try:") {
+        before
+    } else {
+        ""
+    }
 }

@@ -1,3 +1,5 @@
+//! Finds guards that try to block with exit 1.
+
 use crate::doctor::source_text::{Code, DECIDES, Pattern, announces_refusal, relies_on_others};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
@@ -18,45 +20,54 @@ static OWN_TROUBLE: Pattern = Pattern::new(
 /// How many lines above an exit may explain it.
 const LEAD_IN: usize = 4;
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for hook in exam
-        .sound()
-        .filter(|hook| hook.is_guard() && !hook.source.hook.handler.blocks_on_failure)
-    {
-        let codes = Code::all_of(&hook.source.hook.span, &hook.program);
-        if !codes.iter().any(|code| EXIT_1.is_in(&code.text)) || codes[0].text.contains("|| exit 2")
-        {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for hook in context.sound() {
+        if !hook.is_guard() || hook.source.hook.handler.blocks_on_failure {
             continue;
         }
-        let has_no_other_way = !codes.iter().any(|code| DECIDES.is_in(&code.text))
-            && !relies_on_others(&hook.program, &codes);
+        let codes = Code::all_of(&hook.source.hook.span, &hook.program);
+        if !EXIT_1.is_in_any(&codes) || codes[0].text.contains("|| exit 2") {
+            continue;
+        }
+        let has_no_other_way =
+            !DECIDES.is_in_any(&codes) && !relies_on_others(&hook.program, &codes);
         for code in &codes {
             let lines: Vec<_> = code.text.lines().collect();
-            let is_meant_to_block = |index: &usize| {
-                let lead_in = &lines[index.saturating_sub(LEAD_IN)..=*index];
-                let since_last_exit = lead_in
-                    .iter()
-                    .rposition(|line| ANY_EXIT.is_in(line) && !std::ptr::eq(*line, lines[*index]))
-                    .map_or(lead_in, |at| &lead_in[at + 1..]);
-                let any =
-                    |test: &dyn Fn(&str) -> bool| since_last_exit.iter().any(|line| test(line));
-                // A denial in JSON still counts on exit 1.
-                !any(&|line| DECIDES.is_in(line))
-                    && (any(&announces_refusal)
-                        || has_no_other_way
-                            && any(&|line| TESTS_INPUT.is_in(line))
-                            && !any(&|line| OWN_TROUBLE.is_in(line)))
-            };
-            for index in (0..lines.len())
-                .filter(|index| EXIT_1.is_in(lines[*index]))
-                .filter(is_meant_to_block)
-            {
-                findings.error(
-                    &code.span_of_line(index),
-                    "Exit 1 is only an error to Claude Code, and the call goes ahead.",
-                    "Exit 2 to block.",
-                );
+            for (index, line) in lines.iter().enumerate() {
+                if EXIT_1.is_in(line) && is_meant_to_block(lead_in(&lines, index), has_no_other_way)
+                {
+                    findings.error(
+                        &code.span_of_line(index),
+                        "Exit 1 is only an error to Claude Code, and the call goes ahead.",
+                        "Exit 2 to block.",
+                    );
+                }
             }
         }
     }
+}
+
+/// The line of an exit and the few above it, back to the exit before.
+fn lead_in<'a>(lines: &'a [&'a str], exit: usize) -> &'a [&'a str] {
+    let start = exit.saturating_sub(LEAD_IN);
+    match lines[start..exit]
+        .iter()
+        .rposition(|line| ANY_EXIT.is_in(line))
+    {
+        Some(earlier_exit) => &lines[start + earlier_exit + 1..=exit],
+        None => &lines[start..=exit],
+    }
+}
+
+fn is_meant_to_block(lead_in: &[&str], has_no_other_way: bool) -> bool {
+    // A denial in JSON still counts on exit 1.
+    if lead_in.iter().any(|line| DECIDES.is_in(line)) {
+        return false;
+    }
+    if lead_in.iter().any(|line| announces_refusal(line)) {
+        return true;
+    }
+    has_no_other_way
+        && lead_in.iter().any(|line| TESTS_INPUT.is_in(line))
+        && !lead_in.iter().any(|line| OWN_TROUBLE.is_in(line))
 }

@@ -1,3 +1,5 @@
+//! Finds settings files that stop Gemini CLI from starting.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 use crate::tables::gemini::TABLE;
@@ -8,26 +10,25 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(gemini) = context.host(&TABLE) else {
         return;
     };
 
-    let unreadable = gemini
-        .setup
-        .unreadable
-        .iter()
-        .map(|error| (error.span.clone(), &error.cause));
-    let rejected = gemini.setup.files.iter().filter_map(|file| {
-        file.rejection
-            .as_ref()
-            .map(|(line, cause)| (Span::at(&file.document.path, *line), cause))
-    });
-    for (span, cause) in unreadable.chain(rejected) {
-        findings.error(
-            &span,
-            format!("This file stops Gemini CLI from starting: {cause}."),
-            "Make it JSON in plain UTF-8. Only comments may be added.",
-        );
+    for error in &gemini.setup.unreadable {
+        report(findings, &error.span, &error.cause);
     }
+    for file in &gemini.setup.files {
+        if let Some((line, cause)) = &file.rejection {
+            report(findings, &Span::at(&file.document.path, *line), cause);
+        }
+    }
+}
+
+fn report(findings: &mut Findings, span: &Span, cause: &str) {
+    findings.error(
+        span,
+        format!("This file stops Gemini CLI from starting: {cause}."),
+        "Make it JSON in plain UTF-8. Only comments may be added.",
+    );
 }

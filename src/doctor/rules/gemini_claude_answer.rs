@@ -1,3 +1,5 @@
+//! Finds Gemini CLI hooks that answer in Claude Code's form.
+
 use crate::doctor::source_text::{Code, Pattern};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::gemini::TABLE;
@@ -8,29 +10,30 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-static CLAUDES: Pattern = Pattern::new(r"permissionDecision|updatedInput");
-static GEMINIS: Pattern = Pattern::new(r#"\bdecision\\?["']?\]? *[:=]"#);
+static CLAUDE_ANSWER: Pattern = Pattern::new(r"permissionDecision|updatedInput");
+static GEMINI_ANSWER: Pattern = Pattern::new(r#"\bdecision\\?["']?\]? *[:=]"#);
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(gemini) = context.host(&TABLE) else {
         return;
     };
 
-    for hook in gemini.own.iter().filter(|hook| {
-        ["permissionDecision", "updatedInput"]
-            .iter()
-            .any(|key| hook.program.mentions(key))
-    }) {
+    for hook in &gemini.own {
+        if !hook.program.mentions("permissionDecision") && !hook.program.mentions("updatedInput") {
+            continue;
+        }
         let codes = Code::all_of(&hook.listed.span, &hook.program);
-        if let Some(span) = codes
-            .iter()
-            .find_map(|code| code.find(&CLAUDES))
-            .filter(|_| !codes.iter().any(|code| GEMINIS.is_in(&code.text)))
+        if let Some(span) = CLAUDE_ANSWER.first_in(&codes)
+            && !GEMINI_ANSWER.is_in_any(&codes)
         {
-            let help = r#"Answer {"decision": "deny", "reason": "…"}, or keep the hook in .claude/ and run `hookmigrate --to gemini --bridge`."#;
+            let help = concat!(
+                r#"Answer {"decision": "deny", "reason": "…"}, "#,
+                "or keep the hook in .claude/ and run `hookmigrate --to gemini --bridge`.",
+            );
             findings.error(
                 &span,
-                "This answer is in Claude Code's form, which Gemini CLI ignores. The call goes ahead.",
+                "This answer is in Claude Code's form, which Gemini CLI ignores. \
+                 The call goes ahead.",
                 help,
             );
         }

@@ -1,3 +1,5 @@
+//! Finds hooks that `hooksConfig.disabled` turns off.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::gemini::TABLE;
 
@@ -7,8 +9,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(gemini) = context.host(&TABLE) else {
         return;
     };
 
@@ -21,7 +23,7 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
         if let Some(hook) = hooks.find(|hook| crate::hosts::name_of(hook) == name) {
             let message = format!(
                 "`hooksConfig.disabled` turns off the hook at {}:{}.",
-                exam.shown(&hook.span.file),
+                context.shown(&hook.span.file),
                 hook.span.line
             );
             findings.warning(span, message, "Remove it from this list.");

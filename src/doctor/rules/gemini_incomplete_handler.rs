@@ -1,3 +1,5 @@
+//! Finds entries that Gemini CLI discards as incomplete.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Shape;
 use crate::tables::gemini::TABLE;
@@ -8,22 +10,23 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(gemini) = context.host(&TABLE) else {
         return;
     };
 
-    for hook in gemini
-        .own
-        .iter()
-        .map(|hook| &hook.listed)
-        .filter(|hook| TABLE.own_event(&hook.event).is_some())
-    {
-        let cause = match hook.shape {
-            Shape::Malformed(cause) => cause,
-            _ if hook.handler["type"] != "command" => "its `type` is not `command`",
-            _ if hook.command().is_empty() => "it has no `command`",
-            _ => continue,
+    for hook in gemini.own.iter().map(|hook| &hook.listed) {
+        if TABLE.own_event(&hook.event).is_none() {
+            continue;
+        }
+        let cause = if let Shape::Malformed(cause) = hook.shape {
+            cause
+        } else if hook.handler["type"] != "command" {
+            "its `type` is not `command`"
+        } else if hook.command().is_empty() {
+            "it has no `command`"
+        } else {
+            continue;
         };
         findings.error(
             &hook.span,

@@ -1,3 +1,5 @@
+//! Finds matchers that equal none of a Gemini CLI event's values.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 use crate::tables::gemini::TABLE;
@@ -8,8 +10,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(gemini) = context.host(&TABLE) else {
         return;
     };
 

@@ -1,3 +1,5 @@
+//! Finds Gemini CLI hooks that print text before their JSON answer.
+
 use crate::doctor::source_text::{Code, Pattern};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::gemini::TABLE;
@@ -8,41 +10,51 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-static ANSWERS: Pattern = Pattern::new(
-    r#"^\s*(then )?((echo|printf) .*\{ *\\?"|jq -\w*n|(print|console\.log)\(.*(json\.dumps|JSON\.stringify|\{ *")|\{ *"(decision|hookSpecificOutput)")"#,
-);
-static CHATS: Pattern =
+static ANSWERS: Pattern = Pattern::new(concat!(
+    r#"^\s*(then )?((echo|printf) .*\{ *\\?""#,
+    r"|jq -\w*n",
+    r#"|(print|console\.log)\(.*(json\.dumps|JSON\.stringify|\{ *")"#,
+    r#"|\{ *"(decision|hookSpecificOutput)")"#,
+));
+static PRINTS_TEXT: Pattern =
     Pattern::new(r#"^\s*(then )?((echo|printf) +["']?|(print|console\.log)\(f?["'`])[A-Za-z\[]"#);
 static GOES_ELSEWHERE: Pattern = Pattern::new(r"[>|]|stderr|\\$");
 static ENDS_THE_PATH: Pattern = Pattern::new(
     r"^\s*(\}\s*)?(exit|return|else|elif|def|function|sys\.exit|process\.exit)\b|;;|^\}|^\s*\)",
 );
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(gemini) = context.host(&TABLE) else {
         return;
     };
 
-    for code in gemini
-        .own
-        .iter()
-        .flat_map(|hook| Code::all_of(&hook.listed.span, &hook.program))
-    {
-        let mut chatter = None;
-        let statements = code.text.lines().enumerate().flat_map(|(index, line)| {
-            line.split("; ")
-                .flat_map(|part| part.split(" && "))
-                .map(move |part| (index, part))
-        });
-        for (index, statement) in statements {
+    for hook in &gemini.own {
+        for code in Code::all_of(&hook.listed.span, &hook.program) {
+            check_code(&code, findings);
+        }
+    }
+}
+
+fn check_code(code: &Code, findings: &mut Findings) {
+    let mut first_text_line = None;
+    for (index, line) in code.text.lines().enumerate() {
+        for statement in line.split("; ").flat_map(|part| part.split(" && ")) {
             if ANSWERS.is_in(statement) {
-                if let Some(index) = chatter.take() {
-                    findings.error(&code.span_of_line(index), "This text comes before the JSON answer, so Gemini CLI reads all of it as plain text and allows.", "Print it to standard error.");
+                if let Some(text_line) = first_text_line.take() {
+                    findings.error(
+                        &code.span_of_line(text_line),
+                        "This text comes before the JSON answer, \
+                         so Gemini CLI reads all of it as plain text and allows.",
+                        "Print it to standard error.",
+                    );
                 }
             } else if ENDS_THE_PATH.is_in(statement) {
-                chatter = None;
-            } else if CHATS.is_in(statement) && !GOES_ELSEWHERE.is_in(statement) {
-                chatter = chatter.or(Some(index));
+                first_text_line = None;
+            } else if first_text_line.is_none()
+                && PRINTS_TEXT.is_in(statement)
+                && !GOES_ELSEWHERE.is_in(statement)
+            {
+                first_text_line = Some(index);
             }
         }
     }

@@ -1,3 +1,5 @@
+//! Finds Gemini CLI timeouts that look like seconds, not milliseconds.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 use crate::tables::gemini::TABLE;
@@ -8,24 +10,31 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(gemini) = context.host(&TABLE) else {
         return;
     };
 
     for hook in gemini.own.iter().map(|hook| &hook.listed) {
-        let is_like_seconds = |units: &f64| {
-            *units > 0.0 && (*units <= 120.0 || *units <= 600.0 && units % 60.0 == 0.0)
-        };
-        if let Some(units) = hook.handler["timeout"].as_f64().filter(is_like_seconds) {
+        if let Some(units) = hook.handler["timeout"].as_f64()
+            && looks_like_seconds(units)
+        {
+            #[expect(clippy::cast_precision_loss, reason = "the factor is small")]
+            let meant = units * TABLE.timeout_units_per_s as f64;
             let message = format!(
-                "Gemini CLI counts in milliseconds. After {units} ms it gives up on the hook, and allows the call."
+                "Gemini CLI counts in milliseconds. After {units} ms it gives up on the hook, \
+                 and allows the call."
             );
             findings.error(
                 &Span::at(&hook.span.file, hook.timeout_line),
                 message,
-                format!("Write {}.", units * TABLE.timeout_units_per_s as f64),
+                format!("Write {meant}."),
             );
         }
     }
+}
+
+/// Up to two minutes, or whole minutes up to ten.
+fn looks_like_seconds(timeout: f64) -> bool {
+    timeout > 0.0 && (timeout <= 120.0 || (timeout <= 600.0 && timeout % 60.0 == 0.0))
 }

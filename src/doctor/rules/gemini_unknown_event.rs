@@ -1,3 +1,5 @@
+//! Finds hooks under an event that Gemini CLI does not have.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 use crate::tables::Event;
@@ -9,23 +11,22 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(gemini) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(gemini) = context.host(&TABLE) else {
         return;
     };
 
-    for hook in gemini
-        .own
-        .iter()
-        .map(|hook| &hook.listed)
-        .filter(|hook| TABLE.own_event(&hook.event).is_none() && hook.handler.is_object())
-    {
+    for hook in gemini.own.iter().map(|hook| &hook.listed) {
+        if TABLE.own_event(&hook.event).is_some() || !hook.handler.is_object() {
+            continue;
+        }
         let counterpart = Event::named(&hook.event)
             .and_then(|event| TABLE.moments_of(event).find(|row| row.native));
         let help = match counterpart {
             Some(row) => {
                 format!(
-                    "Rename it to `{}`, or keep the hook in .claude/ and run `hookmigrate --to gemini`.",
+                    "Rename it to `{}`, or keep the hook in .claude/ and run \
+                     `hookmigrate --to gemini`.",
                     row.host
                 )
             }

@@ -1,3 +1,5 @@
+//! Finds hook files that Grok skips in silence.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::hosts::entries;
 use crate::json::Span;
@@ -9,8 +11,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(grok) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(grok) = context.host(&TABLE) else {
         return;
     };
 
@@ -21,20 +23,17 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
             "Correct it here.",
         );
     }
-    for file in grok
-        .setup
-        .files
-        .iter()
-        .filter(|file| !file.document.hooks.is_empty())
-    {
-        let is_meant = file.is_claudes
-            && (grok.has_bridge(file.scope)
-                || file
-                    .document
-                    .hooks
-                    .iter()
-                    .any(|hook| entries::is_marker(&TABLE, hook.matcher())));
-        if let Some((line, cause)) = file.rejection.as_ref().filter(|_| !is_meant) {
+    for file in &grok.setup.files {
+        let Some((line, cause)) = &file.rejection else {
+            continue;
+        };
+        let hooks = &file.document.hooks;
+        let has_marker = hooks
+            .iter()
+            .any(|hook| entries::is_marker(&TABLE, hook.matcher()));
+        // A migration makes Grok skip Claude Code's files on purpose, so that hooks run only once.
+        let is_intended = file.is_claudes && (has_marker || grok.has_bridge(file.scope));
+        if !hooks.is_empty() && !is_intended {
             findings.error(
                 &Span::at(&file.document.path, *line),
                 format!("Grok skips every hook of this file in silence, because of {cause}."),

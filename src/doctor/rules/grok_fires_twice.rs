@@ -1,4 +1,8 @@
+//! Finds hooks that Grok runs twice.
+
+use crate::doctor::exam::{HostContext, SCOPES};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::json::RawHook;
 use crate::places::Scope;
 use crate::tables::grok::TABLE;
 use std::collections::HashSet;
@@ -9,69 +13,84 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(grok) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(grok) = context.host(&TABLE) else {
         return;
     };
 
-    let has_bridge = |scope| grok.has_bridge(scope);
-    let is_bridged = [Scope::Project, Scope::User].map(has_bridge);
-    let mut files = HashSet::new();
-    for hook in grok
-        .unbridged(exam)
-        .filter(|hook| is_bridged[hook.scope as usize] && files.insert(&hook.source.hook.span.file))
-    {
-        let message = "This file has no marker, so Grok runs its hooks twice: through the bridge, and itself with the wrong payload.";
-        findings.warning(
-            &hook.source.hook.span,
-            message,
-            format!(
-                "Run {}. If the file can get no marker, its report says why.",
-                grok.migrate_command(hook.scope)
-            ),
-        );
-    }
-    let direct: Vec<_> = grok
-        .unbridged(exam)
-        .map(|hook| &hook.source.hook.span)
+    let bridged: Vec<_> = SCOPES
+        .into_iter()
+        .filter(|scope| grok.has_bridge(*scope))
         .collect();
-    for own in grok
-        .own
-        .iter()
-        .map(|hook| &hook.listed)
-        .filter(|own| !own.command().is_empty())
-    {
-        let is_twin = |hook: &&crate::doctor::exam::ClaudeHook| {
-            let listed = &hook.source.listed;
-            let overlaps = || {
-                TABLE.tool_names().any(|tool| {
-                    [own, listed]
-                        .iter()
-                        .all(|entry| grok.host.matches(entry.matcher(), &own.event, tool))
-                })
-            };
-            // Grok merges handlers that are identical, but cannot see into the bridge.
-            let runs_apart = is_bridged[hook.scope as usize]
-                || direct.contains(&&listed.span) && listed.matcher() != own.matcher();
-            listed.event == own.event
-                && listed.command() == own.command()
-                && runs_apart
-                && (listed.matcher() == own.matcher() || overlaps())
-        };
-        if let Some(twin) = exam
-            .sound()
-            .find(is_twin)
-            .map(|hook| &hook.source.hook.span)
-        {
+    check_unmarked_files(context, grok, &bridged, findings);
+    check_copied_commands(context, grok, &bridged, findings);
+}
+
+fn check_unmarked_files(
+    context: &DoctorContext,
+    grok: &HostContext,
+    bridged: &[Scope],
+    findings: &mut Findings,
+) {
+    let mut reported_files = HashSet::new();
+    for hook in grok.unbridged(context) {
+        let span = &hook.source.hook.span;
+        if bridged.contains(&hook.scope) && reported_files.insert(&span.file) {
             findings.warning(
-                &own.span,
+                span,
+                "This file has no marker, so Grok runs its hooks twice: through the bridge, \
+                 and itself with the wrong payload.",
                 format!(
-                    "Grok also runs this command for {}:{}, so it fires twice.",
-                    exam.shown(&twin.file),
-                    twin.line
+                    "Run {}. If the file can get no marker, its report says why.",
+                    grok.migrate_command(hook.scope)
                 ),
-                "Remove this entry.",
             );
         }
     }
+}
+
+fn check_copied_commands(
+    context: &DoctorContext,
+    grok: &HostContext,
+    bridged: &[Scope],
+    findings: &mut Findings,
+) {
+    let run_by_grok: Vec<_> = grok
+        .unbridged(context)
+        .map(|hook| &hook.source.hook.span)
+        .collect();
+    for own in grok.own.iter().map(|hook| &hook.listed) {
+        if own.command().is_empty() {
+            continue;
+        }
+        for hook in context.sound() {
+            let raw = &hook.source.listed;
+            if raw.event != own.event || raw.command() != own.command() {
+                continue;
+            }
+            // Grok merges handlers that are identical, but cannot see into the bridge.
+            let runs_apart = bridged.contains(&hook.scope)
+                || (run_by_grok.contains(&&raw.span) && raw.matcher() != own.matcher());
+            if runs_apart && matchers_overlap(grok, own, raw) {
+                let twin = &hook.source.hook.span;
+                let message = format!(
+                    "Grok also runs this command for {}:{}, so it fires twice.",
+                    context.shown(&twin.file),
+                    twin.line
+                );
+                findings.warning(&own.span, message, "Remove this entry.");
+                break;
+            }
+        }
+    }
+}
+
+fn matchers_overlap(grok: &HostContext, one: &RawHook, other: &RawHook) -> bool {
+    if one.matcher() == other.matcher() {
+        return true;
+    }
+    TABLE.tool_names().any(|tool| {
+        grok.host.matches(one.matcher(), &one.event, tool)
+            && grok.host.matches(other.matcher(), &one.event, tool)
+    })
 }

@@ -1,3 +1,5 @@
+//! Finds markers that hide hooks from Grok while no bridge runs them.
+
 use crate::doctor::exam::SCOPES;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::report::sarif::Level;
@@ -9,15 +11,16 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(grok) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(grok) = context.host(&TABLE) else {
         return;
     };
-    let mut lone = Vec::from_iter(grok.host.lone_marker_in_git(&exam.project));
-    for scope in SCOPES {
-        lone.extend(grok.host.lone_markers(&exam.project, scope));
-    }
-    for (span, reason) in lone {
+    if let Some((span, reason)) = grok.host.lone_marker_in_git(&context.project) {
         findings.reason(Level::Error, &span, &reason);
+    }
+    for scope in SCOPES {
+        for (span, reason) in grok.host.lone_markers(&context.project, scope) {
+            findings.reason(Level::Error, &span, &reason);
+        }
     }
 }

@@ -1,4 +1,6 @@
-use crate::claude::Matcher;
+//! Finds Claude hooks that go wrong when Grok runs them itself.
+
+use crate::claude::{Hook, Matcher, Program};
 use crate::doctor::exam::{ClaudeHook, HostContext};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::outcome::MatchedTools;
@@ -11,82 +13,102 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(grok) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(grok) = context.host(&TABLE) else {
         return;
     };
 
     for hook in grok
-        .unbridged(exam)
+        .unbridged(context)
         .filter(|hook| !grok.has_bridge(hook.scope))
     {
-        if let Some(fault) = fault(grok, hook) {
+        if let Some(problem) = problem_of(grok, hook) {
             findings.warning(
                 &hook.source.hook.span,
-                format!("Grok runs this Claude hook itself, and {fault}."),
+                format!("Grok runs this Claude hook itself, and {problem}."),
                 format!("Run {}.", grok.migrate_command(hook.scope)),
             );
         }
     }
 }
 
-fn fault(
-    grok: &HostContext,
-    ClaudeHook {
-        source, program, ..
-    }: &ClaudeHook,
-) -> Option<String> {
-    let (hook, event) = (&source.hook, source.hook.event()?);
+fn problem_of(grok: &HostContext, claude_hook: &ClaudeHook) -> Option<String> {
+    let hook = &claude_hook.source.hook;
+    let event = hook.event()?;
     let matcher = Matcher::parse(&hook.matcher);
-    let subjects: Vec<_> = match event.is_about_a_tool() {
-        true => MatchedTools::of(hook, &TABLE).meant.into_iter().collect(),
-        false => TABLE
-            .moments_of(event)
-            .flat_map(|row| row.values)
-            .filter(|pair| matcher.matches(pair.1))
-            .map(|pair| pair.0)
-            .collect(),
-    };
-    if !subjects.is_empty()
-        && !subjects
-            .iter()
-            .any(|subject| grok.host.matches(&hook.matcher, event.name(), subject))
-    {
+    let subjects = intended_subjects(hook, event, &matcher);
+    let matches_any = subjects
+        .iter()
+        .any(|subject| grok.host.matches(&hook.matcher, event.name(), subject));
+    if !subjects.is_empty() && !matches_any {
         return Some(format!(
             "its matcher `{}` matches nothing there",
             hook.matcher
         ));
     }
-    let rows = TABLE.tools.iter().filter(|row| {
-        event.is_about_a_tool() && matcher.matches(row.claude) && row.when_empty.is_empty()
-    });
-    let renamed = rows
-        .flat_map(|row| row.fields)
-        .filter(|(theirs, ours)| theirs != ours && ours.contains('_'))
-        .map(|pair| &pair.1);
-    let reads = TABLE
-        .misread_fields
+    for field in differing_fields(event, &matcher) {
+        if claude_hook.program.mentions(field) {
+            return Some(format!(
+                "gives it no `{field}`, or another one than Claude Code does"
+            ));
+        }
+    }
+    for key in TABLE.ignored_keys {
+        if let Some(value) = claude_hook.source.listed.handler.get(key)
+            && *value != false
+        {
+            return Some(format!("ignores its `{key}`"));
+        }
+    }
+    if matches!(event, Event::SessionStart | Event::UserPromptSubmit)
+        && prints_context(&claude_hook.program)
+    {
+        return Some("drops the context that it prints".into());
+    }
+    None
+}
+
+/// Grok's names for the tools or values that the matcher takes in Claude Code.
+fn intended_subjects(hook: &Hook, event: Event, matcher: &Matcher) -> Vec<&'static str> {
+    if event.is_about_a_tool() {
+        return MatchedTools::of(hook, &TABLE).meant.into_iter().collect();
+    }
+    let mut subjects = Vec::new();
+    for row in TABLE.moments_of(event) {
+        for (grok_value, claude_value) in row.values {
+            if matcher.matches(claude_value) {
+                subjects.push(*grok_value);
+            }
+        }
+    }
+    subjects
+}
+
+/// The fields of Claude Code's payload that Grok leaves out, renames or fills differently.
+fn differing_fields(event: Event, matcher: &Matcher) -> Vec<&'static str> {
+    let mut fields = TABLE.misread_fields.to_vec();
+    if !event.is_about_a_tool() {
+        return fields;
+    }
+    for row in TABLE.tools {
+        if !matcher.matches(row.claude) || !row.when_empty.is_empty() {
+            continue;
+        }
+        for (grok_field, claude_field) in row.fields {
+            // A name of one word is too common in scripts to show that they read the field.
+            if grok_field != claude_field && claude_field.contains('_') {
+                fields.push(claude_field);
+            }
+        }
+    }
+    fields
+}
+
+fn prints_context(program: &Program) -> bool {
+    let prints = program
+        .syntax
+        .commands
         .iter()
-        .chain(renamed)
-        .find(|field| program.mentions(field));
-    let ignored = TABLE.ignored_keys.iter().find(|key| {
-        source
-            .listed
-            .handler
-            .get(key)
-            .is_some_and(|value| *value != false)
-    });
-    let gives_context = matches!(event, Event::SessionStart | Event::UserPromptSubmit)
-        && (program.mentions("additionalContext")
-            || program
-                .syntax
-                .commands
-                .iter()
-                .any(|command| ["echo", "cat"].contains(&command.program()))
-                && !program.line.contains('>'));
-    let reads =
-        reads.map(|field| format!("gives it no `{field}`, or another one than Claude Code does"));
-    reads
-        .or(ignored.map(|key| format!("ignores its `{key}`")))
-        .or(gives_context.then(|| "drops the context that it prints".into()))
+        .any(|command| matches!(command.program(), "echo" | "cat"));
+    program.mentions("additionalContext") || (prints && !program.line.contains('>'))
 }

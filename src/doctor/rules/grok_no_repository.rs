@@ -1,3 +1,5 @@
+//! Finds hooks that Grok does not load, because they are not at a repository's root.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::hosts::grok::repository_root;
 use crate::json::Span;
@@ -11,11 +13,11 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(grok) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(grok) = context.host(&TABLE) else {
         return;
     };
-    let Some(root) = repository_root(&exam.project) else {
+    let Some(root) = repository_root(&context.project) else {
         let reason = TABLE.gap("not-git-root").reason(&[]);
         for file in &grok.setup.files {
             if file.scope == Scope::Project
@@ -26,10 +28,10 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
         }
         return;
     };
-    if root == exam.project {
+    if root == context.project {
         return;
     }
-    let own_folder = exam.project.join(TABLE.files.entries).with_file_name("");
+    let own_folder = context.project.join(TABLE.files.entries).with_file_name("");
     for entry in own_folder.read_dir().into_iter().flatten().flatten() {
         findings.error(
             &Span::at(&entry.path(), 1),
@@ -37,8 +39,8 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
             "Move the file there.",
         );
     }
-    let of_package = exam.sound().find(|hook| {
-        hook.scope == Scope::Project && hook.source.hook.span.file.starts_with(&exam.project)
+    let of_package = context.sound().find(|hook| {
+        hook.scope == Scope::Project && hook.source.hook.span.file.starts_with(&context.project)
     });
     if let Some(hook) = of_package
         && !grok.has_bridge(Scope::Project)

@@ -1,3 +1,5 @@
+//! Finds commands that Grok skips, because they use a variable that is not set.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::hosts::grok::unset_variable;
 use crate::tables::grok::TABLE;
@@ -8,16 +10,16 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let Some(grok) = exam.host(&TABLE) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let Some(grok) = context.host(&TABLE) else {
         return;
     };
 
     let own = grok.own.iter().map(|hook| (&hook.listed, &hook.program));
-    for (hook, program) in own.chain(
-        grok.unbridged(exam)
-            .map(|hook| (&hook.source.listed, &hook.program)),
-    ) {
+    let from_claude = grok
+        .unbridged(context)
+        .map(|hook| (&hook.source.listed, &hook.program));
+    for (hook, program) in own.chain(from_claude) {
         if let Some(name) = unset_variable(hook, &program.syntax) {
             findings.warning(
                 &hook.span,

@@ -1,3 +1,5 @@
+//! Finds `if` conditions that are malformed or can never hold.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 use crate::tables::claude::{IF_MALFORMED, IF_NEVER_HOLDS};
@@ -8,8 +10,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for (source, fault) in exam.faults(&[&IF_MALFORMED, &IF_NEVER_HOLDS]) {
-        findings.reason(Level::Error, &source.place(), fault);
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for (loaded, problem) in context.faults(&[&IF_MALFORMED, &IF_NEVER_HOLDS]) {
+        findings.reason(Level::Error, &loaded.place(), problem);
     }
 }

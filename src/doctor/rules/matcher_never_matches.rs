@@ -1,4 +1,6 @@
-use crate::claude::{JsRegex, Matcher, nothing_named};
+//! Finds matchers, and names in them, that match nothing.
+
+use crate::claude::{JsRegex, LoadedHook, Matcher, nothing_named};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 use crate::outcome::Assessment;
@@ -12,39 +14,50 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let is_a_hosts_own = |source| {
-        exam.hosts
-            .iter()
-            .any(|host| Assessment::of(source, host.table).own_event.is_some())
-    };
-    for (source, fault) in exam
-        .faults(&[&MATCHER_INVALID, &MATCHER_IS_RULE, &MATCHER_NAMES_NOTHING])
-        .filter(|(source, _)| !is_a_hosts_own(source))
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for (loaded, problem) in
+        context.faults(&[&MATCHER_INVALID, &MATCHER_IS_RULE, &MATCHER_NAMES_NOTHING])
     {
-        findings.reason(Level::Error, &source.place(), fault);
+        if !is_written_for_a_host(context, loaded) {
+            findings.reason(Level::Error, &loaded.place(), problem);
+        }
     }
-    for source in exam.sound().map(|hook| &hook.source) {
-        let Some(event) = source.hook.event().filter(|event| event.is_about_a_tool()) else {
-            continue;
-        };
-        let (written, span) = (
-            &source.hook.matcher,
-            Span::at(&source.hook.span.file, source.listed.matcher_line),
+    for hook in context.sound() {
+        check_tool_matcher(&hook.source, findings);
+    }
+}
+
+fn is_written_for_a_host(context: &DoctorContext, loaded: &LoadedHook) -> bool {
+    context
+        .hosts
+        .iter()
+        .any(|host| Assessment::of(loaded, host.table).own_event.is_some())
+}
+
+/// Warns of a matcher that may match something, but misses a tool that it seems to mean.
+fn check_tool_matcher(loaded: &LoadedHook, findings: &mut Findings) {
+    let Some(event) = loaded.hook.event().filter(|event| event.is_about_a_tool()) else {
+        return;
+    };
+    let written = &loaded.hook.matcher;
+    let span = Span::at(&loaded.hook.span.file, loaded.listed.matcher_line);
+    let matcher = Matcher::parse(written);
+    if let Matcher::Regex(regex) = &matcher
+        && misses_the_tool_it_spells(written, regex)
+    {
+        findings.warning(
+            &span,
+            format!("As a regex, `{written}` matches none of today's built-in tools."),
+            "List plain names, such as `Edit|Write`.",
         );
-        match &Matcher::parse(written) {
-            Matcher::Regex(regex) if misses_the_tool_it_spells(written, regex) => findings.warning(
-                &span,
-                format!("As a regex, `{written}` matches none of today's built-in tools."),
-                "List plain names, such as `Edit|Write`.",
-            ),
-            matcher @ Matcher::Names(names) => {
-                let typos = names.iter().filter(|name| is_typo(name, matcher));
-                for fault in typos.filter_map(|name| nothing_named(event, name)) {
-                    findings.reason(Level::Warning, &span, &fault);
-                }
+    }
+    if let Matcher::Names(names) = &matcher {
+        for name in names {
+            if is_typo(name, &matcher)
+                && let Some(problem) = nothing_named(event, name)
+            {
+                findings.reason(Level::Warning, &span, &problem);
             }
-            _ => {}
         }
     }
 }
@@ -60,9 +73,13 @@ fn misses_the_tool_it_spells(written: &str, regex: &JsRegex) -> bool {
         && !CLAUDE.tool_names().any(|tool| regex.is_match(tool))
 }
 
-/// One dead name beside a live one is harmless, unless it is a slip for a tool that goes unwatched.
+/// One dead name beside a live one is harmless, unless it is a typo for a tool that goes unwatched.
 fn is_typo(name: &str, matcher: &Matcher) -> bool {
-    let misses = |tool: &str| tool.eq_ignore_ascii_case(name) && !matcher.matches(tool);
-    forward(CLAUDE.removed_tools, name).is_none()
-        && (name.starts_with(CLAUDE.mcp_prefix) || CLAUDE.tool_names().any(misses))
+    if forward(CLAUDE.removed_tools, name).is_some() {
+        return false;
+    }
+    name.starts_with(CLAUDE.mcp_prefix)
+        || CLAUDE
+            .tool_names()
+            .any(|tool| tool.eq_ignore_ascii_case(name) && !matcher.matches(tool))
 }

@@ -1,7 +1,9 @@
+//! Finds regex matchers that match more tools than they name.
+
 use crate::claude::Matcher;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
-use crate::tables::CLAUDE;
+use crate::tables::{CLAUDE, Event};
 
 pub static RULE: Rule = Rule {
     id: "matcher-too-wide",
@@ -9,42 +11,48 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for source in exam.sound().map(|hook| &hook.source).filter(|source| {
-        source
-            .hook
-            .event()
-            .is_some_and(|event| event.is_about_a_tool())
-    }) {
-        let matcher @ Matcher::Regex(_) = Matcher::parse(&source.hook.matcher) else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for loaded in context.sound().map(|hook| &hook.source) {
+        if !loaded.hook.event().is_some_and(Event::is_about_a_tool) {
             continue;
-        };
-        let words: Vec<_> = Matcher::words(&source.hook.matcher).collect();
-        // With `.*` in front, a match in the middle of a name is what was asked for.
-        let named: Vec<_> = CLAUDE
-            .tool_names()
-            .filter(|tool| {
-                words.contains(tool)
-                    && matcher.matches(tool)
-                    && !source.hook.matcher.contains(&format!(".*{tool}"))
-            })
-            .collect();
-        let is_surprise = |tool: &&str| {
-            !words.iter().any(|word| tool.starts_with(word))
-                && named.iter().any(|name| tool.contains(name))
-                && matcher.matches(tool)
-        };
-        let surprises: Vec<_> = CLAUDE.tool_names().filter(is_surprise).collect();
-        if !surprises.is_empty() && !source.hook.matcher.contains("(?!") {
+        }
+        let surprises = unintended_tools(&loaded.hook.matcher);
+        if !surprises.is_empty() {
             let message = format!(
                 "A regex has no anchors, so this one also matches {}.",
                 surprises.join(", ")
             );
             findings.warning(
-                &Span::at(&source.hook.span.file, source.listed.matcher_line),
+                &Span::at(&loaded.hook.span.file, loaded.listed.matcher_line),
                 message,
-                format!("Write `^({})$`.", source.hook.matcher),
+                format!("Write `^({})$`.", loaded.hook.matcher),
             );
         }
     }
+}
+
+/// The tools that a regex matches only because their names contain one that it spells out.
+fn unintended_tools(written: &str) -> Vec<&'static str> {
+    let matcher = Matcher::parse(written);
+    // Whoever writes a negative look-ahead has thought about what else matches.
+    if !matches!(matcher, Matcher::Regex(_)) || written.contains("(?!") {
+        return Vec::new();
+    }
+    let words: Vec<_> = Matcher::words(written).collect();
+    let mut named = Vec::new();
+    for tool in CLAUDE.tool_names() {
+        // With `.*` in front, a match in the middle of a name is what was asked for.
+        if words.contains(&tool) && matcher.matches(tool) && !written.contains(&format!(".*{tool}"))
+        {
+            named.push(tool);
+        }
+    }
+    let mut unintended = Vec::new();
+    for tool in CLAUDE.tool_names() {
+        let is_intended = words.iter().any(|word| tool.starts_with(word));
+        if !is_intended && named.iter().any(|name| tool.contains(name)) && matcher.matches(tool) {
+            unintended.push(tool);
+        }
+    }
+    unintended
 }

@@ -1,7 +1,10 @@
-use crate::doctor::exam::SCOPES;
+//! Finds entries that a new migration would change.
+
+use crate::doctor::exam::{HostContext, SCOPES};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 use crate::migrate::{Plan, Request, Step};
+use crate::places::{self, Scope};
 
 pub static RULE: Rule = Rule {
     id: "migration-out-of-date",
@@ -9,57 +12,56 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for (host, scope) in exam
-        .hosts
-        .iter()
-        .flat_map(|host| SCOPES.map(|scope| (host, scope)))
-    {
-        let Some((file, _)) = host.installed(scope) else {
-            continue;
-        };
-        let project = if scope == crate::places::Scope::User {
-            crate::places::home()
-        } else {
-            exam.project.clone()
-        };
-        let request = Request {
-            hosts: vec![host.host],
-            scope,
-            mode: None,
-            as_team: false,
-            only_migrated: true,
-        };
-        let hooks: Vec<_> = exam
-            .of_scope(scope)
-            .map(|hook| (&hook.source, &hook.program))
-            .collect();
-        let plan = Plan::of_hooks(&project, &request, &exam.settings, &hooks, None)
-            .ok()
-            .filter(|_| exam.unreadable.is_empty());
-        for edit in plan
-            .iter()
-            .flat_map(Plan::changes)
-            .filter(|edit| edit.step == Step::Entries)
-        {
-            let (before, after) = (
-                &file.document.bytes,
-                edit.after.as_deref().unwrap_or_default(),
-            );
-            let same = before.iter().zip(after).take_while(|(old, new)| old == new);
-            let span = Span::at(
-                &edit.path,
-                same.filter(|(byte, _)| **byte == b'\n').count() + 1,
-            );
-            let message = format!(
-                "An entry for {} is missing, edited by hand, or out of step with the Claude hooks.",
-                host.table.title
-            );
-            findings.error(
-                &span,
-                message,
-                format!("Run {}.", host.migrate_command(scope)),
-            );
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    // The entries for the hooks of an unreadable file would look stale.
+    if !context.unreadable.is_empty() {
+        return;
+    }
+    for host in &context.hosts {
+        for scope in SCOPES {
+            check_scope(context, host, scope, findings);
         }
     }
+}
+
+fn check_scope(context: &DoctorContext, host: &HostContext, scope: Scope, findings: &mut Findings) {
+    let Some((file, _)) = host.installed(scope) else {
+        return;
+    };
+    let project = match scope {
+        Scope::User => places::home(),
+        Scope::Project => context.project.clone(),
+    };
+    let request = Request {
+        hosts: vec![host.host],
+        scope,
+        mode: None,
+        as_team: false,
+        only_migrated: true,
+    };
+    let hooks: Vec<_> = context
+        .of_scope(scope)
+        .map(|hook| (&hook.source, &hook.program))
+        .collect();
+    let Ok(plan) = Plan::of_hooks(&project, &request, &context.settings, &hooks, None) else {
+        return;
+    };
+    for edit in plan.changes().filter(|edit| edit.step == Step::Entries) {
+        let after = edit.after.as_deref().unwrap_or_default();
+        let span = Span::at(&edit.path, first_changed_line(&file.document.bytes, after));
+        let message = format!(
+            "An entry for {} is missing, edited by hand, or out of step with the Claude hooks.",
+            host.table.title
+        );
+        findings.error(
+            &span,
+            message,
+            format!("Run {}.", host.migrate_command(scope)),
+        );
+    }
+}
+
+fn first_changed_line(before: &[u8], after: &[u8]) -> usize {
+    let same = before.iter().zip(after).take_while(|(old, new)| old == new);
+    same.filter(|(byte, _)| **byte == b'\n').count() + 1
 }

@@ -1,3 +1,5 @@
+//! Finds answers with `hookSpecificOutput` but no `hookEventName`.
+
 use crate::doctor::source_text::{Code, Pattern, relies_on_others};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
@@ -7,20 +9,18 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-static WRITES_IT: Pattern = Pattern::new(r#"hookSpecificOutput\\?["']?\]? *[:=]"#);
+static WRITES_OUTPUT: Pattern = Pattern::new(r#"hookSpecificOutput\\?["']?\]? *[:=]"#);
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for hook in exam
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for hook in context
         .sound()
         .filter(|hook| hook.program.mentions("hookSpecificOutput"))
     {
         let codes = Code::all_of(&hook.source.hook.span, &hook.program);
         let is_named = codes.iter().any(|code| code.text.contains("hookEventName"))
             || relies_on_others(&hook.program, &codes);
-        if let Some(span) = codes
-            .iter()
-            .find_map(|code| code.find(&WRITES_IT))
-            .filter(|_| !is_named)
+        if let Some(span) = WRITES_OUTPUT.first_in(&codes)
+            && !is_named
         {
             findings.error(
                 &span,

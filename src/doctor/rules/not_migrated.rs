@@ -1,3 +1,5 @@
+//! Finds hosts that are set up but run none of the Claude hooks.
+
 use crate::doctor::exam::SCOPES;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
@@ -7,17 +9,16 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for host in exam
-        .hosts
-        .iter()
-        .filter(|host| !host.table.loads_claude_files())
-    {
-        for scope in SCOPES
-            .into_iter()
-            .filter(|scope| host.installed(*scope).is_none())
-        {
-            if let Some(hook) = exam.sound().find(|hook| hook.scope == scope) {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for host in &context.hosts {
+        if host.table.loads_claude_files() {
+            continue;
+        }
+        for scope in SCOPES {
+            if host.installed(scope).is_some() {
+                continue;
+            }
+            if let Some(hook) = context.sound().find(|hook| hook.scope == scope) {
                 let message = format!(
                     "{} is set up here, and runs none of the hooks in this file.",
                     host.table.title

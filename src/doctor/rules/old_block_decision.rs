@@ -1,3 +1,6 @@
+//! Finds the deprecated `decision: "block"` on `PreToolUse`.
+
+use crate::claude::Program;
 use crate::doctor::source_text::{Code, Pattern};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::Event;
@@ -10,36 +13,37 @@ pub static RULE: Rule = Rule {
 
 static OLD_SPELLING: Pattern = Pattern::new(r#"\bdecision\\?["']? *: *\\?["']block"#);
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for hook in exam.sound().filter(|hook| {
-        hook.is(Event::PreToolUse)
-            && hook.program.mentions("block")
-            && !hook.program.mentions("permissionDecision")
-    }) {
-        // On other events it is the right spelling, and one script may serve several.
-        let shares_a_script = |other: &&crate::doctor::exam::ClaudeHook| {
-            other
-                .program
-                .files
-                .iter()
-                .any(|file| hook.program.files.iter().any(|own| own.path == file.path))
-        };
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for hook in context.sound().filter(|hook| hook.is(Event::PreToolUse)) {
+        if !hook.program.mentions("block") || hook.program.mentions("permissionDecision") {
+            continue;
+        }
         let codes = Code::all_of(&hook.source.hook.span, &hook.program);
-        if let Some(span) = codes
-            .iter()
-            .find_map(|code| code.find(&OLD_SPELLING))
-            .filter(|_| {
-                exam.sound()
-                    .filter(shares_a_script)
-                    .all(|other| other.is(Event::PreToolUse))
-            })
+        if let Some(span) = OLD_SPELLING.first_in(&codes)
+            && !serves_other_events(context, &hook.program)
         {
-            let help = r#"Answer {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "…"}}."#;
+            let help = concat!(
+                r#"Answer {"hookSpecificOutput": {"hookEventName": "PreToolUse", "#,
+                r#""permissionDecision": "deny", "permissionDecisionReason": "…"}}."#,
+            );
             findings.warning(
                 &span,
-                r#"On `PreToolUse`, `decision: "block"` is the old spelling. It still works, but is deprecated."#,
+                "On `PreToolUse`, `decision: \"block\"` is the old spelling. \
+                 It still works, but is deprecated.",
                 help,
             );
         }
     }
+}
+
+/// On other events `decision: "block"` is the right spelling, and one script may serve several.
+fn serves_other_events(context: &DoctorContext, program: &Program) -> bool {
+    for other in context.sound().filter(|hook| !hook.is(Event::PreToolUse)) {
+        for file in &other.program.files {
+            if program.files.iter().any(|own| own.path == file.path) {
+                return true;
+            }
+        }
+    }
+    false
 }

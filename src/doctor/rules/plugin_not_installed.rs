@@ -1,3 +1,5 @@
+//! Finds enabled plugins whose hooks cannot be loaded.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 
@@ -7,16 +9,15 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let enabling = exam
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let enabling = context
         .settings
         .layers()
         .rfind(|layer| layer.document.root["enabledPlugins"].is_object());
-    for (problem, layer) in exam
-        .plugin_problems
-        .iter()
-        .zip(enabling.into_iter().cycle())
-    {
+    let Some(layer) = enabling else {
+        return;
+    };
+    for problem in &context.plugin_problems {
         findings.reason(
             Level::Note,
             &layer.document.span_of("enabledPlugins"),

@@ -1,6 +1,9 @@
+//! Finds guards that print a refusal but never block.
+
 use super::exit_1_does_not_block::EXIT_1;
 use crate::doctor::source_text::{Code, DECIDES, announces_refusal, relies_on_others};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::json::Span;
 
 pub static RULE: Rule = Rule {
     id: "refusal-never-made",
@@ -8,27 +11,30 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for hook in exam
-        .sound()
-        .filter(|hook| hook.is_guard() && !hook.source.hook.handler.blocks_on_failure)
-    {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for hook in context.sound() {
+        if !hook.is_guard() || hook.source.hook.handler.blocks_on_failure {
+            continue;
+        }
         let codes = Code::all_of(&hook.source.hook.span, &hook.program);
-        let announced = codes.iter().find_map(|code| {
-            Some(code.span_of_line(code.text.lines().position(announces_refusal)?))
-        });
-        let may_refuse = || {
-            codes
-                .iter()
-                .any(|code| DECIDES.is_in(&code.text) || EXIT_1.is_in(&code.text))
-                || relies_on_others(&hook.program, &codes)
+        let Some(span) = codes.iter().find_map(first_announcement) else {
+            continue;
         };
-        if let Some(span) = announced.filter(|_| !may_refuse()) {
+        let may_refuse = DECIDES.is_in_any(&codes)
+            || EXIT_1.is_in_any(&codes)
+            || relies_on_others(&hook.program, &codes);
+        if !may_refuse {
             findings.error(
                 &span,
-                "This guard says that it refuses, but never exits 2 or answers `deny`. The call goes ahead.",
+                "This guard says that it refuses, but never exits 2 or answers `deny`. \
+                 The call goes ahead.",
                 "Print the reason to standard error, then `exit 2`.",
             );
         }
     }
+}
+
+fn first_announcement(code: &Code) -> Option<Span> {
+    let index = code.text.lines().position(announces_refusal)?;
+    Some(code.span_of_line(index))
 }

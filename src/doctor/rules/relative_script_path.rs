@@ -1,3 +1,5 @@
+//! Finds script paths that break when the working directory changes.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::{CLAUDE, Event};
 
@@ -7,28 +9,23 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    // At a session's start the working directory is still the project.
-    for hook in exam
-        .sound()
-        .filter(|hook| !hook.is(Event::SessionStart) && !hook.is(Event::Setup))
-    {
-        for file in hook
-            .program
-            .files
-            .iter()
-            .filter(|file| file.is_certain && !file.written.starts_with(['/', '$', '~']))
-        {
-            let quote = if hook
-                .source
-                .hook
-                .command()
-                .is_some_and(|command| command.args.is_some())
-            {
-                ""
-            } else {
-                "\""
-            };
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for hook in context.sound() {
+        // At a session's start the working directory is still the project.
+        if hook.is(Event::SessionStart) || hook.is(Event::Setup) {
+            continue;
+        }
+        // A command with `args` runs without a shell, which would leave quotes in the path.
+        let has_args = hook
+            .source
+            .hook
+            .command()
+            .is_some_and(|command| command.args.is_some());
+        let quote = if has_args { "" } else { "\"" };
+        for file in &hook.program.files {
+            if !file.is_certain || file.written.starts_with(['/', '$', '~']) {
+                continue;
+            }
             let help = format!(
                 "Write {quote}${{{}}}/{}{quote}.",
                 CLAUDE.variables.project,

@@ -1,3 +1,5 @@
+//! Finds scripts with CRLF line ends.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::json::Span;
 
@@ -7,12 +9,11 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for file in exam
-        .programs()
-        .flat_map(|(_, program)| &program.files)
-        .filter(|file| file.is_started || file.is_shell())
-    {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for file in context.programs().flat_map(|(_, program)| &program.files) {
+        if !file.is_started && !file.is_shell() {
+            continue;
+        }
         let first_line = file
             .text
             .as_deref()
@@ -21,7 +22,8 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
         if first_line.starts_with("#!") && first_line.ends_with('\r') {
             findings.error(
                 &Span::at(&file.path, 1),
-                "This script has CRLF line ends, and the carriage return becomes part of each command's last word.",
+                "This script has CRLF line ends, \
+                 and the carriage return becomes part of each command's last word.",
                 "Save it with LF line ends, and pin that in .gitattributes with `eol=lf`.",
             );
         }

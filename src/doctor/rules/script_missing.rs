@@ -1,3 +1,5 @@
+//! Finds hooks whose script does not exist.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
 pub static RULE: Rule = Rule {
@@ -6,12 +8,12 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for (span, program) in exam.programs() {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for (span, program) in context.programs() {
         for file in program.missing_files() {
             findings.error(
                 span,
-                format!("The script {} does not exist.", exam.shown(&file.path)),
+                format!("The script {} does not exist.", context.shown(&file.path)),
                 "Restore it, or correct the path.",
             );
         }

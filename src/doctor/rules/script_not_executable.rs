@@ -1,3 +1,5 @@
+//! Finds scripts that are started directly but are not executable.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::shell;
 
@@ -7,10 +9,10 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for (span, program) in exam.programs() {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for (span, program) in context.programs() {
         for file in program.unstartable_files() {
-            let path = exam.shown(&file.path);
+            let path = context.shown(&file.path);
             findings.error(
                 span,
                 format!("{path} is not executable, so the hook fails to start."),

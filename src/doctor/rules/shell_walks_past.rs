@@ -1,4 +1,7 @@
+//! Finds guards on writes that have no guard on `Bash` beside them.
+
 use crate::claude::Matcher;
+use crate::doctor::exam::ClaudeHook;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::Event;
 
@@ -8,19 +11,23 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    let guard_on = |tool: &str| {
-        exam.sound().find(|hook| {
-            hook.is(Event::PreToolUse)
-                && hook.is_guard()
-                && Matcher::parse(&hook.source.hook.matcher).matches(tool)
-        })
-    };
-    if let (Some(guard), None) = (guard_on("Write").or(guard_on("Edit")), guard_on("Bash")) {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    let write_guard = guard_on(context, "Write").or_else(|| guard_on(context, "Edit"));
+    if let Some(guard) = write_guard
+        && guard_on(context, "Bash").is_none()
+    {
         findings.note(
             &guard.source.hook.span,
             "Writes are guarded and `Bash` is not, so a shell redirect walks past this hook.",
             "If it protects files, add a `Bash` guard for the same paths.",
         );
     }
+}
+
+fn guard_on<'a>(context: &'a DoctorContext, tool: &str) -> Option<&'a ClaudeHook> {
+    context.sound().find(|hook| {
+        hook.is(Event::PreToolUse)
+            && hook.is_guard()
+            && Matcher::parse(&hook.source.hook.matcher).matches(tool)
+    })
 }

@@ -1,3 +1,5 @@
+//! Finds uses of the project variable outside quotes.
+
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::CLAUDE;
 
@@ -7,15 +9,16 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
+fn check(context: &DoctorContext, findings: &mut Findings) {
     let name = CLAUDE.variables.project;
-    for hook in exam.sound().filter(|hook| {
-        hook.program
-            .syntax
-            .variables
+    for hook in context.sound() {
+        let variables = &hook.program.syntax.variables;
+        if !variables
             .iter()
-            .any(|variable| variable.name == name && variable.is_split)
-    }) {
+            .any(|used| used.name == name && used.is_split)
+        {
+            continue;
+        }
         let message = format!(
             "`${name}` is not in quotes, so this fails in any checkout whose path has a space."
         );

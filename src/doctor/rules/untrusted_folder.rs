@@ -1,5 +1,8 @@
+//! Finds hooks that a host will not run until it trusts the folder.
+
+use crate::doctor::exam::HostContext;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::hosts::Trust;
+use crate::hosts::{HostFile, Trust};
 use crate::json::Span;
 use crate::places::Scope;
 use crate::report::sarif::Level;
@@ -10,27 +13,12 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(exam: &DoctorContext, findings: &mut Findings) {
-    for host in exam
-        .hosts
-        .iter()
-        .filter(|host| host.trust != Trust::Trusted)
-    {
-        let mut gated =
-            host.setup.files.iter().filter(|file| {
-                file.scope == Scope::Project || host.setup.needs_trust_for_user_hooks
-            });
-        let Some(file) = gated
-            .rfind(|file| !file.document.hooks.is_empty() && !file.is_claudes)
-            .or_else(|| {
-                host.unbridged(exam).next().and_then(|hook| {
-                    host.setup.files.iter().find(|file| {
-                        file.scope == Scope::Project
-                            && file.document.path == hook.source.hook.span.file
-                    })
-                })
-            })
-        else {
+fn check(context: &DoctorContext, findings: &mut Findings) {
+    for host in &context.hosts {
+        if host.trust == Trust::Trusted {
+            continue;
+        }
+        let Some(file) = file_that_needs_trust(context, host) else {
             continue;
         };
         let (level, state) = match host.trust {
@@ -51,4 +39,22 @@ fn check(exam: &DoctorContext, findings: &mut Findings) {
             host.table.trust_step,
         );
     }
+}
+
+/// One of the host's own hook files, or else a file of Claude Code's that the host loads itself.
+fn file_that_needs_trust<'a>(
+    context: &DoctorContext,
+    host: &'a HostContext,
+) -> Option<&'a HostFile> {
+    let files = &host.setup.files;
+    for file in files.iter().rev() {
+        let needs_trust = file.scope == Scope::Project || host.setup.needs_trust_for_user_hooks;
+        if needs_trust && !file.is_claudes && !file.document.hooks.is_empty() {
+            return Some(file);
+        }
+    }
+    let path = &host.unbridged(context).next()?.source.hook.span.file;
+    files
+        .iter()
+        .find(|file| file.scope == Scope::Project && file.document.path == *path)
 }
