@@ -5,10 +5,10 @@ use crate::tables::{CLAUDE, Event, Reason, claude as gaps, forward};
 
 pub fn never_fires(hook: &Hook) -> Option<Reason> {
     let Some(event) = hook.event() else {
-        let near = nearest(&hook.event_name, Event::all().map(Event::name));
-        let suggestion = near.map_or("an event such as `PreToolUse`".into(), |name| {
-            format!("`{name}`")
-        });
+        let suggestion = match nearest(&hook.event_name, Event::all().map(Event::name)) {
+            Some(name) => format!("`{name}`"),
+            None => "an event such as `PreToolUse`".into(),
+        };
         return Some(
             gaps::UNKNOWN_EVENT.reason(&[("name", &hook.event_name), ("suggestion", &suggestion)]),
         );
@@ -18,92 +18,104 @@ pub fn never_fires(hook: &Hook) -> Option<Reason> {
     } else {
         Matcher::parse(&hook.matcher)
     };
-    matcher_fault(event, &hook.matcher, &matcher).or_else(|| condition_fault(event, hook, &matcher))
+    matcher_problem(event, &hook.matcher, &matcher)
+        .or_else(|| condition_problem(event, hook, &matcher))
 }
 
-fn matcher_fault(event: Event, text: &str, matcher: &Matcher) -> Option<Reason> {
-    let as_rule = text
-        .split_once('(')
-        .map(|(tool, _)| tool)
-        .filter(|tool| CLAUDE.tool_names().any(|name| name == *tool));
+fn matcher_problem(event: Event, text: &str, matcher: &Matcher) -> Option<Reason> {
+    // On `FileChanged` the matcher is the name of a file to watch, so any text will do.
+    if matches!(matcher, Matcher::All) || event == Event::FileChanged {
+        return None;
+    }
+    if event.is_about_a_tool()
+        && let Some((tool, _)) = text.split_once('(')
+        && is_tool(tool)
+        && !CLAUDE.tool_names().any(|name| matcher.matches(name))
+    {
+        return Some(gaps::MATCHER_IS_RULE.reason(&[("matcher", text), ("tool", tool)]));
+    }
     match matcher {
         Matcher::All => None,
-        // A file name there is watched literally.
-        _ if event == Event::FileChanged => None,
-        _ if event.is_about_a_tool()
-            && as_rule.is_some()
-            && !CLAUDE.tool_names().any(|name| matcher.matches(name)) =>
-        {
-            Some(gaps::MATCHER_IS_RULE.reason(&[("matcher", text), ("tool", as_rule?)]))
-        }
         Matcher::Invalid(cause) => Some(gaps::MATCHER_INVALID.reason(&[("cause", cause)])),
-        Matcher::Names(names) if names.is_empty() => {
-            Some(names_nothing(text, "`*` to match everything"))
-        }
         Matcher::Names(names) => {
-            let faults: Option<Vec<_>> = names
+            let Some((first, others)) = names.split_first() else {
+                return Some(names_nothing(text, "`*` to match everything"));
+            };
+            let problem = nothing_named(event, first)?;
+            // One name that can match is enough for the hook to fire.
+            if others
                 .iter()
-                .map(|name| nothing_named(event, name))
-                .collect();
-            faults?.into_iter().next()
+                .any(|name| nothing_named(event, name).is_none())
+            {
+                return None;
+            }
+            Some(problem)
         }
         Matcher::Regex(_) => {
             let values = event.facts().values;
-            (!values.is_empty() && !values.iter().any(|value| matcher.matches(value)))
-                .then(|| names_nothing(text, &one_of(values)))
+            if values.is_empty() || values.iter().any(|value| matcher.matches(value)) {
+                return None;
+            }
+            Some(names_nothing(text, &one_of(values)))
         }
     }
 }
 
 /// Why one name of a matcher's list can match nothing, if that is certain.
 pub fn nothing_named(event: Event, name: &str) -> Option<Reason> {
-    let values = event.facts().values;
-    if !event.is_about_a_tool() {
-        return (!values.is_empty() && !values.contains(&name))
-            .then(|| names_nothing(name, &one_of(values)));
+    if event.is_about_a_tool() {
+        return Some(names_nothing(name, &tool_suggestion(name)?));
     }
-    if CLAUDE.tool_names().any(|tool| tool == name)
-        || forward(CLAUDE.old_tool_names, name).is_some()
-    {
+    let values = event.facts().values;
+    if values.is_empty() || values.contains(&name) {
         return None;
     }
-    let suggestion = if let Some(rest) = name.strip_prefix(CLAUDE.mcp_prefix) {
-        let names_a_tool = rest
-            .split_once("__")
-            .is_some_and(|(_, tool)| !tool.is_empty());
-        (!names_a_tool).then(|| {
-            format!(
-                "`{}__.*` for all of that server's tools",
-                name.trim_end_matches('_')
-            )
-        })?
-    } else if name.contains(' ') {
-        format!(
-            "`{}`",
-            name.split_whitespace().collect::<Vec<_>>().join("|")
-        )
-    } else if let Some(tool) =
-        forward(CLAUDE.removed_tools, name).or_else(|| nearest(name, CLAUDE.tool_names()))
-    {
-        format!("`{tool}`")
-    } else {
-        // A capitalised name may be a tool of a later Claude Code.
-        (!name.starts_with(char::is_uppercase))
-            .then(|| "the name of a Claude Code tool, such as `Bash` or `Edit`".into())?
-    };
-    Some(names_nothing(name, &suggestion))
+    Some(names_nothing(name, &one_of(values)))
 }
 
-fn condition_fault(event: Event, hook: &Hook, matcher: &Matcher) -> Option<Reason> {
-    let rule = hook.handler.condition.as_deref()?;
-    let gap = match Condition::parse(rule) {
-        None => &gaps::IF_MALFORMED,
-        Some(condition) if !event.is_about_a_tool() || !matcher.matches(condition.tool) => {
-            &gaps::IF_NEVER_HOLDS
+/// What to write in place of `name`. `None` if it is a tool's name, or may be one.
+fn tool_suggestion(name: &str) -> Option<String> {
+    if is_tool(name) || forward(CLAUDE.old_tool_names, name).is_some() {
+        return None;
+    }
+    if let Some(rest) = name.strip_prefix(CLAUDE.mcp_prefix) {
+        if rest
+            .split_once("__")
+            .is_some_and(|(_, tool)| !tool.is_empty())
+        {
+            return None;
         }
-        Some(_) => return None,
+        let server = name.trim_end_matches('_');
+        return Some(format!("`{server}__.*` for all of that server's tools"));
+    }
+    if name.contains(' ') {
+        let names: Vec<_> = name.split_whitespace().collect();
+        return Some(format!("`{}`", names.join("|")));
+    }
+    let meant = forward(CLAUDE.removed_tools, name).or_else(|| nearest(name, CLAUDE.tool_names()));
+    if let Some(tool) = meant {
+        return Some(format!("`{tool}`"));
+    }
+    // A capitalised name may be a tool of a later Claude Code.
+    if name.starts_with(char::is_uppercase) {
+        return None;
+    }
+    Some("the name of a Claude Code tool, such as `Bash` or `Edit`".into())
+}
+
+fn is_tool(name: &str) -> bool {
+    CLAUDE.tool_names().any(|tool| tool == name)
+}
+
+fn condition_problem(event: Event, hook: &Hook, matcher: &Matcher) -> Option<Reason> {
+    let rule = hook.handler.condition.as_deref()?;
+    let Some(condition) = Condition::parse(rule) else {
+        return Some(gaps::IF_MALFORMED.reason(&[("rule", rule)]));
     };
-    Some(gap.reason(&[("rule", rule)]))
+    if event.is_about_a_tool() && matcher.matches(condition.tool) {
+        return None;
+    }
+    Some(gaps::IF_NEVER_HOLDS.reason(&[("rule", rule)]))
 }
 
 fn names_nothing(name: &str, suggestion: &str) -> Reason {

@@ -4,7 +4,7 @@ use super::{Outcome, ToolResult};
 use crate::json::{Fields, Lazy, LazyObject, Object, object};
 use crate::limits;
 use crate::shell::Script;
-use crate::tables::Event;
+use crate::tables::{CLAUDE, Event};
 use serde::ser::{SerializeMap, Serializer};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -36,17 +36,11 @@ impl ToolCall {
     }
 
     pub fn of_mcp(server: &str, tool: &str, input: LazyObject) -> Self {
-        let safe = |name: &str| {
-            name.replace(
-                |letter: char| !letter.is_ascii_alphanumeric() && letter != '-',
-                "_",
-            )
-        };
         let name = format!(
             "{}{}__{}",
-            crate::tables::CLAUDE.mcp_prefix,
-            safe(server),
-            safe(tool)
+            CLAUDE.mcp_prefix,
+            mcp_name_part(server),
+            mcp_name_part(tool)
         );
         Self {
             mcp_server: Some(server.to_owned()),
@@ -67,6 +61,14 @@ impl ToolCall {
     }
 }
 
+/// A server's or tool's name as Claude Code spells it within the name of an MCP tool.
+fn mcp_name_part(name: &str) -> String {
+    name.replace(
+        |letter: char| !letter.is_ascii_alphanumeric() && letter != '-',
+        "_",
+    )
+}
+
 #[derive(Debug)]
 pub struct HookEvent {
     pub event: Event,
@@ -80,7 +82,7 @@ pub struct HookEvent {
     pub agent_transcript: Option<PathBuf>,
     /// Why the host's call could not be translated whole.
     pub flaw: Option<String>,
-    /// What it tells of is over, so a block comes too late.
+    /// The action has already happened, so a block comes too late.
     pub is_past: bool,
     fields: Object,
 }
@@ -110,13 +112,13 @@ impl HookEvent {
         }
     }
 
-    /// An event whose only news is the value that its matchers test.
+    /// An event that carries only the value that its matchers test.
     pub fn about(event: Event, subject: &str) -> Self {
-        let moment = Self::new(event).with(event.facts().subject, subject);
+        let hook_event = Self::new(event).with(event.facts().subject, subject);
         if event == Event::PreCompact {
-            moment.with("custom_instructions", Value::Null)
+            hook_event.with("custom_instructions", Value::Null)
         } else {
-            moment
+            hook_event
         }
     }
 
@@ -200,21 +202,17 @@ impl HookEvent {
 
     /// Why the call cannot be shown whole. No guard may pass it then.
     pub fn why_unseen(&self) -> Option<String> {
-        let is_readable = || {
-            self.views
-                .iter()
-                .flat_map(|view| view.input.values())
-                .all(Lazy::is_readable)
-        };
-        let unreadable = || {
-            format!(
-                "it is more than {} levels deep, or has a number out of range",
-                limits::INPUT_DEPTH
-            )
-        };
-        self.flaw
-            .clone()
-            .or_else(|| (!is_readable()).then(unreadable))
+        if let Some(problem) = &self.flaw {
+            return Some(problem.clone());
+        }
+        let mut fields = self.views.iter().flat_map(|view| view.input.values());
+        if fields.all(Lazy::is_readable) {
+            return None;
+        }
+        Some(format!(
+            "it is more than {} levels deep, or has a number out of range",
+            limits::INPUT_DEPTH
+        ))
     }
 
     pub fn text(&self, key: &str) -> &str {
@@ -230,11 +228,11 @@ impl HookEvent {
         }
     }
 
-    pub fn payload(&self, around: &Surroundings, view: Option<&ToolCall>) -> Vec<u8> {
+    pub fn payload(&self, common: &Surroundings, view: Option<&ToolCall>) -> Vec<u8> {
         let fields = view.iter().flat_map(|call| call.input.values());
         let mut bytes =
             Vec::with_capacity(4096 + fields.map(|field| field.json().len()).sum::<usize>());
-        self.write(&mut serde_json::Serializer::new(&mut bytes), around, view)
+        self.write(&mut serde_json::Serializer::new(&mut bytes), common, view)
             .expect("JSON can be written to memory");
         bytes.push(b'\n');
         bytes
@@ -242,18 +240,18 @@ impl HookEvent {
 
     fn write<S: Serializer>(
         &self,
-        out: S,
-        around: &Surroundings,
+        serializer: S,
+        common: &Surroundings,
         view: Option<&ToolCall>,
     ) -> Result<S::Ok, S::Error> {
-        let mut map = out.serialize_map(None)?;
-        map.serialize_entry("session_id", around.session_id)?;
-        map.serialize_entry("transcript_path", &around.transcript.to_string_lossy())?;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("session_id", common.session_id)?;
+        map.serialize_entry("transcript_path", &common.transcript.to_string_lossy())?;
         map.serialize_entry(
             "cwd",
-            &self.cwd.as_deref().unwrap_or(around.cwd).to_string_lossy(),
+            &self.cwd.as_deref().unwrap_or(common.cwd).to_string_lossy(),
         )?;
-        map.serialize_entry("permission_mode", around.permission_mode)?;
+        map.serialize_entry("permission_mode", common.permission_mode)?;
         if let Some(agent) = &self.agent {
             map.serialize_entry("agent_id", &agent.id)?;
             map.serialize_entry("agent_type", &agent.kind)?;
@@ -269,13 +267,12 @@ impl HookEvent {
                 map.serialize_entry("mcp_server", &json!({ "name": name }))?;
             }
         }
-        self.fields
-            .iter()
-            .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-        around
-            .extra
-            .iter()
-            .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+        for (key, value) in &self.fields {
+            map.serialize_entry(key, value)?;
+        }
+        for (key, value) in common.extra {
+            map.serialize_entry(key, value)?;
+        }
         map.end()
     }
 }

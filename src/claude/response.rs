@@ -1,7 +1,7 @@
 //! The `tool_response` of each Claude Code tool, made from what any host can tell.
 
 use super::ToolCall;
-use crate::json::Fields;
+use crate::json::{Fields, LazyObject};
 use crate::shell;
 use crate::tables::CLAUDE;
 use serde_json::{Value, json};
@@ -45,61 +45,88 @@ impl ToolResult {
     }
 
     pub(super) fn response(&self, call: &ToolCall) -> Value {
-        let (text, input) = (&self.text, |key| call.input.field(key));
-        let blocks = || json!([{ "type": "text", "text": text }]);
-        let lines = || text.split('\n').count();
+        let text = &self.text;
+        let input = &call.input;
         match call.name.as_str() {
-            "Bash" => {
-                json!({ "stdout": text, "stderr": "", "interrupted": false, "isImage": false, "noOutputExpected": false })
-            }
-            "Read" => json!({ "type": "text", "file": {
-                "filePath": input("file_path"), "content": text, "numLines": lines(),
-                "startLine": input("offset").as_u64().unwrap_or(1), "totalLines": lines(),
-            }}),
-            "Write" => json!({
-                "type": if self.is_new_file { "create" } else { "update" }, "filePath": input("file_path"),
-                "content": input("content"), "structuredPatch": self.patch(|_| call.input.text("content").to_owned()),
-                "originalFile": self.original, "userModified": false,
+            "Bash" => json!({
+                "stdout": text,
+                "stderr": "",
+                "interrupted": false,
+                "isImage": false,
+                "noOutputExpected": false,
             }),
-            "Edit" => {
-                let count = if call.input.is_true("replace_all") {
-                    usize::MAX
-                } else {
-                    1
-                };
-                let edited = |old: &str| {
-                    old.replacen(
-                        call.input.text("old_string"),
-                        call.input.text("new_string"),
-                        count,
-                    )
-                };
-                json!({
-                    "filePath": input("file_path"), "oldString": input("old_string"), "newString": input("new_string"),
-                    "originalFile": self.original, "structuredPatch": self.patch(edited), "userModified": false,
-                    "replaceAll": count > 1,
-                })
-            }
-            "Grep" => {
-                json!({ "mode": "content", "numFiles": self.files.len(), "filenames": self.files, "content": text, "numLines": lines() })
-            }
-            "Glob" => {
-                json!({ "filenames": self.files, "durationMs": 0, "numFiles": self.files.len(), "truncated": false })
-            }
-            "WebFetch" => {
-                json!({ "bytes": text.len(), "code": 200, "codeText": "OK", "result": text, "durationMs": 0, "url": input("url") })
-            }
-            "WebSearch" => {
-                json!({ "query": input("query"), "results": [text], "durationSeconds": 0 })
-            }
-            "Agent" => {
-                json!({ "status": "completed", "prompt": input("prompt"), "agentType": input("subagent_type"), "content": blocks() })
-            }
-            "TodoWrite" => json!({ "oldTodos": [], "newTodos": input("todos") }),
-            "Skill" => json!({ "success": true, "commandName": input("skill") }),
-            "ExitPlanMode" => json!({ "plan": input("plan"), "isAgent": false }),
-            _ => blocks(),
+            "Read" => json!({
+                "type": "text",
+                "file": {
+                    "filePath": input.field("file_path"),
+                    "content": text,
+                    "numLines": self.line_count(),
+                    "startLine": input.field("offset").as_u64().unwrap_or(1),
+                    "totalLines": self.line_count(),
+                },
+            }),
+            "Write" => json!({
+                "type": if self.is_new_file { "create" } else { "update" },
+                "filePath": input.field("file_path"),
+                "content": input.field("content"),
+                "structuredPatch": self.patch(|_| input.text("content").to_owned()),
+                "originalFile": self.original,
+                "userModified": false,
+            }),
+            "Edit" => json!({
+                "filePath": input.field("file_path"),
+                "oldString": input.field("old_string"),
+                "newString": input.field("new_string"),
+                "originalFile": self.original,
+                "structuredPatch": self.patch(|original| edited(original, input)),
+                "userModified": false,
+                "replaceAll": input.is_true("replace_all"),
+            }),
+            "Grep" => json!({
+                "mode": "content",
+                "numFiles": self.files.len(),
+                "filenames": self.files,
+                "content": text,
+                "numLines": self.line_count(),
+            }),
+            "Glob" => json!({
+                "filenames": self.files,
+                "durationMs": 0,
+                "numFiles": self.files.len(),
+                "truncated": false,
+            }),
+            "WebFetch" => json!({
+                "bytes": text.len(),
+                "code": 200,
+                "codeText": "OK",
+                "result": text,
+                "durationMs": 0,
+                "url": input.field("url"),
+            }),
+            "WebSearch" => json!({
+                "query": input.field("query"),
+                "results": [text],
+                "durationSeconds": 0,
+            }),
+            "Agent" => json!({
+                "status": "completed",
+                "prompt": input.field("prompt"),
+                "agentType": input.field("subagent_type"),
+                "content": self.text_blocks(),
+            }),
+            "TodoWrite" => json!({ "oldTodos": [], "newTodos": input.field("todos") }),
+            "Skill" => json!({ "success": true, "commandName": input.field("skill") }),
+            "ExitPlanMode" => json!({ "plan": input.field("plan"), "isAgent": false }),
+            _ => self.text_blocks(),
         }
+    }
+
+    fn text_blocks(&self) -> Value {
+        json!([{ "type": "text", "text": self.text }])
+    }
+
+    fn line_count(&self) -> usize {
+        self.text.split('\n').count()
     }
 
     fn patch(&self, change: impl Fn(&str) -> String) -> Value {
@@ -110,38 +137,71 @@ impl ToolResult {
         let diff = similar::TextDiff::configure()
             .timeout(std::time::Duration::from_millis(50))
             .diff_lines(old, &new);
-        let hunks = diff.grouped_ops(3).into_iter().filter_map(|ops| {
-            let (first, last) = (ops.first()?, ops.last()?);
-            let changes = ops.iter().flat_map(|op| diff.iter_changes(op));
-            let lines: Vec<_> = changes.map(|line| format!("{}{}", line.tag(), line.value().trim_end_matches('\n'))).collect();
-            let (old, new) = (first.old_range().start..last.old_range().end, first.new_range().start..last.new_range().end);
-            Some(json!({ "oldStart": old.start + 1, "oldLines": old.len(), "newStart": new.start + 1, "newLines": new.len(), "lines": lines }))
-        });
-        hunks.collect()
+        let mut hunks = Vec::new();
+        for ops in diff.grouped_ops(3) {
+            let (Some(first), Some(last)) = (ops.first(), ops.last()) else {
+                continue;
+            };
+            let mut lines = Vec::new();
+            for line in ops.iter().flat_map(|op| diff.iter_changes(op)) {
+                lines.push(format!(
+                    "{}{}",
+                    line.tag(),
+                    line.value().trim_end_matches('\n')
+                ));
+            }
+            let old_range = first.old_range().start..last.old_range().end;
+            let new_range = first.new_range().start..last.new_range().end;
+            hunks.push(json!({
+                "oldStart": old_range.start + 1,
+                "oldLines": old_range.len(),
+                "newStart": new_range.start + 1,
+                "newLines": new_range.len(),
+                "lines": lines,
+            }));
+        }
+        Value::Array(hunks)
     }
 }
 
-fn is_failed_command(call: &ToolCall, status: i64) -> bool {
-    let only_found_nothing = || {
-        let last = call
-            .script()
-            .commands
-            .iter()
-            .rfind(|command| !command.is_nested);
-        last.filter(|last| !last.is_conditional)
-            .is_some_and(|last| {
-                let starts = |count| {
-                    last.words
-                        .get(..count)
-                        .map(shell::joined)
-                        .unwrap_or_default()
-                };
-                [starts(1), starts(2)]
-                    .iter()
-                    .any(|start| CLAUDE.exit_1_is_no_failure.contains(&start.as_str()))
-            })
+/// What an `Edit` call makes of a file's text.
+fn edited(original: &str, input: &LazyObject) -> String {
+    let count = if input.is_true("replace_all") {
+        usize::MAX
+    } else {
+        1
     };
-    status != 0 && !(status == 1 && only_found_nothing())
+    original.replacen(input.text("old_string"), input.text("new_string"), count)
+}
+
+fn is_failed_command(call: &ToolCall, status: i64) -> bool {
+    match status {
+        0 => false,
+        1 => !exit_1_is_an_answer(call),
+        _ => true,
+    }
+}
+
+/// Whether the call ends in a command such as `grep`, whose exit 1 is a result and no failure.
+fn exit_1_is_an_answer(call: &ToolCall) -> bool {
+    let commands = &call.script().commands;
+    let Some(last) = commands.iter().rfind(|command| !command.is_nested) else {
+        return false;
+    };
+    if last.is_conditional {
+        return false;
+    }
+    // The table names a program, or a program and its subcommand.
+    for count in [1, 2] {
+        if let Some(words) = last.words.get(..count)
+            && CLAUDE
+                .exit_1_is_no_failure
+                .contains(&shell::joined(words).as_str())
+        {
+            return true;
+        }
+    }
+    false
 }
 
 /// What the model should read in place of a result, given a hook's `updatedToolOutput`.

@@ -15,7 +15,8 @@ pub struct ScriptFile {
     pub path: PathBuf,
     /// Started as a program, not handed to an interpreter.
     pub is_started: bool,
-    /// The script is the command's purpose, with nothing before it that might skip it or move elsewhere.
+    /// The script is the command's purpose, with nothing before it that might skip it or move
+    /// elsewhere.
     pub is_certain: bool,
     /// `None` if it is not a file that can be read.
     pub text: Option<String>,
@@ -38,17 +39,14 @@ const INTERPRETERS: &[&str] = &[
 
 impl Program {
     pub fn of_hook(hook: &Hook, project: &Path) -> Self {
-        let root = hook
-            .plugin
-            .as_ref()
-            .map(|plugin| (CLAUDE.variables.plugin_root, plugin.root.as_path()));
-        let folders: Vec<_> = [(CLAUDE.variables.project, project)]
-            .into_iter()
-            .chain(root)
-            .collect();
-        hook.command()
-            .map(|command| Self::of(command, project, &folders))
-            .unwrap_or_default()
+        let Some(command) = hook.command() else {
+            return Self::default();
+        };
+        let mut folders = vec![(CLAUDE.variables.project, project)];
+        if let Some(plugin) = &hook.plugin {
+            folders.push((CLAUDE.variables.plugin_root, &plugin.root));
+        }
+        Self::of(command, project, &folders)
     }
 
     /// `folders` are the variables that hold a known folder.
@@ -58,15 +56,13 @@ impl Program {
         } else {
             Script::parse(&command.line)
         };
-        let direct = command
-            .args
-            .iter()
-            .map(|args| [&command.line].into_iter().chain(args).collect::<Vec<_>>());
-        let parsed = syntax
-            .commands
-            .iter()
-            .map(|simple| simple.words.iter().map(|word| &word.text).collect());
-        let commands: Vec<Vec<&String>> = direct.chain(parsed).collect();
+        let mut commands: Vec<Vec<&String>> = Vec::new();
+        if let Some(args) = &command.args {
+            commands.push([&command.line].into_iter().chain(args).collect());
+        }
+        for simple in &syntax.commands {
+            commands.push(simple.words.iter().map(|word| &word.text).collect());
+        }
 
         let mut files: Vec<ScriptFile> = Vec::new();
         let mut is_straight = !command.line.contains("||");
@@ -74,6 +70,7 @@ impl Program {
             let program = words
                 .first()
                 .map_or("", |word| word.rsplit('/').next().unwrap_or_default());
+            // In `uv run x.py` or `deno run x.ts`, the script comes after `run`.
             let first_operand = words
                 .iter()
                 .skip(1)
@@ -81,10 +78,11 @@ impl Program {
                 .map(|index| index + 1);
             for (index, word) in words.iter().enumerate() {
                 let is_started = index == 0 && word.contains('/');
-                let Some(path) = (is_started || index > 0 && has_script_ending(word))
-                    .then(|| resolve(word, base, folders))
-                    .flatten()
-                else {
+                let is_script_argument = index > 0 && has_script_ending(word);
+                if !is_started && !is_script_argument {
+                    continue;
+                }
+                let Some(path) = resolve(word, base, folders) else {
                     continue;
                 };
                 let is_certain = is_straight
@@ -92,7 +90,7 @@ impl Program {
                         || INTERPRETERS.contains(&program) && first_operand == Some(index));
                 if !files.iter().any(|file| file.path == path) {
                     files.push(ScriptFile {
-                        written: word.to_string(),
+                        written: (*word).clone(),
                         text: read(&path),
                         path,
                         is_started,
@@ -100,7 +98,10 @@ impl Program {
                     });
                 }
             }
-            is_straight &= !["cd", "[", "[[", "test", "command", "which"].contains(&program);
+            // After one of these, a later script may be skipped or looked for elsewhere.
+            if ["cd", "[", "[[", "test", "command", "which"].contains(&program) {
+                is_straight = false;
+            }
         }
         let arguments = commands.iter().flat_map(|words| words.iter().skip(1));
         let arguments = arguments.filter_map(|word| word.rsplit('=').next());
@@ -114,7 +115,6 @@ impl Program {
 
     /// The files that the command names relative to the working directory, taken to be `project`.
     pub fn relative_files(&self, project: &Path) -> Vec<String> {
-        let is_relative = |word: &&String| !word.is_empty() && !word.starts_with(['/', '$', '~']);
         let mut files: Vec<_> = self.files.iter().map(|file| &file.written).collect();
         files.extend(self.syntax.redirects.iter().map(|word| &word.text));
         for word in &self.arguments {
@@ -124,7 +124,8 @@ impl Program {
                 files.push(word);
             }
         }
-        files.into_iter().filter(is_relative).cloned().collect()
+        files.retain(|word| !word.is_empty() && !word.starts_with(['/', '$', '~']));
+        files.into_iter().cloned().collect()
     }
 
     pub fn missing_files(&self) -> impl Iterator<Item = &ScriptFile> {
@@ -164,29 +165,38 @@ impl ScriptFile {
     }
 }
 
+/// The path that a word names. `None` if only a running shell could tell.
 fn resolve(word: &str, base: &Path, folders: &[(&str, &Path)]) -> Option<PathBuf> {
-    let home = places::home();
     let (head, rest) = word.split_once('/').unwrap_or((".", word));
-    let name = head.strip_prefix('$').map(|name| {
-        name.trim_start_matches('{')
-            .split([':', '}'])
-            .next()
-            .unwrap_or_default()
-    });
-    let folder = match name {
-        _ if head == "~" || name == Some("HOME") => &home,
-        Some(name) => folders.iter().find(|folder| folder.0 == name)?.1,
-        None => {
-            return (!word.contains(['$', '*', ':', '=', ' ', '\n']))
-                .then(|| places::absolute(base, word));
-        }
+    let variable = variable_name(head);
+    let folder = if head == "~" || variable == Some("HOME") {
+        &places::home()
+    } else if let Some(variable) = variable {
+        let (_, folder) = folders.iter().find(|(name, _)| *name == variable)?;
+        *folder
+    } else if word.contains(['$', '*', ':', '=', ' ', '\n']) {
+        return None;
+    } else {
+        return Some(places::absolute(base, word));
     };
-    (!rest.contains(['$', '*'])).then(|| places::absolute(folder, rest))
+    if rest.contains(['$', '*']) {
+        return None;
+    }
+    Some(places::absolute(folder, rest))
+}
+
+/// The name in `$NAME`, `${NAME}` or `${NAME:-default}`.
+fn variable_name(text: &str) -> Option<&str> {
+    let name = text.strip_prefix('$')?.trim_start_matches('{');
+    name.split([':', '}']).next()
 }
 
 fn read(path: &Path) -> Option<String> {
-    let mut bytes = Vec::with_capacity(1 << 14);
-    let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
+    if !path.is_file() {
+        return None;
+    }
+    let file = std::fs::File::open(path).ok()?;
+    let mut bytes = Vec::with_capacity(16 * 1024);
     file.take(limits::SCRIPT_BYTES as u64)
         .read_to_end(&mut bytes)
         .ok()?;

@@ -24,6 +24,7 @@ pub enum Block {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[expect(clippy::struct_field_names, reason = "the names are Claude Code's")]
 pub struct Usage {
     pub input_tokens: u64,
     pub cache_creation_input_tokens: u64,
@@ -56,40 +57,10 @@ impl Message {
     }
 
     pub fn line<'a>(&'a self, session_id: &'a str, cwd: &'a Path, number: u64) -> impl Serialize {
-        let uuid = |number: u64| format!("00000000-0000-4000-8000-{number:012x}");
-        let of_user = |content| ("user", Body::User { content });
-        let of_model = |part| {
-            let id = if self.id.is_empty() {
-                uuid(number)
-            } else {
-                self.id.clone()
-            };
-            (
-                "assistant",
-                Body::Assistant {
-                    id,
-                    r#type: "message",
-                    model: &self.model,
-                    usage: self.usage,
-                    content: [part],
-                },
-            )
-        };
-        let (r#type, message) = match &self.block {
-            Block::Prompt(text) | Block::Notice(text) => of_user(Content::Text(text)),
-            Block::ToolResult { id, text, is_error } => {
-                of_user(Content::Parts([Part::ToolResult {
-                    tool_use_id: id,
-                    content: text,
-                    is_error: *is_error,
-                }]))
-            }
-            Block::Text(text) => of_model(Part::Text { text }),
-            Block::ToolUse { id, call } => of_model(Part::ToolUse {
-                id,
-                name: &call.name,
-                input: &call.input,
-            }),
+        let message = self.body(number);
+        let r#type = match message {
+            Body::User { .. } => "user",
+            Body::Assistant { .. } => "assistant",
         };
         Line {
             parent_uuid: number.checked_sub(1).map(uuid),
@@ -106,6 +77,50 @@ impl Message {
             message,
         }
     }
+
+    fn body(&self, number: u64) -> Body<'_> {
+        match &self.block {
+            Block::Prompt(text) | Block::Notice(text) => Body::User {
+                content: Content::Text(text),
+            },
+            Block::ToolResult { id, text, is_error } => Body::User {
+                content: Content::Parts([Part::ToolResult {
+                    tool_use_id: id,
+                    content: text,
+                    is_error: *is_error,
+                }]),
+            },
+            Block::Text(text) => self.assistant_body(Part::Text { text }, number),
+            Block::ToolUse { id, call } => {
+                let part = Part::ToolUse {
+                    id,
+                    name: &call.name,
+                    input: &call.input,
+                };
+                self.assistant_body(part, number)
+            }
+        }
+    }
+
+    fn assistant_body<'a>(&'a self, part: Part<'a>, number: u64) -> Body<'a> {
+        let id = if self.id.is_empty() {
+            uuid(number)
+        } else {
+            self.id.clone()
+        };
+        Body::Assistant {
+            id,
+            r#type: "message",
+            model: &self.model,
+            usage: self.usage,
+            content: [part],
+        }
+    }
+}
+
+/// Made from the line's number, so that a line can name its parent without reading it.
+fn uuid(number: u64) -> String {
+    format!("00000000-0000-4000-8000-{number:012x}")
 }
 
 #[derive(Serialize)]
