@@ -2,6 +2,7 @@
 
 use super::Project;
 use super::text::{BOLD, CYAN, Columns, DIM, Page, RED, count, paint, style_of};
+use crate::migrate::Planned;
 use crate::outcome::Outcome;
 use crate::places;
 use crate::tables::Reason;
@@ -10,45 +11,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub fn rows(page: &mut Page, projects: &[Project], base: &Path) {
-    let has_hooks = projects
+    let any_has_hooks = projects
         .iter()
         .filter_map(|project| project.plan.as_ref())
         .any(|plan| !plan.hooks.is_empty());
-    let cells = |project: &Project| {
-        let name = places::shown(&project.path, base);
-        let Some(plan) = &project.plan else {
-            return [
-                name,
-                "error".into(),
-                project
-                    .error
-                    .as_ref()
-                    .map(|error| error.message.clone())
-                    .unwrap_or_default(),
-            ];
-        };
-        let counts = Outcome::ALL
-            .map(|outcome| (plan.count(outcome), outcome.name()))
-            .into_iter()
-            .filter(|(count, _)| *count > 0);
-        let counts: Vec<_> = counts
-            .map(|(count, name)| format!("{count} {name}"))
-            .collect();
-        let state = match plan.changes().count() {
-            0 => "no change".into(),
-            files => count(files, "file"),
-        };
-        [
-            name,
-            state,
-            if counts.is_empty() && has_hooks {
-                "no hooks".into()
-            } else {
-                counts.join(", ")
-            },
-        ]
-    };
-    let rows: Vec<_> = projects.iter().map(cells).collect();
+    let rows: Vec<_> = projects
+        .iter()
+        .map(|project| cells(project, base, any_has_hooks))
+        .collect();
     let columns = Columns::fitting(&rows);
     for (row, project) in rows.iter().zip(projects) {
         let state = if project.plan.is_none() {
@@ -62,6 +32,40 @@ pub fn rows(page: &mut Page, projects: &[Project], base: &Path) {
     }
 }
 
+fn cells(project: &Project, base: &Path, any_has_hooks: bool) -> [String; 3] {
+    let name = places::shown(&project.path, base);
+    let Some(plan) = &project.plan else {
+        let message = project.error.as_ref().map(|error| error.message.clone());
+        return [name, "error".into(), message.unwrap_or_default()];
+    };
+    let state = match plan.changes().count() {
+        0 => "no change".into(),
+        files => count(files, "file"),
+    };
+    let mut counts = Vec::new();
+    for outcome in Outcome::ALL {
+        let hooks = plan.count(outcome);
+        if hooks > 0 {
+            counts.push(format!("{hooks} {}", outcome.name()));
+        }
+    }
+    if counts.is_empty() && any_has_hooks {
+        return [name, state, "no hooks".into()];
+    }
+    [name, state, counts.join(", ")]
+}
+
+/// What a gap is about. Hooks sort before notes.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Subject {
+    Hook {
+        outcome: Outcome,
+        host: &'static str,
+    },
+    Note,
+}
+
+/// Where one kind of gap occurs.
 #[derive(Default)]
 struct Kind<'a> {
     hooks: usize,
@@ -71,50 +75,21 @@ struct Kind<'a> {
 }
 
 pub fn gaps(page: &mut Page, projects: &[Project], base: &Path) {
-    let mut kinds: BTreeMap<_, Kind> = BTreeMap::new();
-    for plan in projects.iter().filter_map(|project| project.plan.as_ref()) {
-        let of_hooks = plan.hooks.iter().flat_map(|planned| {
-            planned
-                .reasons
-                .iter()
-                .map(move |reason| (reason, Some(planned)))
-        });
-        for (reason, planned) in of_hooks.chain(plan.notes.iter().map(|note| (note, None))) {
-            let kind = kinds
-                .entry((
-                    planned.is_none(),
-                    planned.map(|it| (it.outcome, it.host.id)),
-                    reason.id,
-                ))
-                .or_default();
-            kind.hooks += usize::from(planned.is_some());
-            kind.projects.insert(&plan.project);
-            kind.wordings
-                .entry(reason)
-                .or_insert_with(|| match planned {
-                    Some(planned) => format!(
-                        "{}:{}",
-                        places::shown(&planned.span.file, base),
-                        planned.span.line
-                    ),
-                    None => places::shown(&plan.project, base),
-                });
-        }
-    }
+    let kinds = gaps_by_kind(projects, base);
     if kinds.is_empty() {
         return;
     }
     page.gap();
     page.line(BOLD, "Gaps by kind");
-    for ((_, of_hook, id), kind) in &kinds {
+    for ((subject, id), kind) in &kinds {
         let projects = count(kind.projects.len(), "project");
-        page.raw(match of_hook {
-            Some((outcome, host)) => format!(
+        page.raw(match subject {
+            Subject::Hook { outcome, host } => format!(
                 "  {} on {host}: {id}, {} in {projects}",
                 paint(style_of(*outcome), outcome.name()),
                 count(kind.hooks, "hook")
             ),
-            None => format!("  {}: {id}, in {projects}", paint(CYAN, "note")),
+            Subject::Note => format!("  {}: {id}, in {projects}", paint(CYAN, "note")),
         });
         if let Some((reason, place)) = kind.wordings.first_key_value() {
             let example = if kind.wordings.len() > 1 {
@@ -129,4 +104,40 @@ pub fn gaps(page: &mut Page, projects: &[Project], base: &Path) {
             );
         }
     }
+}
+
+fn gaps_by_kind<'a>(
+    projects: &'a [Project],
+    base: &Path,
+) -> BTreeMap<(Subject, &'a str), Kind<'a>> {
+    let mut kinds: BTreeMap<_, Kind> = BTreeMap::new();
+    for plan in projects.iter().filter_map(|project| project.plan.as_ref()) {
+        for planned in &plan.hooks {
+            for reason in &planned.reasons {
+                let subject = Subject::Hook {
+                    outcome: planned.outcome,
+                    host: planned.host.id,
+                };
+                let kind = kinds.entry((subject, reason.id)).or_default();
+                kind.hooks += 1;
+                kind.projects.insert(&plan.project);
+                kind.wordings
+                    .entry(reason)
+                    .or_insert_with(|| place_of(planned, base));
+            }
+        }
+        for note in &plan.notes {
+            let kind = kinds.entry((Subject::Note, note.id)).or_default();
+            kind.projects.insert(&plan.project);
+            kind.wordings
+                .entry(note)
+                .or_insert_with(|| places::shown(&plan.project, base));
+        }
+    }
+    kinds
+}
+
+fn place_of(planned: &Planned, base: &Path) -> String {
+    let span = &planned.span;
+    format!("{}:{}", places::shown(&span.file, base), span.line)
 }

@@ -25,7 +25,8 @@ pub fn hook_name(hook: &HookEntry, project: &Path) -> String {
 }
 
 pub fn entries(entries: &[Entry], project: &Path) -> Page {
-    let (zone, mut page) = (jiff::tz::TimeZone::system(), Page::default());
+    let zone = jiff::tz::TimeZone::system();
+    let mut page = Page::default();
     for entry in entries {
         let time = entry
             .time

@@ -11,106 +11,113 @@ pub fn markdown() -> String {
         .map(|host| format!("{} {}", host.title, host.version))
         .collect();
     let mut page = format!(
-        "# What is supported\n\nFor {} {}, {}. `hookmigrate support` makes this page from `mappings/`.\n",
+        "# What is supported\n\nFor {} {}, {}. \
+         `hookmigrate support` makes this page from `mappings/`.\n",
         CLAUDE.title,
         CLAUDE.version,
         versions.join(" and ")
     );
-    let titles = || {
-        [CLAUDE.title]
-            .into_iter()
-            .chain(tables.iter().map(|host| host.title))
-            .map(str::to_owned)
-    };
-
-    let events = Event::all().map(|event| {
-        let cells = tables
-            .iter()
-            .map(|host| code_list(host.moments_of(event).map(|row| row.host)));
-        [format!("`{}`", event.name())]
-            .into_iter()
-            .chain(cells)
-            .chain([event.facts().instead.to_owned()])
-            .collect()
-    });
-    table(
-        &mut page,
-        "Events",
-        titles().chain(["Where it is missing".into()]).collect(),
-        events,
-    );
-
-    let on = |host: &HostTable, name: &str| {
-        code_list(
-            host.tools
-                .iter()
-                .filter(|row| row.claude == name)
-                .map(|row| row.host),
-        )
-    };
-    let mapped = CLAUDE.tool_names().filter(|name| {
-        tables
-            .iter()
-            .any(|host| host.tools.iter().any(|row| row.claude == *name))
-    });
-    let tools = mapped.map(|name| {
-        [format!("`{name}`")]
-            .into_iter()
-            .chain(tables.iter().map(|host| on(host, name)))
-            .collect()
-    });
-    let mcp = tables
-        .iter()
-        .map(|host| format!("`{}server{}tool`", host.mcp_prefix, host.mcp_separator));
-    let mcp = [format!("`{}server__tool`", CLAUDE.mcp_prefix)]
-        .into_iter()
-        .chain(mcp)
-        .collect();
-    table(&mut page, "Tools", titles().collect(), tools.chain([mcp]));
-
-    let sections = [("Differences on every host".to_owned(), CLAUDE.gaps)].into_iter();
-    for (title, gaps) in sections.chain(
-        tables
-            .iter()
-            .map(|host| (format!("Differences on {}", host.title), host.gaps)),
-    ) {
-        let rows = gaps.iter().filter(|gap| gap.is_conditional()).map(|gap| {
-            vec![
-                format!("`{}`", gap.id),
-                conditions(gap),
-                fill(gap.why, &[("host", "the host")]),
-                gap.fix.to_owned(),
-            ]
-        });
-        table(
+    events_table(&mut page, &tables);
+    tools_table(&mut page, &tables);
+    gaps_table(&mut page, "Differences on every host", CLAUDE.gaps);
+    for host in &tables {
+        gaps_table(
             &mut page,
-            &title,
-            ["Gap", "Reported for", "What differs", "What to do"]
-                .map(str::to_owned)
-                .into(),
-            rows,
+            &format!("Differences on {}", host.title),
+            host.gaps,
         );
     }
     page
 }
 
+fn titles(hosts: &[&HostTable]) -> Vec<&'static str> {
+    let mut titles = vec![CLAUDE.title];
+    titles.extend(hosts.iter().map(|host| host.title));
+    titles
+}
+
+fn events_table(page: &mut String, hosts: &[&HostTable]) {
+    let mut head = titles(hosts);
+    head.push("Where it is missing");
+    start_table(page, "Events", &head);
+    for event in Event::all() {
+        let mut cells = vec![format!("`{}`", event.name())];
+        for host in hosts {
+            cells.push(code_list(host.moments_of(event).map(|row| row.host)));
+        }
+        cells.push(event.facts().instead.to_owned());
+        add_row(page, &cells);
+    }
+}
+
+fn tools_table(page: &mut String, hosts: &[&HostTable]) {
+    start_table(page, "Tools", &titles(hosts));
+    for name in CLAUDE.tool_names() {
+        let mut all_rows = hosts.iter().flat_map(|host| host.tools);
+        if !all_rows.any(|row| row.claude == name) {
+            continue;
+        }
+        let mut cells = vec![format!("`{name}`")];
+        for host in hosts {
+            let rows = host.tools.iter().filter(|row| row.claude == name);
+            cells.push(code_list(rows.map(|row| row.host)));
+        }
+        add_row(page, &cells);
+    }
+    let mut mcp = vec![format!("`{}server__tool`", CLAUDE.mcp_prefix)];
+    for host in hosts {
+        mcp.push(format!(
+            "`{}server{}tool`",
+            host.mcp_prefix, host.mcp_separator
+        ));
+    }
+    add_row(page, &mcp);
+}
+
+fn gaps_table(page: &mut String, title: &str, gaps: &[&Gap]) {
+    start_table(
+        page,
+        title,
+        &["Gap", "Reported for", "What differs", "What to do"],
+    );
+    for gap in gaps.iter().filter(|gap| gap.is_conditional()) {
+        let cells = [
+            format!("`{}`", gap.id),
+            conditions(gap),
+            fill(gap.why, &[("host", "the host")]),
+            gap.fix.to_owned(),
+        ];
+        add_row(page, &cells);
+    }
+}
+
 fn conditions(gap: &Gap) -> String {
-    let texts = gap
-        .when_text
-        .iter()
-        .map(|choices| choices.split('|').next().unwrap_or_default());
-    let parts = [
-        (!gap.events.is_empty()).then(|| code_list(gap.events.iter().map(|event| event.name()))),
-        (!gap.when_text.is_empty()).then(|| format!("scripts that mention {}", code_list(texts))),
-        (!gap.when_key.is_empty()).then(|| format!("hooks with `{}`", gap.when_key)),
-        [gap.when_value, gap.when_named]
-            .into_iter()
-            .find(|value| !value.is_empty())
-            .map(|value| format!("matching `{value}`")),
-        gap.when_narrowed.then(|| "with a matcher".to_owned()),
-        gap.when_native.then(|| "with `--native`".to_owned()),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    let mut parts = Vec::new();
+    if !gap.events.is_empty() {
+        parts.push(code_list(gap.events.iter().map(|event| event.name())));
+    }
+    if !gap.when_text.is_empty() {
+        let texts = gap
+            .when_text
+            .iter()
+            .map(|choices| choices.split('|').next().unwrap_or_default());
+        parts.push(format!("scripts that mention {}", code_list(texts)));
+    }
+    if !gap.when_key.is_empty() {
+        parts.push(format!("hooks with `{}`", gap.when_key));
+    }
+    if !gap.when_value.is_empty() {
+        parts.push(format!("matching `{}`", gap.when_value));
+    } else if !gap.when_named.is_empty() {
+        parts.push(format!("matching `{}`", gap.when_named));
+    }
+    if gap.when_narrowed {
+        parts.push("with a matcher".to_owned());
+    }
+    if gap.when_native {
+        parts.push("with `--native`".to_owned());
+    }
+    parts.join("; ")
 }
 
 fn code_list<'a>(names: impl Iterator<Item = &'a str>) -> String {
@@ -123,23 +130,15 @@ fn code_list<'a>(names: impl Iterator<Item = &'a str>) -> String {
     }
 }
 
-fn table(
-    page: &mut String,
-    title: &str,
-    head: Vec<String>,
-    rows: impl Iterator<Item = Vec<String>>,
-) {
+fn start_table(page: &mut String, title: &str, head: &[&str]) {
     writeln!(page, "\n## {title}\n").ok();
-    let rule = vec!["---".to_owned(); head.len()];
-    for row in [head, rule].into_iter().chain(rows) {
-        writeln!(
-            page,
-            "| {} |",
-            row.iter()
-                .map(|cell| cell.replace('|', "\\|"))
-                .collect::<Vec<_>>()
-                .join(" | ")
-        )
-        .ok();
+    add_row(page, head);
+    add_row(page, &vec!["---"; head.len()]);
+}
+
+fn add_row(page: &mut String, cells: &[impl AsRef<str>]) {
+    for cell in cells {
+        write!(page, "| {} ", cell.as_ref().replace('|', "\\|")).ok();
     }
+    page.push_str("|\n");
 }

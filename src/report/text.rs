@@ -3,6 +3,7 @@
 use crate::outcome::Outcome;
 use anstyle::{AnsiColor, Style};
 use std::borrow::Cow;
+use std::fmt::Write;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -13,6 +14,7 @@ pub const CYAN: Style = AnsiColor::Cyan.on_default();
 
 const WIDTH: usize = 100;
 
+/// Whether a terminal would act on the character, hide it, or reorder the text around it.
 fn is_unsafe(letter: char) -> bool {
     letter.is_control() && letter != '\t'
         || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
@@ -23,16 +25,15 @@ pub fn safe(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    text.chars()
-        .map(|letter| {
-            if is_unsafe(letter) {
-                letter.escape_default().to_string()
-            } else {
-                letter.into()
-            }
-        })
-        .collect::<String>()
-        .into()
+    let mut escaped = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if is_unsafe(letter) {
+            escaped.extend(letter.escape_default());
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped.into()
 }
 
 /// JSON escapes only some control characters by itself.
@@ -43,9 +44,9 @@ pub fn safe_json(json: String) -> String {
     let mut escaped = String::with_capacity(json.len());
     for letter in json.chars() {
         if letter > '~' && is_unsafe(letter) {
-            escaped += &format!("\\u{:04x}", letter as u32)
+            write!(escaped, "\\u{:04x}", u32::from(letter)).ok();
         } else {
-            escaped.push(letter)
+            escaped.push(letter);
         }
     }
     escaped
@@ -83,7 +84,8 @@ pub struct Page(pub String);
 
 impl Page {
     pub fn raw(&mut self, line: impl AsRef<str>) {
-        self.0.extend([line.as_ref().trim_end_matches(' '), "\n"]);
+        self.0.push_str(line.as_ref().trim_end_matches(' '));
+        self.0.push('\n');
     }
 
     pub fn line(&mut self, style: Style, text: impl AsRef<str>) {
@@ -105,14 +107,11 @@ impl Page {
             .break_words(false)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         for (index, line) in textwrap::wrap(&text, options).iter().enumerate() {
-            self.raw(format!(
-                "{}{line}",
-                if index == 0 {
-                    paint(label_style, label)
-                } else {
-                    indent.clone()
-                }
-            ));
+            if index == 0 {
+                self.raw(paint(label_style, label) + line);
+            } else {
+                self.raw(format!("{indent}{line}"));
+            }
         }
     }
 }
@@ -122,22 +121,33 @@ pub struct Columns<const N: usize>([usize; N]);
 
 impl<const N: usize> Columns<N> {
     pub fn fitting<'a>(rows: impl IntoIterator<Item = &'a [String; N]>) -> Self {
-        let widen = |widths: [usize; N], row: &[String; N]| {
-            std::array::from_fn(|at| widths[at].max(safe(&row[at]).chars().count()))
-        };
-        Self(rows.into_iter().fold([0; N], widen))
+        let mut widths = [0; N];
+        for row in rows {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = shown_width(cell).max(*width);
+            }
+        }
+        Self(widths)
     }
 
     pub fn row(&self, cells: &[String; N], styles: [Style; N]) -> String {
         let last = cells.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
-        let cell = |at: usize| {
-            let padding = if at == last {
-                0
-            } else {
-                self.0[at] - safe(&cells[at]).chars().count() + 2
-            };
-            paint(styles[at], &cells[at]) + &" ".repeat(padding)
-        };
-        (0..=last).filter(|at| self.0[*at] > 0).map(cell).collect()
+        let mut line = String::new();
+        for (index, cell) in cells.iter().enumerate().take(last + 1) {
+            let width = self.0[index];
+            // A column that is empty in every row takes no room.
+            if width == 0 {
+                continue;
+            }
+            line += &paint(styles[index], cell);
+            if index < last {
+                line += &" ".repeat(width - shown_width(cell) + 2);
+            }
+        }
+        line
     }
+}
+
+fn shown_width(text: &str) -> usize {
+    safe(text).chars().count()
 }
