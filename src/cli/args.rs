@@ -16,18 +16,14 @@ pub fn host_parser() -> impl TypedValueParser<Value = HostArg> {
     PossibleValuesParser::new(names).map(|id| hosts::named(&id).expect("only known ids pass"))
 }
 
-/// In the usual order and once each. None means all.
+/// In the usual order and once each. An empty list means all.
 pub fn hosts_among(named: &[HostArg]) -> Vec<HostArg> {
-    hosts::ALL
-        .iter()
-        .copied()
-        .filter(|host| {
-            named.is_empty()
-                || named
-                    .iter()
-                    .any(|other| other.table().id == host.table().id)
-        })
-        .collect()
+    let mut hosts = hosts::ALL.to_vec();
+    if !named.is_empty() {
+        let ids: Vec<_> = named.iter().map(|host| host.table().id).collect();
+        hosts.retain(|host| ids.contains(&host.table().id));
+    }
+    hosts
 }
 
 pub fn working_folder() -> Result<PathBuf> {
@@ -41,13 +37,12 @@ pub fn project(named: Option<&Path>) -> Result<PathBuf> {
     let Some(path) = named else {
         return Ok(places::project_around(&working_folder()?));
     };
-    let whole = std::path::absolute(path)?;
-    // Naming the settings file or its folder is an easy slip.
-    let inside = whole
-        .ancestors()
-        .take(2)
-        .find(|part| part.ends_with(CLAUDE.files.folder) && (**part == whole || whole.is_file()));
-    let folder = inside.and_then(Path::parent).unwrap_or(&whole);
+    let absolute = std::path::absolute(path)?;
+    // People often name the settings file or its folder, and mean the project around it.
+    let settings_folder = absolute.ancestors().take(2).find(|part| {
+        part.ends_with(CLAUDE.files.folder) && (**part == absolute || absolute.is_file())
+    });
+    let folder = settings_folder.and_then(Path::parent).unwrap_or(&absolute);
     let folder = folder
         .canonicalize()
         .with_context(|| format!("cannot open {}", path.display()))?;

@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal, Write};
 pub fn print(page: &Page) -> bool {
     let stdout = io::stdout();
     let is_plain = anstream::AutoStream::choice(&stdout) == anstream::ColorChoice::Never;
-    // Stripping first makes one write of it, where the stream would make one for each styled piece.
+    // Stripping the styles first takes one write. The stream would write each styled piece apart.
     if is_plain {
         raw(anstream::adapter::strip_str(&page.0).to_string().as_bytes())
     } else {
@@ -36,17 +36,17 @@ pub fn raw(bytes: &[u8]) -> bool {
 /// Exact for a file or a pipe, and safe for a terminal.
 pub fn patch(text: &str) {
     if io::stdout().is_terminal() {
-        text.lines().for_each(say)
+        for line in text.lines() {
+            say(line);
+        }
     } else {
-        _ = raw(text.as_bytes())
+        raw(text.as_bytes());
     }
 }
 
 pub fn json(document: &impl Serialize) {
-    raw(
-        (safe_json(serde_json::to_string_pretty(document).expect("reports are plain data")) + "\n")
-            .as_bytes(),
-    );
+    let json = serde_json::to_string_pretty(document).expect("reports are plain data");
+    raw((safe_json(json) + "\n").as_bytes());
 }
 
 /// False once nobody reads any more.
@@ -104,10 +104,9 @@ pub fn ask(
         )));
         io::stdout().flush().ok();
         let mut answer = String::new();
-        io::stdin()
-            .read_line(&mut answer)
-            .ok()
-            .filter(|length| *length > 0)?;
+        if io::stdin().read_line(&mut answer).ok()? == 0 {
+            return None;
+        }
         let answer = answer.trim().to_lowercase();
         if answer.is_empty() {
             return Some(default);

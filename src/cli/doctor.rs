@@ -23,35 +23,39 @@ pub struct Args {
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Leave out RULE, RULE@FILE or RULE@FILE:LINE; "silence" in .claude/hookmigrate.json does it for good
+    /// Leave out RULE, RULE@FILE or RULE@FILE:LINE; "silence" in .claude/hookmigrate.json does it
+    /// for good
     #[arg(long, value_name = "FINDING")]
     silence: Vec<String>,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = args::project(args.path.as_deref())?;
-    let silence = [
-        args.silence,
-        ProjectConfig::read(&ProjectConfig::shared_path(&project))?.silence,
-    ]
-    .concat();
-    if let Some(unknown) = silence
-        .iter()
-        .find(|entry| !doctor::rule_ids().any(|id| entry.split('@').next() == Some(id)))
-    {
-        bail!(
-            "cannot silence `{unknown}`: the rules are {}",
-            doctor::rule_ids().collect::<Vec<_>>().join(", ")
-        );
+    let mut silence = args.silence;
+    silence.extend(ProjectConfig::read(&ProjectConfig::shared_path(&project))?.silence);
+    for entry in &silence {
+        let rule = entry.split('@').next().unwrap_or_default();
+        if !doctor::rule_ids().any(|id| id == rule) {
+            let rules: Vec<_> = doctor::rule_ids().collect();
+            bail!(
+                "cannot silence `{entry}`: the rules are {}",
+                rules.join(", ")
+            );
+        }
     }
-    let exam = DoctorContext::of(&project);
-    let is_silenced = |finding: &doctor::Finding| {
-        silence
+    let context = DoctorContext::of(&project);
+    let mut found = Vec::new();
+    let mut silenced = 0;
+    for finding in doctor::examine(&context) {
+        if silence
             .iter()
             .any(|entry| finding.is_silenced_by(entry, &project))
-    };
-    let (silenced, found): (Vec<_>, Vec<_>) =
-        doctor::examine(&exam).into_iter().partition(is_silenced);
+        {
+            silenced += 1;
+        } else {
+            found.push(finding);
+        }
+    }
     let is_healthy = found.iter().all(|finding| finding.level == Level::Note);
 
     match args.format {
@@ -63,10 +67,10 @@ pub fn run(args: Args) -> Result<Exit> {
         Format::Text => {
             let mut page = findings::text(&found, &project);
             if is_healthy {
-                findings::live(&mut page, &exam.live(), &project);
+                findings::live(&mut page, &context.live(), &project);
             }
             page.gap();
-            page.raw(findings::summary(&found, silenced.len()));
+            page.raw(findings::summary(&found, silenced));
             console::print(&page);
         }
     }

@@ -16,6 +16,24 @@ enum Format {
     Json,
 }
 
+impl Format {
+    /// False once nobody reads any more.
+    fn show(self, entries: &[Entry], project: &Path) -> bool {
+        match self {
+            Self::Text => console::print(&report::log::entries(entries, project)),
+            Self::Json => console::json_lines(entries),
+        }
+    }
+
+    /// Beside JSON, a remark goes to standard error, so that the output can still be parsed.
+    fn say(self, text: &str) {
+        match self {
+            Self::Text => console::say(text),
+            Self::Json => console::aside(text),
+        }
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The project's folder [default: the project around the working directory]
@@ -32,42 +50,39 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = args::project(args.path.as_deref())?;
+    let Args {
+        path,
+        follow,
+        last,
+        format,
+    } = args;
+    let project = args::project(path.as_deref())?;
     let name = log::name_for(&project);
     let folders = bridge::state_folders();
-    let logs: Vec<_> = folders.iter().map(|it| Log::named(it, &name)).collect();
-    let is_text = args.format == Format::Text;
-    let show = |entries: &[Entry]| {
-        if is_text {
-            console::print(&report::log::entries(entries, &project))
-        } else {
-            console::json_lines(entries)
-        }
-    };
-    let say = if is_text {
-        console::say
-    } else {
-        console::aside
-    };
-
+    let logs: Vec<_> = folders
+        .iter()
+        .map(|folder| Log::named(folder, &name))
+        .collect();
     let mut readers: Vec<_> = logs.iter().map(Log::reader).collect();
+
     let entries = read_on(&mut readers);
-    show(
-        &entries[entries
-            .len()
-            .saturating_sub(args.last.unwrap_or(if is_text { 50 } else { usize::MAX }))..],
-    );
+    let count = last.unwrap_or(match format {
+        Format::Text => 50,
+        Format::Json => usize::MAX,
+    });
+    format.show(&entries[entries.len().saturating_sub(count)..], &project);
     if entries.is_empty() {
-        say("No calls yet. The bridge logs them once a migrated host runs in this project.");
+        format.say("No calls yet. The bridge logs them once a migrated host runs in this project.");
     }
-    for (index, line) in never_run(&project, &logs, &entries).iter().enumerate() {
-        if index == 0 {
-            say("");
-            say("Migrated hooks that have never run:");
+    let idle_hooks = never_run(&project, &logs, &entries);
+    if !idle_hooks.is_empty() {
+        format.say("");
+        format.say("Migrated hooks that have never run:");
+        for line in &idle_hooks {
+            format.say(line);
         }
-        say(line);
     }
-    while args.follow && show(&read_on(&mut readers)) {
+    while follow && format.show(&read_on(&mut readers), &project) {
         std::thread::sleep(Duration::from_millis(200));
     }
     Ok(Exit::Done)
@@ -80,28 +95,25 @@ fn read_on(readers: &mut [log::Reader]) -> Vec<Entry> {
 }
 
 fn never_run(project: &Path, logs: &[Log], entries: &[Entry]) -> Vec<String> {
-    let exam = DoctorContext::of(project);
+    let context = DoctorContext::of(project);
     let ran: BTreeSet<_> = logs
         .iter()
         .flat_map(|log| log.hooks_that_ran(entries))
         .collect();
-    let unseen = exam.migrated().filter(|(host, source)| {
-        !ran.contains(&format!(
-            "{}:{}",
-            host.id,
-            log::run_id(&source.hook.event_name, &source.hook.identity)
-        ))
-    });
-    let line = |(host, source): (&crate::tables::HostTable, &crate::claude::LoadedHook)| {
-        let hook = &source.hook;
-        format!(
-            "  {:6}  {}  {} ({}:{})",
-            host.id,
-            hook.event_name,
-            hook.label,
-            places::shown(&hook.span.file, project),
-            hook.span.line
-        )
-    };
-    unseen.map(line).collect()
+    let mut lines = Vec::new();
+    for (host, loaded) in context.migrated() {
+        let hook = &loaded.hook;
+        let id = log::run_id(&hook.event_name, &hook.identity);
+        if !ran.contains(&format!("{}:{id}", host.id)) {
+            lines.push(format!(
+                "  {:6}  {}  {} ({}:{})",
+                host.id,
+                hook.event_name,
+                hook.label,
+                places::shown(&hook.span.file, project),
+                hook.span.line
+            ));
+        }
+    }
+    lines
 }

@@ -16,7 +16,8 @@ pub struct Args {
     #[arg(long, value_name = "TOOL", default_value = "claude", value_parser = ["claude"])]
     from: String,
     /// The hosts to migrate to, separated by commas [default with --check: those already migrated]
-    #[arg(long, required_unless_present = "check", value_name = "HOST", value_delimiter = ',', value_parser = host_parser())]
+    #[arg(long, required_unless_present = "check", value_name = "HOST")]
+    #[arg(value_delimiter = ',', value_parser = host_parser())]
     to: Vec<HostArg>,
     #[command(flatten)]
     selection: Selection,
@@ -37,11 +38,14 @@ pub struct Args {
     strict: bool,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let mode = args
-        .native
-        .then_some(Mode::Native)
-        .or(args.bridge.then_some(Mode::Bridge));
+pub fn run(args: &Args) -> Result<Exit> {
+    let mode = if args.native {
+        Some(Mode::Native)
+    } else if args.bridge {
+        Some(Mode::Bridge)
+    } else {
+        None
+    };
     let request = Request {
         hosts: hosts_among(&args.to),
         scope: args.selection.scope,
@@ -49,17 +53,14 @@ pub fn run(args: Args) -> Result<Exit> {
         as_team: args.check,
         only_migrated: args.to.is_empty(),
     };
-    if let Some(host) = request
-        .hosts
-        .iter()
-        .map(|host| host.table())
-        .find(|host| args.native && !host.no_native.is_empty())
-    {
-        bail!(
-            "`--native` does not apply to {}: {}",
-            host.title,
-            host.no_native
-        );
+    for host in request.hosts.iter().map(|host| host.table()) {
+        if args.native && !host.no_native.is_empty() {
+            bail!(
+                "`--native` does not apply to {}: {}",
+                host.title,
+                host.no_native
+            );
+        }
     }
     ensure!(
         !args.review || console::can_ask(),
@@ -106,13 +107,15 @@ pub fn run(args: Args) -> Result<Exit> {
         run.say("This project has hooks, and no host has entries for them. Migrate with `--to`.");
         Exit::Unmet
     } else {
+        let has_bridge = run
+            .plans()
+            .flat_map(|plan| &plan.modes)
+            .any(|(_, mode)| *mode == Mode::Bridge);
         if !args.check
-            && run
-                .plans()
-                .flat_map(|plan| &plan.modes)
-                .any(|(_, mode)| *mode == Mode::Bridge)
+            && has_bridge
+            && let Some(problem) = entries::missing_program()
         {
-            entries::missing_program().inspect(|problem| console::warn(problem));
+            console::warn(&problem);
         }
         run.settle(Some(&request))
     };

@@ -39,7 +39,8 @@ Exit codes: 0 done, 1 changes not applied or a check failed, 2 an error.";
 
 /// Makes Claude Code hooks work, unchanged, in Gemini CLI and Grok
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+#[command(version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true, arg_required_else_help = true)]
 #[command(subcommand_negates_reqs = true, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
@@ -88,16 +89,16 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         crate::bridge::remove_expired();
     }
     match cli.command {
-        None => return migrate::run(cli.migrate),
+        None => return migrate::run(&cli.migrate),
         Some(Command::Doctor(args)) => return doctor::run(args),
-        Some(Command::Test(args)) => return test::run(args),
+        Some(Command::Test(args)) => return test::run(&args),
         Some(Command::Log(args)) => return log::run(args),
-        Some(Command::Undo(args)) => return undo::run(args),
+        Some(Command::Undo(args)) => return undo::run(&args),
         Some(Command::Run(args)) => return Ok(run::run(args)),
         Some(Command::RunAsync) => background::supervise()?,
         Some(Command::Support) => document = support::markdown().into_bytes(),
         Some(Command::Completions { shell }) => {
-            clap_complete::generate(shell, &mut Cli::command(), PROGRAM, &mut document)
+            clap_complete::generate(shell, &mut Cli::command(), PROGRAM, &mut document);
         }
         Some(Command::Man) => clap_mangen::Man::new(Cli::command()).render(&mut document)?,
     }

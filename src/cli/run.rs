@@ -13,16 +13,20 @@ pub struct Args {
     /// Whose hooks
     #[arg(long, value_enum, default_value_t)]
     scope: Scope,
-    /// The host's tools to refuse if the hooks cannot be run, joined by `+` [default: all before a tool]
+    /// The host's tools to refuse if the hooks cannot be run, joined by `+` [default: all before a
+    /// tool]
     #[arg(long, value_name = "TOOLS")]
     guards: Option<String>,
 }
 
 impl Args {
-    /// Parses a call from a host without building the other commands, which every tool call would pay for.
+    /// Parses a call from a host without building the other commands, which every tool call would
+    /// pay for.
     pub fn of_an_entry() -> Option<Self> {
         let mut words = std::env::args_os().skip(1).peekable();
-        words.peek().filter(|word| *word == "run")?;
+        if words.peek()? != "run" {
+            return None;
+        }
         let command = Self::augment_args(clap::Command::new("run").disable_help_flag(true));
         Self::from_arg_matches(&command.try_get_matches_from(words).ok()?).ok()
     }

@@ -19,6 +19,17 @@ enum Expectation {
     Rewritten,
 }
 
+impl Expectation {
+    fn is_met_by(self, effect: Effect) -> bool {
+        match self {
+            Self::Blocked => effect == Effect::Blocked,
+            Self::Allowed => matches!(effect, Effect::Allowed | Effect::Rewritten),
+            Self::Asked => effect == Effect::Asked,
+            Self::Rewritten => effect == Effect::Rewritten,
+        }
+    }
+}
+
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -31,7 +42,8 @@ pub struct Args {
     #[arg(value_name = "TOOL|FIELD=VALUE")]
     words: Vec<String>,
     /// The Claude Code event to make up
-    #[arg(long, default_value = "PreToolUse", hide_possible_values = true, value_parser = event_parser())]
+    #[arg(long, default_value = "PreToolUse")]
+    #[arg(hide_possible_values = true, value_parser = event_parser())]
     event: Event,
     /// Exit 1 unless every host agrees with this
     #[arg(long, value_enum)]
@@ -49,7 +61,7 @@ fn event_parser() -> impl TypedValueParser<Value = Event> {
         .map(|name| Event::named(&name).expect("only known names pass"))
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: &Args) -> Result<Exit> {
     ensure!(!cfg!(windows), platform::NEEDS_WSL);
     let project = args::project(args.project.as_deref())?;
     let cwd = if args.project.is_some() {
@@ -57,11 +69,13 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         args::working_folder()?
     };
-    let moment = rehearsal::moment(args.event, &args.words, &cwd)?;
+    let event = rehearsal::moment(args.event, &args.words, &cwd)?;
     let mut hosts = hosts_among(&args.on);
-    hosts.retain(|host| !args.on.is_empty() || host.table().is_set_up(&project));
-    let hearings = rehearsal::rehearse(&moment, &project, &hosts)?;
-    console::print(&report::rehearsal::rows(&hearings, &project));
+    if args.on.is_empty() {
+        hosts.retain(|host| host.table().is_set_up(&project));
+    }
+    let results = rehearsal::rehearse(&event, &project, &hosts)?;
+    console::print(&report::rehearsal::rows(&results, &project));
 
     let mut has_lone_marker = false;
     for host in hosts_among(&args.on) {
@@ -72,25 +86,22 @@ pub fn run(args: Args) -> Result<Exit> {
             }
         }
     }
-    let is_met = |effect: Effect| match args.expect {
-        None => true,
-        Some(Expectation::Blocked) => effect == Effect::Blocked,
-        Some(Expectation::Allowed) => matches!(effect, Effect::Allowed | Effect::Rewritten),
-        Some(Expectation::Asked) => effect == Effect::Asked,
-        Some(Expectation::Rewritten) => effect == Effect::Rewritten,
-    };
-    let dissenters: Vec<_> = hearings
-        .iter()
-        .filter(|hearing| !hearing.effect.is_none_or(is_met))
-        .map(|hearing| hearing.host)
-        .collect();
-    if dissenters.is_empty() {
-        return Ok(if has_lone_marker {
-            Exit::Unmet
-        } else {
-            Exit::Done
-        });
+    let mut unexpected = Vec::new();
+    for result in &results {
+        if let Some(expectation) = args.expect
+            && let Some(effect) = result.effect
+            && !expectation.is_met_by(effect)
+        {
+            unexpected.push(result.host);
+        }
     }
-    console::aside(&format!("Not as expected: {}.", dissenters.join(", ")));
-    Ok(Exit::Unmet)
+    if !unexpected.is_empty() {
+        console::aside(&format!("Not as expected: {}.", unexpected.join(", ")));
+        return Ok(Exit::Unmet);
+    }
+    Ok(if has_lone_marker {
+        Exit::Unmet
+    } else {
+        Exit::Done
+    })
 }

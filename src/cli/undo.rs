@@ -17,23 +17,23 @@ pub struct Args {
     selection: Selection,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: &Args) -> Result<Exit> {
     let hosts = hosts_among(&args.to);
     let mut run = Run::plan(&args.selection, Task::Undo, &|project| {
         plan_undo(project, args.selection.scope, &hosts)
     })?;
     run.show();
     let exit = run.settle(None);
-    if !args.selection.dry_run {
-        let undone = run
-            .projects
-            .iter()
-            .filter(|it| it.is_applied || (it.plan.is_some() && !it.has_changes()));
-        let projects: Vec<_> = undone.map(|project| project.path.as_path()).collect();
+    let mut undone = Vec::new();
+    for project in &run.projects {
+        if project.is_applied || (project.plan.is_some() && !project.has_changes()) {
+            undone.push(project.path.as_path());
+        }
+    }
+    if !args.selection.dry_run && !undone.is_empty() {
         let tables: Vec<_> = hosts.iter().map(|host| host.table()).collect();
         match args.selection.scope {
-            _ if projects.is_empty() => {}
-            Scope::Project => bridge::remove_sessions(&tables, Some(&projects)),
+            Scope::Project => bridge::remove_sessions(&tables, Some(&undone)),
             Scope::User => bridge::remove_sessions(&tables, None),
         }
     }
