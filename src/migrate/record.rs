@@ -1,11 +1,12 @@
-//! What `undo` cannot work out from the files alone. It lives in the user's data folder, never in git.
+//! What `undo` cannot work out from the files alone. It lives in the user's data folder, never in
+//! git.
 
 use crate::json::{Document, Editor, Group, Unreadable};
 use crate::outcome::Subscriptions;
 use crate::places::{self, Scope};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 const VERSION: u32 = 1;
@@ -34,6 +35,12 @@ struct Replaced {
 
 fn key(path: &Path) -> String {
     path.to_string_lossy().into_owned()
+}
+
+fn is_empty_folder(folder: &Path) -> bool {
+    folder
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_none())
 }
 
 impl Record {
@@ -67,9 +74,13 @@ impl Record {
     /// `None` when there is nothing to remember.
     pub fn bytes(mut self) -> Option<Vec<u8>> {
         self.version = VERSION;
-        self.personal.retain(|_, needs| !needs.is_empty());
+        self.personal
+            .retain(|_, subscriptions| !subscriptions.is_empty());
         let is_empty = self.files.is_empty() && self.folders.is_empty() && self.personal.is_empty();
-        (!is_empty).then(|| serde_json::to_vec(&self).expect("a record is plain data"))
+        if is_empty {
+            return None;
+        }
+        Some(serde_json::to_vec(&self).expect("a record is plain data"))
     }
 
     /// The file without our entries and with what they replaced. `None` if there was no file.
@@ -84,14 +95,19 @@ impl Record {
         if known.is_some_and(|known| known.written == places::digest(&document.bytes)) {
             return Ok(original);
         }
-        if !document.hooks.iter().any(|listed| ours(&listed.into()))
+        if !document.hooks.iter().any(|raw| ours(&raw.into()))
             && !self.has_replaced_groups(&document.path)
         {
             return Ok(Some(document.bytes.clone()));
         }
         let editor = Editor::faithful(document);
         editor.set(known.map_or(&[], |known| &known.groups), ours)?;
-        Ok(editor.finish().or(original.map(|_| b"{}\n".to_vec())))
+        let bytes = editor.finish();
+        // A file that was there before us stays, even with nothing left in it.
+        if bytes.is_none() && original.is_some() {
+            return Ok(Some(b"{}\n".to_vec()));
+        }
+        Ok(bytes)
     }
 
     /// The files in a folder from which we took other entries.
@@ -119,12 +135,11 @@ impl Record {
         let Some(before) = before else {
             self.forget(&after.path);
             let nearest = after.path.ancestors().find(|folder| folder.is_dir());
-            let is_empty = |folder: &&Path| {
-                folder
-                    .read_dir()
-                    .is_ok_and(|mut entries| entries.next().is_none())
-            };
-            self.folders.extend(nearest.filter(is_empty).map(key));
+            if let Some(folder) = nearest
+                && is_empty_folder(folder)
+            {
+                self.folders.insert(key(folder));
+            }
             return Ok(());
         };
         let original = self.restored(before, ours)?;
@@ -133,12 +148,8 @@ impl Record {
             .remove(&key(&after.path))
             .unwrap_or_default()
             .groups;
-        groups.extend(
-            removed
-                .into_iter()
-                .filter(|group| !groups.contains(group))
-                .collect::<Vec<_>>(),
-        );
+        let known: HashSet<_> = groups.iter().cloned().collect();
+        groups.extend(removed.into_iter().filter(|group| !known.contains(group)));
         if !groups.is_empty() || self.restored(after, ours)? != original {
             let original = original.map(|bytes| BASE64_STANDARD.encode(bytes));
             self.files.insert(
