@@ -36,30 +36,35 @@ pub enum Effect {
 impl Effect {
     pub fn of(verdict: &Verdict) -> Self {
         match verdict.decision {
-            Decision::Block(_) => Self::Blocked,
-            Decision::Ask(_) => Self::Asked,
-            _ if verdict.halt.is_some() => Self::Halted,
-            _ if verdict.updated_input.is_some() || verdict.updated_output.is_some() => {
-                Self::Rewritten
-            }
-            _ if verdict.has_failed => Self::Failed,
-            _ if !verdict.context.is_empty() => Self::Informed,
-            Decision::Pass => Self::Allowed,
+            Decision::Block(_) => return Self::Blocked,
+            Decision::Ask(_) => return Self::Asked,
+            Decision::Pass => {}
+        }
+        if verdict.halt.is_some() {
+            Self::Halted
+        } else if verdict.updated_input.is_some() || verdict.updated_output.is_some() {
+            Self::Rewritten
+        } else if verdict.has_failed {
+            Self::Failed
+        } else if verdict.context.is_empty() {
+            Self::Allowed
+        } else {
+            Self::Informed
         }
     }
 
     pub fn name(self) -> &'static str {
-        [
-            "allowed",
-            "blocked",
-            "asked",
-            "rewritten",
-            "informed",
-            "halted",
-            "failed",
-            "timed out",
-            "started",
-        ][self as usize]
+        match self {
+            Self::Allowed => "allowed",
+            Self::Blocked => "blocked",
+            Self::Asked => "asked",
+            Self::Rewritten => "rewritten",
+            Self::Informed => "informed",
+            Self::Halted => "halted",
+            Self::Failed => "failed",
+            Self::TimedOut => "timed out",
+            Self::Started => "started",
+        }
     }
 }
 
@@ -75,15 +80,15 @@ pub struct HookEntry {
 }
 
 impl HookEntry {
-    pub fn of(hook: &Hook, finished: &ProcessOutput, verdict: &Verdict) -> Self {
+    pub fn of(hook: &Hook, output: &ProcessOutput, verdict: &Verdict) -> Self {
         Self {
             id: run_id(&hook.event_name, &hook.identity),
-            ..Self::at(&hook.span, hook.label.clone(), finished, verdict)
+            ..Self::at(&hook.span, hook.label.clone(), output, verdict)
         }
     }
 
-    pub fn at(span: &Span, script: String, finished: &ProcessOutput, verdict: &Verdict) -> Self {
-        let effect = match (&finished.ending, Effect::of(verdict)) {
+    pub fn at(span: &Span, script: String, output: &ProcessOutput, verdict: &Verdict) -> Self {
+        let effect = match (&output.ending, Effect::of(verdict)) {
             (ExitStatus::Backgrounded, _) => Effect::Started,
             (ExitStatus::TimedOut, Effect::Failed) => Effect::TimedOut,
             (ExitStatus::Failed(_), Effect::Allowed) => Effect::Failed,
@@ -94,12 +99,12 @@ impl HookEntry {
             file: span.file.clone(),
             line: span.line,
             script,
-            exit_code: if let ExitStatus::Exited(code) = finished.ending {
+            exit_code: if let ExitStatus::Exited(code) = output.ending {
                 Some(code)
             } else {
                 None
             },
-            duration_ms: finished.took.as_millis() as u64,
+            duration_ms: u64::try_from(output.took.as_millis()).unwrap_or(u64::MAX),
             verdict: effect,
         }
     }
@@ -128,7 +133,6 @@ impl Entry {
         tool: &str,
         hooks: Vec<HookEntry>,
     ) -> Self {
-        let bounded = |text: &str| text.chars().take(128).collect::<String>();
         Self {
             version: VERSION,
             time: jiff::Timestamp::now(),
@@ -136,24 +140,25 @@ impl Entry {
             scope,
             session: bounded(session),
             event: bounded(event),
-            tool: (!tool.is_empty()).then(|| bounded(tool)),
+            tool: if tool.is_empty() {
+                None
+            } else {
+                Some(bounded(tool))
+            },
             verdict: Effect::Allowed,
             hooks,
         }
     }
 
     pub(super) fn decided(self, reply: &Reply) -> Self {
+        let is_rewritten = self
+            .hooks
+            .iter()
+            .any(|hook| hook.verdict == Effect::Rewritten);
         let verdict = match reply.decision {
             Decision::Block(_) => Effect::Blocked,
             Decision::Ask(_) => Effect::Asked,
-            Decision::Pass
-                if self
-                    .hooks
-                    .iter()
-                    .any(|hook| hook.verdict == Effect::Rewritten) =>
-            {
-                Effect::Rewritten
-            }
+            Decision::Pass if is_rewritten => Effect::Rewritten,
             Decision::Pass => Effect::Allowed,
         };
         Self { verdict, ..self }
@@ -163,6 +168,11 @@ impl Entry {
     pub(super) fn append_to(&self, state_folder: &Path, name: &str) {
         Log::named(state_folder, name).append(self).ok();
     }
+}
+
+/// Names come from the host, so their length is capped to keep a line short.
+fn bounded(name: &str) -> String {
+    name.chars().take(128).collect()
 }
 
 /// Records that the bridge could not read the hooks.
@@ -191,7 +201,8 @@ pub fn name_for(project: &Path) -> String {
     places::digest_path(&places::real(project))
 }
 
-/// A project's log: the current file, the one before it, and the hooks that ran in files before that.
+/// A project's log: the current file, the one before it, and the hooks that ran in files before
+/// that.
 pub struct Log {
     pub current: PathBuf,
 }
@@ -217,19 +228,22 @@ impl Log {
         line.push(b'\n');
         let mut file = platform::open_private(&self.current, File::options().append(true))?;
         file.write_all(&line)?;
-        let is_full = |about: fs::Metadata| about.len() > limits::LOG_BYTES as u64;
-        if is_full(file.metadata()?)
+        // The size is checked again under the lock, since another call may have just rotated it.
+        if is_full(&file.metadata()?)
             && file.try_lock().is_ok()
-            && is_full(fs::metadata(&self.current)?)
+            && is_full(&fs::metadata(&self.current)?)
         {
-            let ran: Vec<_> = self
-                .hooks_that_ran(&parse(&fs::read(self.previous()).unwrap_or_default()))
-                .into_iter()
-                .collect();
-            platform::write_private(&self.seen_ids(), ran.join("\n").as_bytes())?;
-            fs::rename(&self.current, self.previous())?;
+            self.rotate()?;
         }
         Ok(())
+    }
+
+    /// Replaces the previous file with the current one, after noting which hooks ran in it.
+    fn rotate(&self) -> io::Result<()> {
+        let dropped = parse(&fs::read(self.previous()).unwrap_or_default());
+        let ran: Vec<_> = self.hooks_that_ran(&dropped).into_iter().collect();
+        platform::write_private(&self.seen_ids(), ran.join("\n").as_bytes())?;
+        fs::rename(&self.current, self.previous())
     }
 
     pub fn reader(&self) -> Reader<'_> {
@@ -243,18 +257,14 @@ impl Log {
 
     /// As `HOST:ID`.
     pub fn hooks_that_ran(&self, entries: &[Entry]) -> BTreeSet<String> {
-        let recent = entries.iter().flat_map(|entry| {
-            entry
-                .hooks
-                .iter()
-                .map(|hook| format!("{}:{}", entry.host, hook.id))
-        });
-        fs::read_to_string(self.seen_ids())
-            .unwrap_or_default()
-            .lines()
-            .map(str::to_owned)
-            .chain(recent)
-            .collect()
+        let older = fs::read_to_string(self.seen_ids()).unwrap_or_default();
+        let mut ran: BTreeSet<_> = older.lines().map(str::to_owned).collect();
+        for entry in entries {
+            for hook in &entry.hooks {
+                ran.insert(format!("{}:{}", entry.host, hook.id));
+            }
+        }
+        ran
     }
 }
 
@@ -271,26 +281,35 @@ impl Reader<'_> {
     /// What has been logged since the last call.
     pub fn read_on(&mut self) -> Vec<Entry> {
         let mut current = File::open(&self.log.current).ok();
-        let first_line = current.as_mut().and_then(|file| {
-            let mut line = Vec::new();
-            BufReader::new(&*file)
-                .read_until(b'\n', &mut line)
-                .and_then(|_| file.rewind())
-                .ok()?;
-            line.ends_with(b"\n").then_some(line)
-        });
-        self.file
-            .as_mut()
-            .map(|file| file.read_to_end(&mut self.unfinished));
+        let first_line = current.as_mut().and_then(peek_first_line);
+        // The open file is read to its end first, since it may just have been rotated.
+        self.read_open_file();
         if first_line.is_some() && first_line != self.first_line {
-            (self.file, self.first_line) = (current, first_line);
-            self.file
-                .as_mut()
-                .map(|file| file.read_to_end(&mut self.unfinished));
+            self.file = current;
+            self.first_line = first_line;
+            self.read_open_file();
         }
         let whole = memchr::memrchr(b'\n', &self.unfinished).map_or(0, |at| at + 1);
         parse(self.unfinished.drain(..whole).as_slice())
     }
+
+    fn read_open_file(&mut self) {
+        if let Some(file) = &mut self.file {
+            file.read_to_end(&mut self.unfinished).ok();
+        }
+    }
+}
+
+fn is_full(metadata: &fs::Metadata) -> bool {
+    metadata.len() > limits::LOG_BYTES as u64
+}
+
+/// `None` until the file has a whole line. Leaves the file at its start.
+fn peek_first_line(file: &mut File) -> Option<Vec<u8>> {
+    let mut line = Vec::new();
+    BufReader::new(&*file).read_until(b'\n', &mut line).ok()?;
+    file.rewind().ok()?;
+    line.ends_with(b"\n").then_some(line)
 }
 
 /// A line that a full disk cut short is passed over.
