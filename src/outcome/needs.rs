@@ -38,28 +38,28 @@ impl Subscription {
 
     /// The inverse of `Display`. The text ends up in a command again, so only a tool's name passes.
     pub fn parse(event: &str, text: &str) -> Option<Self> {
-        let need = match text.strip_prefix(GUARD_ON) {
+        let subscription = match text.strip_prefix(GUARD_ON) {
             Some(tool) => Self::guard(event, tool),
             None => Self::new(event, if text == WHOLE_ENTRY { "" } else { text }),
         };
-        need.tool
-            .replace(ANY_TOOL, "")
-            .chars()
-            .all(|letter| letter.is_ascii_alphabetic() || letter == '_')
-            .then_some(need)
+        let name = subscription.tool.replace(ANY_TOOL, "");
+        if name.contains(|letter: char| !letter.is_ascii_alphabetic() && letter != '_') {
+            return None;
+        }
+        Some(subscription)
     }
 
     fn covers(&self, other: &Self) -> bool {
         let has_tool = other.tool.is_empty() || self.tool == other.tool || self.tool == ANY_TOOL;
-        self.event == other.event && has_tool && self.is_guard >= other.is_guard
+        self.event == other.event && has_tool && (self.is_guard || !other.is_guard)
     }
 }
 
 impl fmt::Display for Subscription {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let prefix = if self.is_guard { GUARD_ON } else { "" };
         write!(
-            out,
+            formatter,
             "{prefix}{}",
             if self.tool.is_empty() {
                 WHOLE_ENTRY
@@ -81,8 +81,10 @@ impl Subscriptions {
     }
 
     pub fn guarded_tools(&self) -> ToolList {
-        let guards = self.iter().filter(|need| need.is_guard);
-        guards.map(|need| need.tool.as_str()).collect()
+        let guards = self.iter().filter(|subscription| subscription.is_guard);
+        guards
+            .map(|subscription| subscription.tool.as_str())
+            .collect()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Subscription> {
@@ -90,20 +92,21 @@ impl Subscriptions {
     }
 
     pub fn on<'a>(&'a self, event: &'a str) -> impl Iterator<Item = &'a Subscription> {
-        self.iter().filter(move |need| need.event == event)
+        self.iter()
+            .filter(move |subscription| subscription.event == event)
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn covers(&self, need: &Subscription) -> bool {
-        self.iter().any(|own| own.covers(need))
+    pub fn covers(&self, subscription: &Subscription) -> bool {
+        self.iter().any(|own| own.covers(subscription))
     }
 
     pub fn beyond(&self, others: &Self) -> Self {
         self.iter()
-            .filter(|need| !others.covers(need))
+            .filter(|subscription| !others.covers(subscription))
             .cloned()
             .collect()
     }
@@ -111,7 +114,7 @@ impl Subscriptions {
     /// Only what it takes to be called, without what it takes to fail closed.
     pub fn to_run(&self) -> Self {
         self.iter()
-            .map(|need| Subscription::new(&need.event, &need.tool))
+            .map(|subscription| Subscription::new(&subscription.event, &subscription.tool))
             .collect()
     }
 
@@ -119,13 +122,13 @@ impl Subscriptions {
         self.iter().chain(others.iter()).cloned().collect()
     }
 
-    /// Without needs that another one covers.
+    /// Without the subscriptions that another one covers.
     pub fn reduced(&self) -> Self {
         self.iter()
-            .filter(|need| {
+            .filter(|subscription| {
                 !self
                     .iter()
-                    .any(|other| other != *need && other.covers(need))
+                    .any(|other| other != *subscription && other.covers(subscription))
             })
             .cloned()
             .collect()
@@ -133,13 +136,13 @@ impl Subscriptions {
 }
 
 impl FromIterator<Subscription> for Subscriptions {
-    fn from_iter<I: IntoIterator<Item = Subscription>>(needs: I) -> Self {
-        Self(needs.into_iter().collect())
+    fn from_iter<I: IntoIterator<Item = Subscription>>(subscriptions: I) -> Self {
+        Self(subscriptions.into_iter().collect())
     }
 }
 
 impl Extend<Subscription> for Subscriptions {
-    fn extend<I: IntoIterator<Item = Subscription>>(&mut self, needs: I) {
-        self.0.extend(needs);
+    fn extend<I: IntoIterator<Item = Subscription>>(&mut self, subscriptions: I) {
+        self.0.extend(subscriptions);
     }
 }

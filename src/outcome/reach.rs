@@ -16,46 +16,43 @@ pub struct MatchedTools {
 impl MatchedTools {
     pub fn of(hook: &Hook, host: &HostTable) -> Self {
         let condition = hook.handler.condition.as_deref().and_then(Condition::parse);
-        let matcher = condition.map_or_else(
-            || Matcher::parse(&hook.matcher),
-            |rule| Matcher::Names(vec![rule.tool.to_owned()]),
-        );
+        let matcher = match condition {
+            Some(condition) => Matcher::Names(vec![condition.tool.to_owned()]),
+            None => Matcher::parse(&hook.matcher),
+        };
         let rows = host.tools.iter().filter(|row| matcher.matches(row.claude));
-        let mut reach = Self {
+        let mut tools = Self {
             meant: rows.flat_map(HostTool::names).collect(),
             ..Self::default()
         };
         match &matcher {
-            Matcher::All => reach.meant = [ANY_TOOL].into(),
+            Matcher::All => tools.meant = [ANY_TOOL].into(),
             Matcher::Invalid(_) => {}
             Matcher::Names(names) => {
-                reach.meant.extend(
-                    names
-                        .iter()
-                        .any(|name| name.starts_with(CLAUDE.mcp_prefix))
-                        .then_some(host.mcp_pattern),
-                );
+                if names.iter().any(|name| name.starts_with(CLAUDE.mcp_prefix)) {
+                    tools.meant.insert(host.mcp_pattern);
+                }
             }
             Matcher::Regex(regex) => {
                 let meets_builtin = CLAUDE.tool_names().any(|name| matcher.matches(name));
                 let means_mcp = !meets_builtin
                     || hook.matcher.contains("mcp")
                     || regex.is_match("mcp__server__tool");
-                reach
+                tools
                     .meant
                     .extend(host.other_tools.iter().filter(|name| regex.is_match(name)));
                 if means_mcp {
-                    &mut reach.meant
+                    tools.meant.insert(host.mcp_pattern);
                 } else {
-                    &mut reach.possible
+                    tools.possible.insert(host.mcp_pattern);
                 }
-                .insert(host.mcp_pattern);
-                reach
-                    .possible
-                    .extend(regex.is_match("a_later_tool").then_some(ANY_TOOL));
+                // A regex that matches a made-up name may match tools that the tables lack.
+                if regex.is_match("a_later_tool") {
+                    tools.possible.insert(ANY_TOOL);
+                }
             }
         }
-        reach
+        tools
     }
 
     pub fn all(&self) -> impl Iterator<Item = Text> {

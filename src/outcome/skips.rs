@@ -66,7 +66,10 @@ impl ProjectConfig {
 
     /// `None` when there is nothing to remember.
     pub fn bytes(&self) -> Option<Vec<u8>> {
-        (*self != Self::default()).then(|| format!("{:#}\n", serde_json::json!(self)).into_bytes())
+        if *self == Self::default() {
+            return None;
+        }
+        Some(format!("{:#}\n", serde_json::json!(self)).into_bytes())
     }
 }
 
@@ -78,13 +81,12 @@ pub struct Skips {
 
 impl Skips {
     pub fn read(project: &Path, scope: Scope) -> Result<Self, Unreadable> {
-        let shared = (scope == Scope::Project)
-            .then(|| ProjectConfig::read(&ProjectConfig::shared_path(project)));
         let personal = ProjectConfig::read(&ProjectConfig::personal_path(project, scope))?;
-        Ok(Self {
-            shared: shared.transpose()?.unwrap_or_default(),
-            personal,
-        })
+        let shared = match scope {
+            Scope::Project => ProjectConfig::read(&ProjectConfig::shared_path(project))?,
+            Scope::User => ProjectConfig::default(),
+        };
+        Ok(Self { shared, personal })
     }
 
     pub fn has(&self, hook: &Hook, host: &HostTable) -> bool {
@@ -102,7 +104,9 @@ impl Skips {
         } else {
             &mut self.personal
         };
-        config.skip.extend(is_skipped.then_some(key));
+        if is_skipped {
+            config.skip.insert(key);
+        }
     }
 
     pub fn forget(&mut self, host: &HostTable) {
