@@ -16,6 +16,7 @@ fn rewriting(matcher: &str, input: Value) -> Sandbox {
 #[test]
 fn a_hook_sees_claudes_names_and_fields() {
     let sandbox = Sandbox::migrated(&[("PreToolUse", "", hook(RECORD))]);
+    sandbox.write("a.txt", "a");
     let file = sandbox.path("a.txt");
     let calls = [
         (
