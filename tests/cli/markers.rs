@@ -159,4 +159,9 @@ fn a_file_that_gains_its_first_hook_is_announced() {
     assert_eq!(sandbox.begin(Grok), json!({}));
     sandbox.write_json(LOCAL, &guard(DENY));
     assert!(text(&sandbox.begin(Grok)["systemMessage"]).contains("has hooks and no marker"));
+
+    // Grok shows no message of a session's start.
+    let first = sandbox.prompt(Grok, "hello");
+    assert!(text(&first["systemMessage"]).contains("has hooks and no marker"));
+    assert_eq!(sandbox.prompt(Grok, "again"), json!({}));
 }

@@ -6,6 +6,7 @@ use crate::claude::Decision;
 use crate::hosts::{EventEnvelope, Reply, entries};
 use crate::json::{LazyObject, Object};
 use crate::platform;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const UNATTENDED_FLAGS: &[&str] = &[
@@ -43,11 +44,31 @@ pub fn answer(
         },
         _ => json!({}),
     };
-    if !reply.messages.is_empty() {
-        let message = reply.messages.join("\n");
+    let messages = with_unshown(event, reply.messages, memory);
+    if !messages.is_empty() {
+        let message = messages.join("\n");
         answer["systemMessage"] = start_of(&message, TABLE.max_context_chars).into();
     }
     answer
+}
+
+/// What the bridge remembers of a session for Grok alone.
+#[derive(Default, Serialize, Deserialize)]
+struct GrokState {
+    unshown_messages: Vec<String>,
+}
+
+/// Grok shows nothing of its answer to a session's start, so the next prompt repeats the messages.
+fn with_unshown(event: &str, messages: Vec<String>, memory: &mut SessionState) -> Vec<String> {
+    let mut state: GrokState = memory.host_state();
+    if event == "SessionStart" && !messages.is_empty() {
+        state.unshown_messages.extend_from_slice(&messages);
+        memory.set_host_state(&state);
+    } else if event == "UserPromptSubmit" && !state.unshown_messages.is_empty() {
+        memory.set_host_state(&GrokState::default());
+        return [state.unshown_messages, messages].concat();
+    }
+    messages
 }
 
 /// An answer with these fields under `hookSpecificOutput`.
