@@ -229,9 +229,7 @@ impl<'a> Call<'a> {
             event.event == Event::PreToolUse && selected.iter().any(|it| it.hook.is_guard());
         let mut results = HookResults::default();
         if is_guarded && let Some(flaw) = event.why_unseen() {
-            results.verdict.decision = Decision::Block(format!(
-                "This call has a guard and cannot be shown to it whole: {flaw}"
-            ));
+            results.verdict.decision = Decision::Block(flaw);
         } else if !selected.is_empty() {
             results = self.execute(event, &selected);
         }

@@ -210,7 +210,7 @@ impl HookEvent {
             return None;
         }
         Some(format!(
-            "it is more than {} levels deep, or has a number out of range",
+            "This call is more than {} levels deep, or has a number out of range, so its guard cannot read it.",
             limits::INPUT_DEPTH
         ))
     }

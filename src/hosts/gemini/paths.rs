@@ -94,8 +94,8 @@ pub fn edit_targets(workspace: &mut Workspace, typed: &str) -> Result<Vec<PathBu
     // Two matches fail the edit. So one match here rules out the folders that we do not know of.
     ensure!(
         !found.is_empty(),
-        "there is no such file here, and Gemini CLI would look for it in other folders. \
-         Give the file's absolute path"
+        "There is no such file here, and Gemini CLI would look in folders that its guard does not see. \
+         Give the file's absolute path."
     );
     // A setting makes it search ignored folders too.
     for folder in &folders {

@@ -103,7 +103,7 @@ fn edited_files(input: &LazyObject, workspace: &mut Workspace) -> Result<Vec<Pat
         ensure!(
             !may_match_loosely(file, old),
             "`old_string` is not in the file, so Gemini CLI would replace whatever text is close to it. \
-             Read the file, and give the exact text"
+             Read the file, and give the exact text."
         );
     }
     Ok(files)
@@ -140,7 +140,7 @@ fn files(paths: &[PathBuf]) -> Vec<Target> {
 fn within_limit(targets: Vec<Target>) -> Result<Vec<Target>> {
     ensure!(
         targets.len() <= limits::TARGETS_PER_CALL,
-        "it names more than the limit of {} targets. Name fewer in each call",
+        "This call names more than the limit of {} targets for its guard. Name fewer in each call.",
         limits::TARGETS_PER_CALL
     );
     Ok(targets)

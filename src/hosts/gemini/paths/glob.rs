@@ -15,7 +15,7 @@ const MAX_PATTERNS: usize = 2 * TARGETS_PER_CALL;
 /// Names compared for one call.
 const MAX_STEPS: usize = 2_000_000;
 const TOO_INVOLVED: &str =
-    "its patterns are too involved to list. Name the files, or use simpler patterns";
+    "The patterns are too involved to list for the guard. Name the files, or use simpler patterns.";
 
 enum Segment {
     /// `**`
@@ -53,8 +53,8 @@ pub fn expand(
     }
     ensure!(
         !walk.files.is_empty() || workspace.is_listed(),
-        "no file here matches, and Gemini CLI would look in other folders. \
-         Give the files' absolute paths"
+        "No file here matches, and Gemini CLI would look in folders that its guard does not see. \
+         Give the files' absolute paths."
     );
     Ok(walk.files.into_iter().collect())
 }

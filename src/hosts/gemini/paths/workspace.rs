@@ -111,8 +111,8 @@ impl<'a> Workspace<'a> {
         }
         ensure!(
             self.added_folders().is_empty() && !may_hold_a_repository(self.cwd),
-            "in IDE mode a relative path may start from the repository that is open in the editor. \
-             Give the file's absolute path"
+            "In IDE mode a relative path may start from the repository that is open in the editor. \
+             Give the file's absolute path."
         );
         Ok(())
     }
