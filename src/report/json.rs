@@ -30,6 +30,7 @@ fn project(project: &Project) -> Value {
     if let Some(plan) = &project.plan {
         hooks.extend(plan.hooks.iter().map(|planned| hook(plan, planned)));
         notes.extend(&plan.notes);
+        notes.extend(plan.failures.iter().map(|(_, reason)| reason));
         changes.extend(plan.changes().map(|edit| change(plan, edit)));
     }
     json!({
@@ -50,7 +51,7 @@ fn hook(plan: &Plan, planned: &Planned) -> Value {
         "outcome": planned.outcome,
         "file": plan.shown(&planned.span.file),
         "line": planned.span.line,
-        "reasons": planned.reasons.iter().map(sentence).collect::<Value>(),
+        "reasons": planned.reasons.iter().map(Reason::sentence).collect::<Value>(),
         "gaps": planned.reasons.iter().map(|reason| reason.id).collect::<Value>(),
         "script": planned.hook.label,
     })
@@ -62,10 +63,4 @@ fn change(plan: &Plan, edit: &Edit) -> Value {
         "real_path": edit.real.to_string_lossy(),
         "diff": diff::unified(edit, &plan.project, View::Masked).text,
     })
-}
-
-pub fn sentence(reason: &Reason) -> String {
-    format!("{} {}", reason.why, reason.fix)
-        .trim_end()
-        .to_owned()
 }

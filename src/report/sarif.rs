@@ -1,10 +1,11 @@
 //! SARIF 2.1.0, for code scanning.
 
-use super::{Project, json::sentence, name_from};
+use super::{Project, name_from};
 use crate::json::Span;
 use crate::migrate::Planned;
 use crate::outcome::Outcome;
 use crate::places::PROGRAM;
+use crate::tables::Reason;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -110,6 +111,14 @@ pub fn alerts_of(projects: &[Project], flags_changes: bool) -> Vec<Alert> {
         }
         let Some(plan) = &project.plan else { continue };
         alerts.extend(plan.hooks.iter().filter_map(alert_of_hook));
+        for (span, reason) in &plan.failures {
+            alerts.push(Alert {
+                rule: reason.id,
+                level: Level::Error,
+                message: reason.sentence(),
+                span: span.clone(),
+            });
+        }
         if !flags_changes {
             continue;
         }
@@ -134,7 +143,7 @@ fn alert_of_hook(planned: &Planned) -> Option<Alert> {
         Outcome::Differs => Level::Warning,
         _ => Level::Note,
     };
-    let reasons: Vec<_> = planned.reasons.iter().map(sentence).collect();
+    let reasons: Vec<_> = planned.reasons.iter().map(Reason::sentence).collect();
     let message = format!(
         "{} on {}: {}",
         planned.outcome.name(),
