@@ -110,12 +110,12 @@ fn is_tool(name: &str) -> bool {
 fn condition_problem(event: Event, hook: &Hook, matcher: &Matcher) -> Option<Reason> {
     let rule = hook.handler.condition.as_deref()?;
     let Some(condition) = Condition::parse(rule) else {
-        return Some(gaps::IF_MALFORMED.reason(&[("rule", rule)]));
+        return Some(gaps::IF_MALFORMED.reason(&[]));
     };
     if event.is_about_a_tool() && matcher.matches(condition.tool) {
         return None;
     }
-    Some(gaps::IF_NEVER_HOLDS.reason(&[("rule", rule)]))
+    Some(gaps::IF_NEVER_HOLDS.reason(&[("tool", condition.tool)]))
 }
 
 fn names_nothing(name: &str, suggestion: &str) -> Reason {

@@ -59,7 +59,8 @@ impl Record {
             return Ok(Self::default());
         };
         let record: Self = serde_json::from_slice(&bytes)
-            .map_err(|error| Unreadable::new(&path, error.line(), error))?;
+            // Serde's message would quote a settings file's former text.
+            .map_err(|error| Unreadable::new(&path, error.line(), "the undo record is damaged"))?;
         if record.version > VERSION {
             Err(Unreadable::new(
                 &path,

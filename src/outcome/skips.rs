@@ -52,7 +52,8 @@ impl ProjectConfig {
             return Ok(Self::default());
         };
         let config: Self = serde_json::from_value(document.root)
-            .map_err(|error| Unreadable::new(path, 1, error))?;
+            // Serde's message would quote the value.
+            .map_err(|_| Unreadable::new(path, 1, "not a list of skips in hookmigrate's format"))?;
         if config.version > VERSION {
             Err(Unreadable::new(
                 path,

@@ -311,3 +311,20 @@ fn a_home_that_is_a_repository_takes_no_session_and_no_undo_record() {
     let status = sandbox.shell("cd && git init -q && git status --porcelain");
     assert_eq!(status.exits(0).out, "");
 }
+
+#[test]
+fn reasons_names_and_errors_quote_no_value() {
+    let with_rule =
+        json!({ "type": "command", "command": "true", "if": "Bash(curl -u hunter2 *)" });
+    let sandbox = Sandbox::with(&[
+        ("Stop", "", with_rule),
+        ("Stop", "", hook("notify --token hunter2.js")),
+    ]);
+    let plan = sandbox.plan("gemini").to_string();
+    assert!(plan.contains("if-never-holds"), "{plan}");
+    assert!(!plan.contains("hunter2"), "{plan}");
+
+    sandbox.write(".claude/hookmigrate.json", r#"{"version": "hunter2"}"#);
+    let output = sandbox.run("--to gemini --dry-run").exits(2);
+    assert!(!output.err.contains("hunter2"), "{}", output.err);
+}

@@ -29,10 +29,19 @@ pub fn label(handler: &Value) -> String {
 }
 
 fn script_name(words: &[String]) -> Option<String> {
-    words
-        .iter()
-        .filter_map(|word| plain_name(word))
-        .find(|name| has_script_ending(name))
+    let mut previous = "";
+    for word in words {
+        // The value of a long option, as in `--token abc.js`, is a script only if it is a path.
+        let is_option_value = previous.starts_with("--") && !word.contains('/');
+        if !is_option_value
+            && let Some(name) = plain_name(word)
+            && has_script_ending(&name)
+        {
+            return Some(name);
+        }
+        previous = word;
+    }
+    None
 }
 
 fn program_name(words: &[String]) -> Option<String> {
