@@ -4,18 +4,17 @@
 mod bridge;
 mod claude;
 mod cli;
+mod compat;
 mod doctor;
-mod git;
-mod hosts;
+mod host;
 mod json;
+mod jsonc;
 mod limits;
 mod migrate;
-mod outcome;
 mod places;
-mod platform;
-mod rehearsal;
 mod report;
-mod shell;
+mod simulate;
+mod sys;
 mod tables;
 
 fn main() -> std::process::ExitCode {

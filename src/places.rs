@@ -172,7 +172,7 @@ fn from_package(path: &Path, project: &Path) -> Option<PathBuf> {
     if path.starts_with(project) {
         return None;
     }
-    let root = crate::git::root_of(project).filter(|root| !is_home(root))?;
+    let root = crate::sys::git::root_of(project).filter(|root| !is_home(root))?;
     let way_up = project.strip_prefix(root).ok()?.iter().map(|_| "..");
     Some(
         way_up

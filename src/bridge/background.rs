@@ -5,9 +5,10 @@ use super::session::{Session, SessionPlace};
 use super::snapshot::Header;
 use super::{Launcher, Run, launch, settle, shell_env};
 use crate::claude::{Decision, Dialect, ExitStatus, Hook, HookEvent, ProcessOutput, Verdict};
+use crate::host;
 use crate::places::Scope;
+use crate::sys;
 use crate::tables::{Event, HostTable};
-use crate::{hosts, platform};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::io::{BufRead, Read, Write};
@@ -57,7 +58,7 @@ pub(super) fn start(
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        let mut pipe = platform::spawn_apart(&mut command)?
+        let mut pipe = sys::spawn_apart(&mut command)?
             .stdin
             .take()
             .context("no pipe")?;
@@ -102,7 +103,7 @@ pub fn supervise() -> Result<()> {
         }
         _ => None,
     };
-    let host = hosts::named(&order.host).context("unknown host")?.table();
+    let host = host::named(&order.host).context("unknown host")?.table();
     let hooks = vec![HookEntry::of(hook, &finished, &verdict)];
     Entry::new(
         host,

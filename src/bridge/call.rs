@@ -12,10 +12,10 @@ use super::{
 use crate::claude::{
     self, Decision, Dialect, Hook, HookEvent, Matcher, Program, Surroundings, Verdict,
 };
-use crate::hosts::{EventEnvelope, Host, Payload, Reply, Role};
+use crate::host::{EventEnvelope, Host, Payload, Reply, Role};
 use crate::json::{Lazy, Object, decoded_object};
 use crate::places::{self, PROGRAM, Scope};
-use crate::platform::HostProcess;
+use crate::sys::HostProcess;
 use crate::tables::Event;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};

@@ -2,10 +2,10 @@
 
 use super::snapshot::{HookSnapshot, Section};
 use crate::claude::Decision;
-use crate::hosts::Reply;
-use crate::json::Document;
+use crate::host::Reply;
+use crate::jsonc::Document;
 use crate::places;
-use crate::platform::HostProcess;
+use crate::sys::HostProcess;
 use crate::tables::{Event, HostTable};
 use anyhow::Result;
 

@@ -6,8 +6,7 @@ use crate::claude::{
     self, Action, Dialect, ExitStatus, Hook, ProcessOutput, Settings, Verdict, Webhook,
 };
 use crate::places::CARRIED_BASH_ENV;
-use crate::platform::{self, Job};
-use crate::shell;
+use crate::sys::{self, Job, shell};
 use crate::tables::{CLAUDE, Event};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -81,7 +80,7 @@ pub(super) fn run_all(runs: &[Run], session_id: &str, session_folder: &Path) -> 
                 });
             }
         }
-        let mut commands = platform::run_all(jobs).into_iter();
+        let mut commands = sys::run_all(jobs).into_iter();
         let mut outputs = Vec::new();
         for post in posts {
             outputs.extend(match post {
@@ -124,7 +123,7 @@ impl Launcher {
             let moved = (!plugin.root.is_dir())
                 .then(|| claude::install_path(&plugin.id, &self.project))
                 .flatten();
-            platform::make_private_folder(&plugin.data_folder()).ok();
+            sys::make_private_folder(&plugin.data_folder()).ok();
             paths.extend([
                 (
                     names.plugin_root,
@@ -215,6 +214,6 @@ impl Launcher {
             .iter()
             .map(|(name, value)| (name.as_str(), expanded(value)))
             .collect();
-        platform::post(&webhook.url, &headers, run.input, run.hook.timeout())
+        sys::post(&webhook.url, &headers, run.input, run.hook.timeout())
     }
 }

@@ -2,11 +2,12 @@
 
 use super::session::Session;
 use crate::claude::{Decision, ExitStatus, Hook, ProcessOutput, Verdict};
-use crate::hosts::{EventEnvelope, Reply};
-use crate::json::Span;
+use crate::host::{EventEnvelope, Reply};
+use crate::jsonc::Span;
+use crate::limits;
 use crate::places::{self, Scope};
+use crate::sys;
 use crate::tables::HostTable;
-use crate::{limits, platform};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -226,7 +227,7 @@ impl Log {
     fn append(&self, entry: &Entry) -> io::Result<()> {
         let mut line = serde_json::to_vec(entry)?;
         line.push(b'\n');
-        let mut file = platform::open_private(&self.current, File::options().append(true))?;
+        let mut file = sys::open_private(&self.current, File::options().append(true))?;
         file.write_all(&line)?;
         // The size is checked again under the lock, since another call may have just rotated it.
         if is_full(&file.metadata()?)
@@ -242,7 +243,7 @@ impl Log {
     fn rotate(&self) -> io::Result<()> {
         let dropped = parse(&fs::read(self.previous()).unwrap_or_default());
         let ran: Vec<_> = self.hooks_that_ran(&dropped).into_iter().collect();
-        platform::write_private(&self.seen_ids(), ran.join("\n").as_bytes())?;
+        sys::write_private(&self.seen_ids(), ran.join("\n").as_bytes())?;
         fs::rename(&self.current, self.previous())
     }
 

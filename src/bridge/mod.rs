@@ -22,11 +22,11 @@ pub use session::{remove_expired, remove_sessions, state_folders};
 pub use snapshot::SessionHook;
 
 use crate::claude::JsRegex;
-use crate::hosts::{Host, Payload, entries};
+use crate::host::{Host, Payload, entries};
 use crate::json::parse_wire;
 use crate::limits;
 use crate::places::{PROGRAM, Scope};
-use crate::platform::{self, LARGE_BYTES};
+use crate::sys::{self, LARGE_BYTES};
 use crate::tables::{Event, HostTable};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -40,7 +40,7 @@ pub fn run(host: &'static dyn Host, scope: Scope, guards: Option<String>) {
         guards,
         call: OnceLock::new(),
     });
-    platform::print_on_abort(format!(
+    sys::print_on_abort(format!(
         "{}\n",
         fallback.answer("it was aborted, most likely for want of memory")
     ));
@@ -95,8 +95,8 @@ fn read_payload() -> Result<Payload> {
         .read_to_end(&mut bytes)?
         == LARGE_BYTES
     {
-        platform::expect_large_data();
-        platform::widen_pipe(std::io::stdin(), limits::PAYLOAD_BYTES);
+        sys::expect_large_data();
+        sys::widen_pipe(std::io::stdin(), limits::PAYLOAD_BYTES);
         input.read_to_end(&mut bytes)?;
     }
     ensure!(

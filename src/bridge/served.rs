@@ -1,7 +1,8 @@
 //! Keeps two entries from serving one event. The host starts them one after another.
 
 use super::session::Session;
-use crate::{places, platform};
+use crate::places;
+use crate::sys;
 use std::fs::{self, File};
 use std::io::Write;
 
@@ -31,7 +32,7 @@ impl Delivery {
     /// If this fails, the hooks run twice, which is the safe side.
     pub fn record(&self, session: &Session) -> std::io::Result<()> {
         let path = session.file("served");
-        let mut file = platform::open_private(&path, File::options().append(true))?;
+        let mut file = sys::open_private(&path, File::options().append(true))?;
         if file.metadata()?.len() > KEPT_BYTES {
             file.set_len(0)?;
         }

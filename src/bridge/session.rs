@@ -1,10 +1,10 @@
 //! A session's private folder, outside the repository: its hooks, its state and its transcript.
 
 use super::SessionState;
-use crate::hosts::{self, EventEnvelope, Role};
+use crate::host::{self, EventEnvelope, Role};
 use crate::json::parse_wire;
 use crate::places::{self, Scope};
-use crate::platform::{self, HostProcess};
+use crate::sys::{self, HostProcess};
 use crate::tables::HostTable;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
@@ -66,7 +66,7 @@ impl Pointer {
 
     fn aim(&self, target: &SessionPlace) {
         if let Ok(bytes) = serde_json::to_vec(target) {
-            platform::write_private(&self.0, &bytes).ok();
+            sys::write_private(&self.0, &bytes).ok();
         }
     }
 }
@@ -116,7 +116,7 @@ impl Session {
     pub fn open(place: SessionPlace, scope: Scope) -> Self {
         let path = own_file(&place.folder, scope, "memory");
         Self {
-            file: platform::open_private(&path, File::options().read(true).write(true)).ok(),
+            file: sys::open_private(&path, File::options().read(true).write(true)).ok(),
             place,
             predecessor: None,
             scope,
@@ -192,7 +192,7 @@ fn prefix_for(host: &HostTable, project: &Path) -> String {
 /// Only opening a file tells: `access` does not know of every kind of sandbox.
 fn writable_state_folder(host: &HostTable) -> PathBuf {
     let usual = places::state_folder();
-    match platform::open_private(&usual.join("writable"), File::options().write(true)) {
+    match sys::open_private(&usual.join("writable"), File::options().write(true)) {
         Err(error) if is_forbidden(&error) => host.state_folder(),
         _ => usual,
     }
@@ -209,7 +209,7 @@ fn is_forbidden(error: &io::Error) -> bool {
 pub fn state_folders() -> Vec<PathBuf> {
     let mut folders = vec![places::state_folder()];
     if !places::is_rehearsal() {
-        folders.extend(hosts::ALL.iter().map(|host| host.table().state_folder()));
+        folders.extend(host::ALL.iter().map(|host| host.table().state_folder()));
     }
     folders
 }

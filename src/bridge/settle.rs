@@ -2,9 +2,10 @@
 
 use super::SessionState;
 use crate::claude::{Decision, HookEvent, Verdict};
-use crate::hosts::Reply;
+use crate::host::Reply;
+use crate::places;
+use crate::sys;
 use crate::tables::{CLAUDE, Event};
-use crate::{places, platform};
 use std::path::Path;
 
 const LATE_CONTEXT: &str = "Hooks gave this context earlier in the turn. If it changes your answer, act on it; if not, just end.";
@@ -134,7 +135,7 @@ pub fn shortened(text: String, folder: &Path) -> String {
         return text;
     }
     let file = folder.join(format!("output-{}.txt", places::digest(&text)));
-    let whereabouts = platform::write_private(&file, text.as_bytes())
+    let whereabouts = sys::write_private(&file, text.as_bytes())
         .map(|()| format!(" All of it is in {}.", file.display()));
     let start: String = text
         .chars()

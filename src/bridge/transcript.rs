@@ -1,8 +1,9 @@
 //! Keeps a copy of the host's transcript in Claude Code's format, converting only what is new.
 
 use super::session::Session;
-use crate::hosts::Host;
-use crate::{places, platform};
+use crate::host::Host;
+use crate::places;
+use crate::sys;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 use std::fs::File;
@@ -81,8 +82,8 @@ fn convert(
         return Ok(());
     }
 
-    if input.get_ref().metadata()?.len() > cursor.read_to + platform::LARGE_BYTES as u64 {
-        platform::expect_large_data();
+    if input.get_ref().metadata()?.len() > cursor.read_to + sys::LARGE_BYTES as u64 {
+        sys::expect_large_data();
     }
 
     // Whatever lies past the cursor is from a call that was cut short.
@@ -117,7 +118,7 @@ fn convert(
 }
 
 fn open_for_update(path: &Path) -> io::Result<File> {
-    platform::open_private(path, File::options().read(true).write(true))
+    sys::open_private(path, File::options().read(true).write(true))
 }
 
 /// False at the end, and at a line that the host is still writing.

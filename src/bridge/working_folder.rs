@@ -1,7 +1,7 @@
 //! Where a hook starts.
 
 use crate::claude::{Hook, Program};
-use crate::git;
+use crate::sys::git;
 use std::path::{Path, PathBuf};
 
 /// Where one call runs, if that is not where its session started.

@@ -3,7 +3,7 @@
 use super::ToolCall;
 use crate::json::Fields;
 use crate::places;
-use crate::shell::{self, Script, Word};
+use crate::sys::shell::{self, Script, Word};
 use crate::tables::{CLAUDE, forward};
 use ignore::gitignore::GitignoreBuilder;
 use std::path::Path;

@@ -5,7 +5,7 @@ mod label;
 pub(super) use label::has_script_ending;
 pub use label::label;
 
-use crate::json::{RawHook, Shape, Span};
+use crate::jsonc::{RawHook, Shape, Span};
 use crate::limits;
 use crate::places::digest;
 use crate::tables::{CLAUDE, Event};

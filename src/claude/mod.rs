@@ -2,10 +2,10 @@
 
 mod answer;
 mod condition;
+mod event;
 mod faults;
 mod hook;
 mod matcher;
-mod moment;
 mod plugins;
 mod response;
 mod scripts;
@@ -14,10 +14,10 @@ mod transcript;
 
 pub use answer::{Decision, Dialect, ExitStatus, ProcessOutput, Verdict};
 pub use condition::Condition;
+pub use event::{Agent, HookEvent, Surroundings, ToolCall};
 pub use faults::nothing_named;
 pub use hook::{Action, Command, Hook, Origin, Plugin, Webhook, label};
 pub use matcher::{JsRegex, Matcher};
-pub use moment::{Agent, HookEvent, Surroundings, ToolCall};
 pub use plugins::{PluginServer, install_path, plugin_servers};
 pub use response::{Outcome, ToolResult, output_text};
 pub use scripts::Program;

@@ -6,7 +6,8 @@ mod skills;
 
 use super::settings::{Settings, variables};
 use super::{Layer, Plugin, ToolCall};
-use crate::json::{Document, Fields, LazyObject, Unreadable};
+use crate::json::{Fields, LazyObject};
+use crate::jsonc::{Document, Unreadable};
 use crate::places::{self, Scope};
 use crate::tables::{CLAUDE, Reason, claude as gaps};
 use contents::Contents;

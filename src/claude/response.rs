@@ -2,7 +2,7 @@
 
 use super::ToolCall;
 use crate::json::{Fields, LazyObject};
-use crate::shell;
+use crate::sys::shell;
 use crate::tables::CLAUDE;
 use serde_json::{Value, json};
 

@@ -2,9 +2,11 @@
 
 use super::hook::has_script_ending;
 use super::{Command, Hook};
-use crate::shell::Script;
+use crate::limits;
+use crate::places;
+use crate::sys;
+use crate::sys::shell::Script;
 use crate::tables::CLAUDE;
-use crate::{limits, places, platform};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -139,7 +141,7 @@ impl Program {
             .files
             .iter()
             .filter(|file| file.is_started && file.text.is_some());
-        started.filter(|file| !self.line.contains("chmod") && !platform::is_executable(&file.path))
+        started.filter(|file| !self.line.contains("chmod") && !sys::is_executable(&file.path))
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {

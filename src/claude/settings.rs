@@ -1,9 +1,10 @@
 //! Claude Code's layers of settings. Migration, bridge and doctor all read hooks through here.
 
 use super::{Hook, Origin, Plugin, faults, plugins};
-use crate::git;
-use crate::json::{Document, Fields, Flaw, FlawKind, RawHook, Shape, Span, Unreadable};
+use crate::json::Fields;
+use crate::jsonc::{Document, Flaw, FlawKind, RawHook, Shape, Span, Unreadable};
 use crate::places::{self, Scope};
+use crate::sys::git;
 use crate::tables::{CLAUDE, Event, Reason, claude as gaps};
 use serde_json::Value;
 use std::collections::BTreeMap;

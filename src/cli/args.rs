@@ -1,6 +1,6 @@
 //! Arguments that several commands share.
 
-use crate::hosts::{self, Host};
+use crate::host::{self, Host};
 use crate::places::{self, Scope};
 use crate::tables::CLAUDE;
 use anyhow::{Context, Result, ensure};
@@ -10,15 +10,15 @@ use std::path::{Path, PathBuf};
 pub type HostArg = &'static dyn Host;
 
 pub fn host_parser() -> impl TypedValueParser<Value = HostArg> {
-    let names = hosts::ALL
+    let names = host::ALL
         .iter()
         .map(|host| PossibleValue::new(host.table().id).help(host.table().title));
-    PossibleValuesParser::new(names).map(|id| hosts::named(&id).expect("only known ids pass"))
+    PossibleValuesParser::new(names).map(|id| host::named(&id).expect("only known ids pass"))
 }
 
 /// In the usual order and once each. An empty list means all.
 pub fn hosts_among(named: &[HostArg]) -> Vec<HostArg> {
-    let mut hosts = hosts::ALL.to_vec();
+    let mut hosts = host::ALL.to_vec();
     if !named.is_empty() {
         let ids: Vec<_> = named.iter().map(|host| host.table().id).collect();
         hosts.retain(|host| ids.contains(&host.table().id));

@@ -1,11 +1,11 @@
 //! `hookmigrate doctor`.
 
 use super::{Exit, args, console};
+use crate::compat::ProjectConfig;
 use crate::doctor::{self, DoctorContext};
-use crate::git;
-use crate::outcome::ProjectConfig;
 use crate::report::findings;
 use crate::report::sarif::{self, Level};
+use crate::sys::git;
 use anyhow::{Result, bail};
 use std::path::PathBuf;
 

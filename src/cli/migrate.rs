@@ -3,10 +3,10 @@
 use super::apply::{Run, Task};
 use super::args::{HostArg, Selection, host_parser, hosts_among};
 use super::{Exit, console, review};
-use crate::hosts::entries::{self, Mode};
+use crate::host::entries::{self, Mode};
 use crate::migrate::{Plan, Request};
-use crate::platform;
 use crate::report::text::count;
+use crate::sys;
 use anyhow::{Result, bail, ensure};
 
 #[derive(clap::Args)]
@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     );
     ensure!(
         !cfg!(windows) || args.check || args.selection.dry_run,
-        platform::NEEDS_WSL
+        sys::NEEDS_WSL
     );
 
     let task = if args.check {

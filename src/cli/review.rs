@@ -3,8 +3,8 @@
 use super::apply::Run;
 use super::console;
 use crate::claude::Hook;
+use crate::compat::{Outcome, Skips};
 use crate::migrate::{Plan, Planned, Request};
-use crate::outcome::{Outcome, Skips};
 use crate::report::plan::reason;
 use crate::report::text::{BOLD, DIM, Page, paint, style_of};
 

@@ -4,8 +4,10 @@ use super::args::{self, HostArg, host_parser, hosts_among};
 use super::{Exit, console};
 use crate::bridge::log::Effect;
 use crate::places::Scope;
+use crate::report;
+use crate::simulate;
+use crate::sys;
 use crate::tables::Event;
-use crate::{platform, rehearsal, report};
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
@@ -62,20 +64,20 @@ fn event_parser() -> impl TypedValueParser<Value = Event> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    ensure!(!cfg!(windows), platform::NEEDS_WSL);
+    ensure!(!cfg!(windows), sys::NEEDS_WSL);
     let project = args::project(args.project.as_deref())?;
     let cwd = if args.project.is_some() {
         project.clone()
     } else {
         args::working_folder()?
     };
-    let event = rehearsal::moment(args.event, &args.words, &cwd)?;
+    let event = simulate::moment(args.event, &args.words, &cwd)?;
     let mut hosts = hosts_among(&args.on);
     if args.on.is_empty() {
         hosts.retain(|host| host.table().is_set_up(&project));
     }
-    let results = rehearsal::rehearse(&event, &project, &hosts)?;
-    console::print(&report::rehearsal::rows(&results, &project));
+    let results = simulate::rehearse(&event, &project, &hosts)?;
+    console::print(&report::simulation::rows(&results, &project));
 
     let mut has_lone_marker = false;
     for host in hosts_among(&args.on) {

@@ -1,12 +1,12 @@
 //! Finds out why a hook does not fire. It reads every layer of every host, and runs nothing.
 
-mod exam;
+mod context;
 mod rules;
 mod source_text;
 
-pub use exam::{DoctorContext, Live};
+pub use context::{DoctorContext, Live};
 
-use crate::json::Span;
+use crate::jsonc::Span;
 use crate::places;
 use crate::report::sarif::Level;
 use crate::tables::Reason;

@@ -1,7 +1,7 @@
 //! Scripts as text, in whatever language. The patterns are narrow, since a false alarm is a fault.
 
 use crate::claude::Program;
-use crate::json::Span;
+use crate::jsonc::Span;
 use std::sync::OnceLock;
 
 /// A regex that is compiled when first used.

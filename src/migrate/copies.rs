@@ -3,11 +3,11 @@
 use super::edits::Step;
 use super::plan::Draft;
 use crate::claude::{Hook, Origin};
-use crate::git;
-use crate::hosts::Host;
-use crate::json::{Document, Editor, Group, RawHook};
-use crate::outcome::{Assessment, Likeness, OwnHooks};
+use crate::compat::{Assessment, Likeness, OwnHooks};
+use crate::host::Host;
+use crate::jsonc::{Document, Editor, Group, RawHook};
 use crate::places;
+use crate::sys::git;
 use crate::tables::{HostTable, Reason, claude as gaps};
 use anyhow::Result;
 use std::collections::BTreeMap;

@@ -1,7 +1,8 @@
 //! Finds the projects under a folder.
 
+use crate::host;
+use crate::places;
 use crate::tables::CLAUDE;
-use crate::{hosts, places};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -50,7 +51,7 @@ fn is_project(folder: &Path) -> bool {
 }
 
 fn has_entries_file(folder: &Path) -> bool {
-    hosts::ALL
+    host::ALL
         .iter()
         .any(|host| folder.join(host.table().files.entries).exists())
 }
@@ -66,7 +67,7 @@ impl Skipped {
     fn new() -> Self {
         let mut names = vec![".git", "node_modules", CLAUDE.files.folder];
         let mut paths = vec![places::claude_home()];
-        for host in hosts::ALL {
+        for host in host::ALL {
             names.push(host.table().files.home);
             paths.push(host.table().home());
         }

@@ -4,10 +4,11 @@ mod readers;
 #[cfg(all(test, unix))]
 mod tests;
 
-use crate::hosts::entries;
-use crate::json::{Document, Unreadable, read_bytes};
+use crate::host::entries;
+use crate::jsonc::{Document, Unreadable, read_bytes};
+use crate::places;
+use crate::sys::git;
 use crate::tables::CLAUDE;
-use crate::{git, places};
 use readers::Readers;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -6,11 +6,11 @@
 use super::edits::{Edits, Step};
 use super::plan::Draft;
 use super::record::Record;
-use crate::git;
-use crate::hosts::{Host, entries};
-use crate::json::{Document, Editor, FlawKind, Group, read_bytes};
-use crate::outcome::{Assessment, Subscriptions};
+use crate::compat::{Assessment, Subscriptions};
+use crate::host::{Host, entries};
+use crate::jsonc::{Document, Editor, FlawKind, Group, read_bytes};
 use crate::places::{self, Scope};
+use crate::sys::git;
 use crate::tables::{CLAUDE, HostTable};
 use anyhow::Result;
 use std::path::{Path, PathBuf};

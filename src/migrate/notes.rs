@@ -2,11 +2,12 @@
 
 use super::Request;
 use crate::claude::{Action, LoadedHook, Matcher, Program, Settings};
-use crate::hosts::Host;
-use crate::hosts::entries::Installed;
-use crate::json::{Document, Fields};
+use crate::host::Host;
+use crate::host::entries::Installed;
+use crate::json::Fields;
+use crate::jsonc::Document;
 use crate::places::{self, Scope};
-use crate::shell::{self, Script};
+use crate::sys::shell::{self, Script};
 use crate::tables::{CLAUDE, HostTable, Reason, claude as gaps};
 use std::collections::BTreeSet;
 use std::io::Read;

@@ -1,8 +1,8 @@
 //! What `undo` cannot work out from the files alone. It lives in the user's data folder, never in
 //! git.
 
-use crate::json::{Document, Editor, Group, Unreadable};
-use crate::outcome::Subscriptions;
+use crate::compat::Subscriptions;
+use crate::jsonc::{Document, Editor, Group, Unreadable};
 use crate::places::{self, Scope};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};

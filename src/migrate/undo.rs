@@ -4,8 +4,8 @@ use super::edits::{Edits, Step};
 use super::record::Record;
 use super::{Plan, markers, target};
 use crate::claude::Settings;
-use crate::hosts::{Host, entries};
-use crate::outcome::{LocalGuards, Skips, ToolList};
+use crate::compat::{LocalGuards, Skips, ToolList};
+use crate::host::{Host, entries};
 use crate::places::{self, Scope};
 use crate::tables::CLAUDE;
 use anyhow::{Result, ensure};
@@ -45,7 +45,7 @@ pub fn plan_undo(project: &Path, scope: Scope, hosts: &[&'static dyn Host]) -> R
         let spare_file = host.spare_entries(project, scope);
         let host = host.table();
         for path in claude_files.iter().filter(|_| host.loads_claude_files()) {
-            let is_marked = |document: &crate::json::Document| {
+            let is_marked = |document: &crate::jsonc::Document| {
                 document
                     .hooks
                     .iter()

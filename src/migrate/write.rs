@@ -4,7 +4,8 @@ mod footprint;
 mod staging;
 
 use super::{Edit, Plan, Step};
-use crate::{git, places, platform};
+use crate::places;
+use crate::sys::{self, git};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -60,13 +61,12 @@ fn lock_repository(plan: &Plan) -> Option<File> {
     if places::is_home(folder) {
         return None;
     }
-    platform::lock_folder(folder)
+    sys::lock_folder(folder)
 }
 
 fn write_all(edits: &[&Edit], plan: &Plan, new_folders: &mut Vec<PathBuf>) -> Result<()> {
     if edits.iter().any(|edit| edit.step == Step::Remember) {
-        platform::keep_out_of_git(&places::data_folder())
-            .context("cannot write the undo record")?;
+        sys::keep_out_of_git(&places::data_folder()).context("cannot write the undo record")?;
     }
     for edit in edits {
         staging::stage(edit, new_folders).with_context(|| cannot_write(edit, plan))?;

@@ -2,8 +2,8 @@
 
 use super::Project;
 use super::text::{BOLD, CYAN, Columns, DIM, Page, RED, count, paint, style_of};
+use crate::compat::Outcome;
 use crate::migrate::Planned;
-use crate::outcome::Outcome;
 use crate::places;
 use crate::tables::Reason;
 use anstyle::Style;

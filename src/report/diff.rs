@@ -4,8 +4,8 @@ mod hunks;
 
 use super::mask::Masked;
 use super::text::{BOLD, CYAN, GREEN, Page, RED, paint};
+use crate::compat::ProjectConfig;
 use crate::migrate::Edit;
-use crate::outcome::ProjectConfig;
 use crate::places::PROGRAM;
 use anstyle::Style;
 pub use hunks::{Hunks, View};

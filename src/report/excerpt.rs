@@ -2,7 +2,7 @@
 
 use super::mask::Masked;
 use super::text::clipped;
-use crate::json::{Span, read_bytes};
+use crate::jsonc::{Span, read_bytes};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 

@@ -4,7 +4,7 @@ use super::excerpt::Excerpts;
 use super::sarif::{Alert, Level};
 use super::text::{BOLD, CYAN, Columns, DIM, Page, RED, YELLOW, clipped, count, paint, safe};
 use crate::doctor::{Finding, Live};
-use crate::json::Span;
+use crate::jsonc::Span;
 use crate::places;
 use anstyle::Style;
 use serde_json::{Value, json};

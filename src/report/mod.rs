@@ -9,14 +9,15 @@ pub mod log;
 mod mask;
 pub mod patch;
 pub mod plan;
-pub mod rehearsal;
 pub mod sarif;
+pub mod simulation;
 pub mod support;
 pub mod text;
 
-use crate::json::Span;
+use crate::jsonc::Span;
 use crate::migrate::Plan;
-use crate::{git, places};
+use crate::places;
+use crate::sys::git;
 use std::path::{Path, PathBuf};
 
 /// A file's name for people who stand in `base`.

@@ -6,9 +6,10 @@
 use super::diff::{self, View};
 use super::name_from;
 use super::text::count;
+use crate::host;
 use crate::migrate::{Edit, Plan, Step};
 use crate::places::Scope;
-use crate::{git, hosts};
+use crate::sys::git;
 use std::path::Path;
 
 #[derive(Default)]
@@ -101,7 +102,7 @@ fn cause_to_leave_out(edit: &Edit, plan: &Plan) -> Option<&'static str> {
 /// Whether the file is beside the entries of a host that markers turn away from Claude's files.
 fn serves_markers(edit: &Edit, plan: &Plan) -> bool {
     let root = git::root_of(&plan.project).unwrap_or(&plan.project);
-    for host in hosts::ALL.iter().map(|host| host.table()) {
+    for host in host::ALL.iter().map(|host| host.table()) {
         for folder in [&plan.project, root] {
             let entries_file = host.entries_file(folder, plan.scope);
             if host.loads_claude_files() && entries_file.parent() == edit.path.parent() {

@@ -1,11 +1,12 @@
 //! One project's plan, for a terminal.
 
 use super::text::{BOLD, CYAN, Columns, DIM, Page, RED, clipped, count, paint, style_of};
-use crate::hosts::entries::Mode;
+use crate::compat::Outcome;
+use crate::host::entries::Mode;
 use crate::migrate::{Plan, Planned};
-use crate::outcome::Outcome;
 use crate::places::{PROGRAM, Scope};
-use crate::tables::{CLAUDE, HostTable, Reason, claude::GUARD_LOST};
+use crate::tables::claude::GUARD_LOST;
+use crate::tables::{CLAUDE, HostTable, Reason};
 use anstyle::Style;
 use std::collections::{BTreeMap, BTreeSet};
 

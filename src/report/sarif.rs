@@ -1,9 +1,9 @@
 //! SARIF 2.1.0, for code scanning.
 
 use super::{Project, name_from};
-use crate::json::Span;
+use crate::compat::Outcome;
+use crate::jsonc::Span;
 use crate::migrate::Planned;
-use crate::outcome::Outcome;
 use crate::places::PROGRAM;
 use crate::tables::Reason;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};

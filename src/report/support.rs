@@ -1,11 +1,11 @@
 //! The support tables, in Markdown, made from `mappings/`.
 
-use crate::hosts;
+use crate::host;
 use crate::tables::{CLAUDE, Event, Gap, HostTable, fill};
 use std::fmt::Write;
 
 pub fn markdown() -> String {
-    let tables: Vec<&HostTable> = hosts::ALL.iter().map(|host| host.table()).collect();
+    let tables: Vec<&HostTable> = host::ALL.iter().map(|host| host.table()).collect();
     let versions: Vec<_> = tables
         .iter()
         .map(|host| format!("{} {}", host.title, host.version))

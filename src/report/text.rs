@@ -1,6 +1,6 @@
 //! Text for a terminal: styles, wrapping, and keeping users' text from acting as terminal control.
 
-use crate::outcome::Outcome;
+use crate::compat::Outcome;
 use anstyle::{AnsiColor, Style};
 use std::borrow::Cow;
 use std::fmt::Write;

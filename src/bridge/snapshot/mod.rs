@@ -8,10 +8,10 @@ mod sources;
 use super::Launcher;
 use super::session::Session;
 use crate::claude::{Hook, Matcher, PluginServer};
-use crate::hosts::{EventEnvelope, Host, Role};
-use crate::outcome::ToolList;
+use crate::compat::ToolList;
+use crate::host::{EventEnvelope, Host, Role};
 use crate::places::{self, PROGRAM, Scope};
-use crate::platform::{self, HostProcess};
+use crate::sys::{self, HostProcess};
 use crate::tables::Event;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -182,7 +182,7 @@ impl HookSnapshot {
         session: &Session,
     ) -> Result<Self> {
         super::session::remove_expired();
-        platform::keep_out_of_git(&session.state_folder).ok();
+        sys::keep_out_of_git(&session.state_folder).ok();
         let (mut header, hooks) = match sources::read(host, scope, session) {
             Ok(read) => read,
             // A repair by the agent could bring a hook of its own, so a broken start lasts.
@@ -215,7 +215,7 @@ impl HookSnapshot {
 
     fn store(&self, session: &Session) -> bool {
         let path = session.hooks_file(&session.folder);
-        platform::write_private(&path, self.text.as_bytes()).is_ok()
+        sys::write_private(&path, self.text.as_bytes()).is_ok()
     }
 
     /// The matcher and the hook of each line, both as JSON.

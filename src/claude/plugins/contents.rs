@@ -1,7 +1,8 @@
 //! The hooks and MCP servers in a plugin's folder.
 
 use super::{PluginServer, Unusable, one_or_many, sanitized};
-use crate::json::{Document, Fields, Unreadable};
+use crate::json::Fields;
+use crate::jsonc::{Document, Unreadable};
 use crate::places;
 use crate::tables::CLAUDE;
 use serde_json::{Value, json};

@@ -3,9 +3,11 @@
 use super::contents::{Contents, Manifest};
 use super::{Unusable, one_or_many};
 use crate::claude::Settings;
-use crate::json::{Document, Fields};
+use crate::json::Fields;
+use crate::jsonc::Document;
+use crate::places;
+use crate::sys::git;
 use crate::tables::CLAUDE;
-use crate::{git, places};
 use serde_json::Value;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;

@@ -3,7 +3,7 @@
 //! A plan also rests on files that it does not change, and reads them at different moments. If all
 //! are the same under the writer's lock as before planning began, the plan saw them as they are.
 
-use crate::json::read_bytes;
+use crate::jsonc::read_bytes;
 use crate::migrate::{Changed, Plan};
 use crate::places::{self, Scope};
 use std::collections::BTreeMap;

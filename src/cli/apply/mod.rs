@@ -8,7 +8,7 @@ mod writing;
 
 use super::args::{Format, Selection};
 use super::{Exit, console};
-use crate::json::Unreadable;
+use crate::jsonc::Unreadable;
 use crate::migrate::Plan;
 use crate::places;
 use crate::report::patch::Patch;
@@ -134,7 +134,7 @@ impl Run<'_> {
             Format::Text => {}
             Format::Json => console::json(&report::json::document(&self.projects)),
             Format::Sarif => {
-                let root = crate::git::root_of(&self.base).unwrap_or(&self.base);
+                let root = crate::sys::git::root_of(&self.base).unwrap_or(&self.base);
                 console::json(&sarif::document(
                     &sarif::alerts_of(&self.projects, self.task == Task::Check),
                     root,

@@ -5,8 +5,10 @@ use super::{Run, Task, failure, in_parallel};
 use crate::cli::args::Format;
 use crate::cli::{Exit, console};
 use crate::migrate::{self, Changed, Edit, Plan};
+use crate::places;
+use crate::report;
 use crate::report::text::{Page, count};
-use crate::{places, platform, report, shell};
+use crate::sys::{self, shell};
 use anyhow::{Result, ensure};
 use std::fs::File;
 
@@ -15,7 +17,7 @@ const WRITERS: usize = 8;
 
 /// Projects and scopes can share files, so a user's runs write one at a time.
 fn lock_other_runs_out() -> Option<File> {
-    platform::lock_folder(&places::home())
+    sys::lock_folder(&places::home())
 }
 
 impl Run<'_> {

@@ -1,11 +1,11 @@
 //! Finds bridge entries whose program the host cannot start.
 
-use crate::doctor::exam::SCOPES;
+use crate::doctor::context::SCOPES;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::hosts::entries;
-use crate::json::Span;
+use crate::host::entries;
+use crate::jsonc::Span;
 use crate::places::PROGRAM;
-use crate::platform::NEEDS_WSL;
+use crate::sys::NEEDS_WSL;
 
 pub static RULE: Rule = Rule {
     id: "bridge-not-on-path",

@@ -1,7 +1,7 @@
 //! Finds settings files that Claude Code cannot read.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
+use crate::jsonc::Span;
 
 pub static RULE: Rule = Rule {
     id: "claude-unreadable-file",

@@ -1,9 +1,9 @@
 //! Finds variables that Gemini CLI replaces before the shell sees them.
 
-use crate::doctor::exam::OwnHook;
+use crate::doctor::context::OwnHook;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::report::sarif::Level;
-use crate::shell::{self, Placeholder, Variable};
+use crate::sys::shell::{self, Placeholder, Variable};
 use crate::tables::gemini::TABLE;
 
 pub static RULE: Rule = Rule {

@@ -20,7 +20,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
             .files
             .iter()
             .flat_map(|file| &file.document.hooks);
-        if let Some(hook) = hooks.find(|hook| crate::hosts::name_of(hook) == name) {
+        if let Some(hook) = hooks.find(|hook| crate::host::name_of(hook) == name) {
             let message = format!(
                 "`hooksConfig.disabled` turns off the hook at {}:{}.",
                 context.shown(&hook.span.file),

@@ -1,7 +1,7 @@
 //! Finds entries that Gemini CLI discards as incomplete.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Shape;
+use crate::jsonc::Shape;
 use crate::tables::gemini::TABLE;
 
 pub static RULE: Rule = Rule {

@@ -1,7 +1,7 @@
 //! Finds matchers that equal none of a Gemini CLI event's values.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
+use crate::jsonc::Span;
 use crate::tables::gemini::TABLE;
 
 pub static RULE: Rule = Rule {

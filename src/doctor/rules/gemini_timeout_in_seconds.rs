@@ -1,7 +1,7 @@
 //! Finds Gemini CLI timeouts that look like seconds, not milliseconds.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
+use crate::jsonc::Span;
 use crate::tables::gemini::TABLE;
 
 pub static RULE: Rule = Rule {

@@ -2,7 +2,7 @@
 
 use crate::claude::Matcher;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
+use crate::jsonc::Span;
 use crate::report::sarif::Level;
 use crate::tables::CLAUDE;
 use crate::tables::gemini::TABLE;

@@ -1,7 +1,7 @@
 //! Finds hooks under an event that Gemini CLI does not have.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
+use crate::jsonc::Span;
 use crate::tables::Event;
 use crate::tables::gemini::TABLE;
 

@@ -1,8 +1,8 @@
 //! Finds hook files that Grok skips in silence.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::hosts::entries;
-use crate::json::Span;
+use crate::host::entries;
+use crate::jsonc::Span;
 use crate::tables::grok::TABLE;
 
 pub static RULE: Rule = Rule {

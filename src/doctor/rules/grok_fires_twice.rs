@@ -1,8 +1,8 @@
 //! Finds hooks that Grok runs twice.
 
-use crate::doctor::exam::{HostContext, SCOPES};
+use crate::doctor::context::{HostContext, SCOPES};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::RawHook;
+use crate::jsonc::RawHook;
 use crate::places::Scope;
 use crate::tables::grok::TABLE;
 use std::collections::HashSet;

@@ -1,6 +1,6 @@
 //! Finds markers that hide hooks from Grok while no bridge runs them.
 
-use crate::doctor::exam::SCOPES;
+use crate::doctor::context::SCOPES;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::report::sarif::Level;
 use crate::tables::grok::TABLE;

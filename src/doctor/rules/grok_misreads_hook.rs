@@ -1,9 +1,9 @@
 //! Finds Claude hooks that go wrong when Grok runs them itself.
 
 use crate::claude::{Hook, Matcher, Program};
-use crate::doctor::exam::{ClaudeHook, HostContext};
+use crate::compat::MatchedTools;
+use crate::doctor::context::{ClaudeHook, HostContext};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::outcome::MatchedTools;
 use crate::tables::Event;
 use crate::tables::grok::TABLE;
 

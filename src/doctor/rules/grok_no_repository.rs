@@ -1,8 +1,8 @@
 //! Finds hooks that Grok does not load, because they are not at a repository's root.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::hosts::grok::repository_root;
-use crate::json::Span;
+use crate::host::grok::repository_root;
+use crate::jsonc::Span;
 use crate::places::Scope;
 use crate::report::sarif::Level;
 use crate::tables::grok::TABLE;

@@ -1,7 +1,7 @@
 //! Finds commands that Grok skips, because they use a variable that is not set.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::hosts::grok::unset_variable;
+use crate::host::grok::unset_variable;
 use crate::tables::grok::TABLE;
 
 pub static RULE: Rule = Rule {

@@ -1,9 +1,9 @@
 //! Finds matchers, and names in them, that match nothing.
 
 use crate::claude::{JsRegex, LoadedHook, Matcher, nothing_named};
+use crate::compat::Assessment;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
-use crate::outcome::Assessment;
+use crate::jsonc::Span;
 use crate::report::sarif::Level;
 use crate::tables::claude::{MATCHER_INVALID, MATCHER_IS_RULE, MATCHER_NAMES_NOTHING};
 use crate::tables::{CLAUDE, forward};

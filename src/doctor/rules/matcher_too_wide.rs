@@ -2,7 +2,7 @@
 
 use crate::claude::Matcher;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
+use crate::jsonc::Span;
 use crate::tables::{CLAUDE, Event};
 
 pub static RULE: Rule = Rule {

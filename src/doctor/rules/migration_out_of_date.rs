@@ -1,8 +1,8 @@
 //! Finds entries that a new migration would change.
 
-use crate::doctor::exam::{HostContext, SCOPES};
+use crate::doctor::context::{HostContext, SCOPES};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
+use crate::jsonc::Span;
 use crate::migrate::{Plan, Request, Step};
 use crate::places::{self, Scope};
 

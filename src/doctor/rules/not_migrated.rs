@@ -1,6 +1,6 @@
 //! Finds hosts that are set up but run none of the Claude hooks.
 
-use crate::doctor::exam::SCOPES;
+use crate::doctor::context::SCOPES;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 
 pub static RULE: Rule = Rule {

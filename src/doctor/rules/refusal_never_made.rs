@@ -3,7 +3,7 @@
 use super::exit_1_does_not_block::EXIT_1;
 use crate::doctor::source_text::{Code, DECIDES, announces_refusal, relies_on_others};
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
+use crate::jsonc::Span;
 
 pub static RULE: Rule = Rule {
     id: "refusal-never-made",

@@ -1,7 +1,7 @@
 //! Finds scripts with CRLF line ends.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
+use crate::jsonc::Span;
 
 pub static RULE: Rule = Rule {
     id: "script-crlf",

@@ -1,7 +1,7 @@
 //! Finds scripts that are started directly but are not executable.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::shell;
+use crate::sys::shell;
 
 pub static RULE: Rule = Rule {
     id: "script-not-executable",

@@ -1,7 +1,7 @@
 //! Finds guards on writes that have no guard on `Bash` beside them.
 
 use crate::claude::Matcher;
-use crate::doctor::exam::ClaudeHook;
+use crate::doctor::context::ClaudeHook;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
 use crate::tables::Event;
 

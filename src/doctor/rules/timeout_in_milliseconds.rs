@@ -1,7 +1,7 @@
 //! Finds Claude Code timeouts that look like milliseconds, not seconds.
 
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::json::Span;
+use crate::jsonc::Span;
 
 pub static RULE: Rule = Rule {
     id: "timeout-in-milliseconds",

@@ -1,9 +1,9 @@
 //! Finds hooks that a host will not run until it trusts the folder.
 
-use crate::doctor::exam::HostContext;
+use crate::doctor::context::HostContext;
 use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::hosts::{HostFile, Trust};
-use crate::json::Span;
+use crate::host::{HostFile, Trust};
+use crate::jsonc::Span;
 use crate::places::Scope;
 use crate::report::sarif::Level;
 

@@ -2,12 +2,13 @@
 
 use super::{lock_repository, staging};
 use crate::claude::Settings;
+use crate::compat::{LocalGuards, ProjectConfig};
+use crate::host;
 use crate::migrate::Plan;
 use crate::migrate::record::Record;
-use crate::outcome::{LocalGuards, ProjectConfig};
 use crate::places::{self, PROGRAM, Scope};
+use crate::sys::git;
 use crate::tables::CLAUDE;
-use crate::{git, hosts};
 use std::path::{Path, PathBuf};
 
 impl Plan {
@@ -30,7 +31,7 @@ impl Plan {
             folders.dedup();
         }
         for folder in folders {
-            for host in hosts::ALL {
+            for host in host::ALL {
                 let entries_file = host.table().entries_file(folder, scope);
                 files.extend(ours_beside(&entries_file));
                 files.push(entries_file);

@@ -4,7 +4,7 @@
 //! folder that git ignores from before the first byte is written.
 
 use crate::migrate::Edit;
-use crate::platform;
+use crate::sys;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -40,15 +40,15 @@ pub fn stage(edit: &Edit, new_folders: &mut Vec<PathBuf>) -> io::Result<()> {
     }
     if edit.holds_users_text() {
         let folder = place_for(&edit.real);
-        platform::make_private_folder(&folder)?;
+        sys::make_private_folder(&folder)?;
         File::create_new(folder.join(IGNORE_FILE))?.write_all(b"*\n")?;
     }
 
     let path = staged_file(edit);
     let mut file = if edit.is_private() {
-        platform::open_private(&path, File::options().write(true))?
+        sys::open_private(&path, File::options().write(true))?
     } else {
-        platform::create_like(&path, original.as_ref())?
+        sys::create_like(&path, original.as_ref())?
     };
     edit.readers.restrict(&file)?;
     file.write_all(bytes)?;

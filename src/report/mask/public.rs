@@ -1,7 +1,7 @@
 //! The values of a settings file that may be printed: ours, and those that say when a hook runs.
 
-use crate::hosts;
-use crate::hosts::entries::{self, Mode};
+use crate::host;
+use crate::host::entries::{self, Mode};
 use crate::places::PROGRAM;
 use jsonc_parser::ast::{Object, ObjectProp, Value};
 use jsonc_parser::common::Ranged;
@@ -66,7 +66,7 @@ fn of_handler<'a>(handler: &'a Object<'a>) -> Vec<&'a Value<'a>> {
 
 fn is_marker_command(command: &Value) -> bool {
     command.as_string_lit().is_some_and(|command| {
-        hosts::ALL
+        host::ALL
             .iter()
             .any(|host| host.table().marker.command == command.value)
     })
@@ -82,6 +82,6 @@ fn our_variables<'a>(env: &'a Value<'a>) -> impl Iterator<Item = &'a Value<'a>> 
 
 fn is_our_variable(variable: &ObjectProp) -> bool {
     let name = variable.name.as_str();
-    let mut of_hosts = hosts::ALL.iter().flat_map(|host| host.table().entry_env);
+    let mut of_hosts = host::ALL.iter().flat_map(|host| host.table().entry_env);
     name.to_lowercase().starts_with(PROGRAM) || of_hosts.any(|(ours, _)| *ours == name)
 }

@@ -1,0 +1,278 @@
+//! One Claude Code event, and the payload that a hook gets for it.
+
+use super::{Outcome, ToolResult};
+use crate::json::{Fields, Lazy, LazyObject, Object, object};
+use crate::limits;
+use crate::sys::shell::Script;
+use crate::tables::{CLAUDE, Event};
+use serde::ser::{SerializeMap, Serializer};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Agent {
+    pub id: String,
+    pub kind: String,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub name: String,
+    pub input: LazyObject,
+    pub mcp_server: Option<String>,
+    #[serde(skip)]
+    script: OnceCell<Script>,
+}
+
+impl ToolCall {
+    pub fn new(name: &str, input: LazyObject) -> Self {
+        Self {
+            name: name.to_owned(),
+            input,
+            ..Self::default()
+        }
+    }
+
+    pub fn of_mcp(server: &str, tool: &str, input: LazyObject) -> Self {
+        let name = format!(
+            "{}{}__{}",
+            CLAUDE.mcp_prefix,
+            mcp_name_part(server),
+            mcp_name_part(tool)
+        );
+        Self {
+            mcp_server: Some(server.to_owned()),
+            ..Self::new(&name, input)
+        }
+    }
+
+    pub fn copy(&self) -> Self {
+        Self {
+            mcp_server: self.mcp_server.clone(),
+            ..Self::new(&self.name, self.input.clone())
+        }
+    }
+
+    pub fn script(&self) -> &Script {
+        self.script
+            .get_or_init(|| Script::parse(self.input.text("command")))
+    }
+}
+
+/// A server's or tool's name as Claude Code spells it within the name of an MCP tool.
+fn mcp_name_part(name: &str) -> String {
+    name.replace(
+        |letter: char| !letter.is_ascii_alphanumeric() && letter != '-',
+        "_",
+    )
+}
+
+#[derive(Debug)]
+pub struct HookEvent {
+    pub event: Event,
+    pub agent: Option<Agent>,
+    /// The Claude tools that one host call amounts to. A hook sees the first that it matches.
+    pub views: Vec<ToolCall>,
+    pub result: Option<ToolResult>,
+    /// Where a command runs, if not in the session's folder.
+    pub cwd: Option<PathBuf>,
+    /// The host's record of a subagent's conversation.
+    pub agent_transcript: Option<PathBuf>,
+    /// Why the host's call could not be translated whole.
+    pub flaw: Option<String>,
+    /// The action has already happened, so a block comes too late.
+    pub is_past: bool,
+    fields: Object,
+}
+
+/// What every payload of a call has in common.
+pub struct Surroundings<'a> {
+    pub session_id: &'a str,
+    pub transcript: &'a Path,
+    pub cwd: &'a Path,
+    pub permission_mode: &'a str,
+    /// Keys that Claude Code does not send.
+    pub extra: &'a [(&'a str, &'a Value)],
+}
+
+impl HookEvent {
+    pub fn new(event: Event) -> Self {
+        Self {
+            event,
+            agent: None,
+            views: Vec::new(),
+            result: None,
+            cwd: None,
+            agent_transcript: None,
+            flaw: None,
+            is_past: false,
+            fields: Object::new(),
+        }
+    }
+
+    /// An event that carries only the value that its matchers test.
+    pub fn about(event: Event, subject: &str) -> Self {
+        let hook_event = Self::new(event).with(event.facts().subject, subject);
+        if event == Event::PreCompact {
+            hook_event.with("custom_instructions", Value::Null)
+        } else {
+            hook_event
+        }
+    }
+
+    pub fn before_tool(views: Vec<ToolCall>) -> Self {
+        Self::of_tool(Event::PreToolUse, views)
+    }
+
+    pub fn of_tool(event: Event, views: Vec<ToolCall>) -> Self {
+        Self {
+            views,
+            ..Self::new(event)
+        }
+    }
+
+    pub fn after_tool(views: Vec<ToolCall>, outcome: Outcome) -> Self {
+        match outcome {
+            Ok(result) => Self {
+                result: Some(result),
+                ..Self::of_tool(Event::PostToolUse, views)
+            },
+            Err(error) => Self::of_tool(Event::PostToolUseFailure, views)
+                .with("error", error)
+                .with("is_interrupt", false),
+        }
+    }
+
+    pub fn prompt(text: &str) -> Self {
+        Self::new(Event::UserPromptSubmit).with("prompt", text)
+    }
+
+    /// `Stop`, or `SubagentStop` if there is an agent.
+    pub fn stop(agent: Option<Agent>, last_message: &str) -> Self {
+        let event = if agent.is_some() {
+            Event::SubagentStop
+        } else {
+            Event::Stop
+        };
+        let fields = json!({
+            "stop_hook_active": false,
+            "last_assistant_message": last_message,
+            "background_tasks": [],
+            "session_crons": [],
+        });
+        Self {
+            agent,
+            fields: object(fields),
+            ..Self::new(event)
+        }
+    }
+
+    pub fn notification(kind: &str, message: &str) -> Self {
+        Self::about(Event::Notification, kind).with("message", message)
+    }
+
+    pub fn after_compaction(trigger: &str, summary: &str) -> [Self; 2] {
+        [
+            Self::about(Event::SessionStart, "compact"),
+            Self::about(Event::PostCompact, trigger).with("compact_summary", summary),
+        ]
+    }
+
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.set(key, value);
+        self
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.fields.insert(key.to_owned(), value.into());
+    }
+
+    pub fn without_recourse(self) -> Self {
+        Self {
+            is_past: true,
+            ..self
+        }
+    }
+
+    pub fn by(self, agent: Option<Agent>) -> Self {
+        Self { agent, ..self }
+    }
+
+    /// Why the call cannot be shown whole. No guard may pass it then.
+    pub fn why_unseen(&self) -> Option<String> {
+        if let Some(problem) = &self.flaw {
+            return Some(problem.clone());
+        }
+        let mut fields = self.views.iter().flat_map(|view| view.input.values());
+        if fields.all(Lazy::is_readable) {
+            return None;
+        }
+        Some(format!(
+            "This call is more than {} levels deep, or has a number out of range, so its guard cannot read it.",
+            limits::INPUT_DEPTH
+        ))
+    }
+
+    pub fn text(&self, key: &str) -> &str {
+        self.fields.text(key)
+    }
+
+    /// What a matcher tests, on an event that is not about a tool.
+    pub fn subject(&self) -> Option<&str> {
+        match self.event.facts().subject {
+            "" => None,
+            "agent_type" => Some(self.agent.as_ref().map_or("", |agent| &agent.kind)),
+            key => Some(self.fields.text(key)),
+        }
+    }
+
+    pub fn payload(&self, common: &Surroundings, view: Option<&ToolCall>) -> Vec<u8> {
+        let fields = view.iter().flat_map(|call| call.input.values());
+        let mut bytes =
+            Vec::with_capacity(4096 + fields.map(|field| field.json().len()).sum::<usize>());
+        self.write(&mut serde_json::Serializer::new(&mut bytes), common, view)
+            .expect("JSON can be written to memory");
+        bytes.push(b'\n');
+        bytes
+    }
+
+    fn write<S: Serializer>(
+        &self,
+        serializer: S,
+        common: &Surroundings,
+        view: Option<&ToolCall>,
+    ) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("session_id", common.session_id)?;
+        map.serialize_entry("transcript_path", &common.transcript.to_string_lossy())?;
+        map.serialize_entry(
+            "cwd",
+            &self.cwd.as_deref().unwrap_or(common.cwd).to_string_lossy(),
+        )?;
+        map.serialize_entry("permission_mode", common.permission_mode)?;
+        if let Some(agent) = &self.agent {
+            map.serialize_entry("agent_id", &agent.id)?;
+            map.serialize_entry("agent_type", &agent.kind)?;
+        }
+        map.serialize_entry("hook_event_name", self.event.name())?;
+        if let Some(call) = view {
+            map.serialize_entry("tool_name", &call.name)?;
+            map.serialize_entry("tool_input", &call.input)?;
+            if let Some(result) = &self.result {
+                map.serialize_entry("tool_response", &result.response(call))?;
+            }
+            if let Some(name) = &call.mcp_server {
+                map.serialize_entry("mcp_server", &json!({ "name": name }))?;
+            }
+        }
+        for (key, value) in &self.fields {
+            map.serialize_entry(key, value)?;
+        }
+        for (key, value) in common.extra {
+            map.serialize_entry(key, value)?;
+        }
+        map.end()
+    }
+}

@@ -1,0 +1,150 @@
+//! Recognises a Claude hook again among the hooks in a host's own files.
+
+use super::MatchedTools;
+use crate::claude::{Hook, Matcher};
+use crate::jsonc::RawHook;
+use crate::sys::shell::Script;
+use crate::tables::{CLAUDE, HostTable, forward};
+use std::collections::{BTreeSet, HashMap};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Likeness {
+    /// The host's own migration command made it, and nobody has touched it since.
+    Imported,
+    /// The same command, on no call that the Claude hook lacks.
+    SameHook,
+    /// It starts the same script or program on the same event.
+    SameProgram,
+}
+
+/// The hooks in a host's own files, by what they run.
+pub struct OwnHooks<'a> {
+    host: &'static HostTable,
+    hooks: Vec<&'a RawHook>,
+    by_program: HashMap<String, Vec<usize>>,
+}
+
+impl<'a> OwnHooks<'a> {
+    pub fn new(host: &'static HostTable, hooks: Vec<&'a RawHook>) -> Self {
+        let mut by_program: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, own) in hooks.iter().enumerate() {
+            for program in programs(host, own.command()) {
+                by_program.entry(program).or_default().push(index);
+            }
+        }
+        Self {
+            host,
+            hooks,
+            by_program,
+        }
+    }
+
+    pub fn like(&self, hook: &Hook) -> Vec<(&'a RawHook, Likeness)> {
+        let Some(command) = hook.command().filter(|_| !self.hooks.is_empty()) else {
+            return Vec::new();
+        };
+        let mut candidates = BTreeSet::<usize>::new();
+        for line in [command.line.clone(), command.written()] {
+            for program in programs(self.host, &line) {
+                candidates.extend(self.by_program.get(&program).into_iter().flatten());
+            }
+        }
+        let mut found = Vec::new();
+        for own in candidates.into_iter().map(|index| self.hooks[index]) {
+            if let Some(likeness) = likeness(self.host, hook, &command.line, own) {
+                found.push((own, likeness));
+            }
+        }
+        found
+    }
+}
+
+/// The line, with the host's name for the project in Claude's spelling.
+fn normalized(host: &HostTable, line: &str) -> String {
+    line.replace(host.variables.project, CLAUDE.variables.project)
+}
+
+/// The whole line, and each script or program in it that is more than a common utility.
+fn programs(host: &HostTable, line: &str) -> BTreeSet<String> {
+    let line = normalized(host, line);
+    let mut programs = BTreeSet::new();
+    for command in Script::parse(&line).commands {
+        let mut words = command.words.iter().map(|word| word.text.as_str());
+        let program = words
+            .find(|word| !word.starts_with('-') && !CLAUDE.launchers.contains(&file_name(word)));
+        if let Some(program) = program.map(file_name)
+            && !CLAUDE.utilities.contains(&program)
+        {
+            programs.insert(program.to_owned());
+        }
+    }
+    programs.insert(line);
+    programs
+}
+
+fn file_name(word: &str) -> &str {
+    word.rsplit('/').next().unwrap_or(word)
+}
+
+fn likeness(host: &HostTable, hook: &Hook, line: &str, own: &RawHook) -> Option<Likeness> {
+    let is_same_command = normalized(host, own.command()) == normalized(host, line);
+    if is_same_command && is_imported(host, hook, own) {
+        return Some(Likeness::Imported);
+    }
+    let event = hook.event()?;
+    let own_event = host.own_event(&own.event)?;
+    let is_same_event =
+        host.host_event(event) == Some(own_event) && host.first_event_in(own_event) == Some(event);
+    if !is_same_event {
+        return None;
+    }
+    let has_args = hook.command().is_some_and(|command| command.args.is_some());
+    let is_plain = !has_args && hook.handler.condition.is_none();
+    let labels = ["type", "command", "timeout", "name", "description"];
+    if is_same_command && is_plain && has_only(own, &labels) && covers(host, hook, own.matcher()) {
+        return Some(Likeness::SameHook);
+    }
+    Some(Likeness::SameProgram)
+}
+
+fn has_only(own: &RawHook, keys: &[&str]) -> bool {
+    let mut present = own.handler.as_object().into_iter().flatten();
+    present.all(|(key, _)| keys.contains(&key.as_str()))
+}
+
+fn is_imported(host: &HostTable, hook: &Hook, own: &RawHook) -> bool {
+    let event = forward(host.importer.event_names, &hook.event_name).unwrap_or(&hook.event_name);
+    !host.importer.command.is_empty()
+        && event == own.event
+        && has_only(own, &["type", "command", "timeout"])
+        && own.matcher() == imported_matcher(host, &hook.matcher)
+}
+
+fn imported_matcher(host: &HostTable, matcher: &str) -> String {
+    let mut renamed = String::new();
+    for piece in matcher.split_inclusive(ends_word) {
+        let word = piece.trim_end_matches(ends_word);
+        renamed += forward(host.importer.tool_names, word).unwrap_or(word);
+        renamed += &piece[word.len()..];
+    }
+    renamed
+}
+
+fn ends_word(letter: char) -> bool {
+    !letter.is_ascii_alphanumeric() && letter != '_'
+}
+
+/// Whether the Claude hook runs wherever the host's own matcher would.
+fn covers(host: &HostTable, hook: &Hook, own_matcher: &str) -> bool {
+    let matcher = Matcher::parse(&hook.matcher);
+    if own_matcher == hook.matcher || matches!(matcher, Matcher::All) {
+        return true;
+    }
+    let Matcher::Names(names) = Matcher::parse(own_matcher) else {
+        return false;
+    };
+    let tools = MatchedTools::of(hook, host).meant;
+    names
+        .iter()
+        .all(|name| matcher.matches(name) || tools.contains(name.as_str()))
+}
