@@ -1,22 +1,6 @@
-// On Windows nothing runs hooks, so what only running them needs goes unused.
-#![cfg_attr(windows, allow(dead_code))]
+use hookmigrate::env::Env;
+use std::process::ExitCode;
 
-mod bridge;
-mod claude;
-mod cli;
-mod compat;
-mod doctor;
-mod host;
-mod json;
-mod jsonc;
-mod limits;
-mod migrate;
-mod places;
-mod report;
-mod simulate;
-mod sys;
-mod tables;
-
-fn main() -> std::process::ExitCode {
-    cli::main()
+fn main() -> ExitCode {
+    hookmigrate::cli::main(&Env::of_process())
 }

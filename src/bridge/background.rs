@@ -1,14 +1,15 @@
-//! `async` hooks. Each gets a process of its own that outlives the call and leaves its answer in the memory.
+//! `async` hooks. Each gets a process that outlives the call, and leaves its answer in the state.
 
+use super::launch::{Launcher, Run, Runner};
 use super::log::{Entry, HookEntry};
+use super::serve::Call;
 use super::session::{Session, SessionPlace};
-use super::snapshot::Header;
-use super::{Launcher, Run, launch, settle, shell_env};
-use crate::claude::{Decision, Dialect, ExitStatus, Hook, HookEvent, ProcessOutput, Verdict};
+use super::{combine, shell_env};
+use crate::claude::{Decision, Dialect, Hook, HookEvent, Scope, Verdict};
+use crate::env::Env;
 use crate::host;
-use crate::places::Scope;
-use crate::sys;
-use crate::tables::{Event, HostTable};
+use crate::sys::{self, ExitStatus, ProcessOutput};
+use crate::tables::Event;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::io::{BufRead, Read, Write};
@@ -20,7 +21,7 @@ pub const SUBCOMMAND: &str = "run-async";
 
 /// The first line of the process's input. The hook's own input follows.
 #[derive(Serialize, Deserialize)]
-struct Order {
+struct Task {
     hook: Hook,
     event: Event,
     agent_id: Option<String>,
@@ -32,105 +33,79 @@ struct Order {
     log_name: String,
 }
 
-pub(super) fn start(
-    run: &Run,
-    moment: &HookEvent,
-    host: &HostTable,
-    scope: Scope,
-    session: &Session,
-    header: &Header,
-) -> HookEntry {
-    let order = Order {
+pub(super) fn start(call: &Call, event: &HookEvent, run: &Run) -> HookEntry {
+    let task = Task {
         hook: run.hook.clone(),
-        event: moment.event,
-        agent_id: moment.agent.as_ref().map(|agent| agent.id.clone()),
-        host: host.id.to_owned(),
-        scope,
-        session: session.place.clone(),
+        event: event.kind,
+        agent_id: event.agent_id().map(str::to_owned),
+        host: call.host.table().id.to_owned(),
+        scope: call.scope,
+        session: call.session.place.clone(),
         cwd: run.cwd.clone(),
         launcher: run.launcher.clone(),
-        log_name: header.log_name.clone(),
+        log_name: call.snapshot.header.log_name.clone(),
     };
-    let hand_over = || {
-        let mut command = Command::new(std::env::current_exe()?);
-        command
-            .arg(SUBCOMMAND)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        let mut pipe = sys::spawn_apart(&mut command)?
-            .stdin
-            .take()
-            .context("no pipe")?;
-        pipe.write_all((serde_json::to_string(&order)? + "\n").as_bytes())?;
-        anyhow::Ok(pipe.write_all(run.input)?)
+    let status = match hand_over(&task, run.input) {
+        Ok(()) => ExitStatus::Backgrounded,
+        Err(error) => ExitStatus::Failed(error.to_string()),
     };
-    let ending = hand_over().map_or_else(
-        |error| ExitStatus::Failed(error.to_string()),
-        |()| ExitStatus::Backgrounded,
-    );
-    HookEntry::of(
-        run.hook,
-        &ProcessOutput::without_output(ending, Duration::ZERO),
-        &Verdict::default(),
-    )
+    let output = ProcessOutput::without_output(status, Duration::ZERO);
+    HookEntry::of(run.hook, &output, &Verdict::default())
 }
 
-pub fn supervise() -> Result<()> {
+fn hand_over(task: &Task, input: &[u8]) -> Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg(SUBCOMMAND).stdin(Stdio::piped());
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    let mut pipe = sys::spawn_apart(&mut command)?.stdin.context("no pipe")?;
+    pipe.write_all((serde_json::to_string(task)? + "\n").as_bytes())?;
+    Ok(pipe.write_all(input)?)
+}
+
+/// The other end: runs the task on standard input.
+pub fn supervise(env: &Env) -> Result<()> {
     let (mut stdin, mut line, mut input) = (std::io::stdin().lock(), String::new(), Vec::new());
     stdin.read_line(&mut line)?;
     stdin.read_to_end(&mut input)?;
-    let order: Order = serde_json::from_str(&line)?;
-    let (hook, folder) = (&order.hook, &order.session.folder);
+    let task: Task = serde_json::from_str(&line)?;
+    let (hook, place) = (&task.hook, &task.session);
     let run = Run {
         hook,
-        launcher: &order.launcher,
-        cwd: order.cwd.clone(),
+        launcher: &task.launcher,
+        cwd: task.cwd.clone(),
         input: &input,
         view: 0,
     };
-    let finished = launch::run_all(&[run], &order.session.id, folder).remove(0);
-    if order.event == Event::SessionStart {
-        shell_env::gather(folder);
+    let output = Runner::of_session(env, place).run_all(&[run]).remove(0);
+    if task.event == Event::SessionStart {
+        shell_env::gather(&place.folder);
     }
 
-    let mut verdict = Verdict::of(hook, order.event, &finished, Dialect::Claude);
-    let objection = match std::mem::take(&mut verdict.decision) {
-        Decision::Block(reason)
-            if hook.handler.rewakes && finished.ending == ExitStatus::Exited(2) =>
-        {
-            Some(reason)
-        }
-        _ => None,
-    };
-    let host = host::named(&order.host).context("unknown host")?.table();
-    let hooks = vec![HookEntry::of(hook, &finished, &verdict)];
-    Entry::new(
-        host,
-        order.scope,
-        &order.session.id,
-        order.event.name(),
-        "",
-        hooks,
-    )
-    .append_to(&order.session.state_folder, &order.log_name);
+    let mut verdict = Verdict::of(hook, task.event, &output, Dialect::Claude);
+    // The call is over, so the hook decides nothing.
+    let decision = std::mem::take(&mut verdict.decision);
+    let host = host::named(&task.host).context("unknown host")?.table();
+    let hooks = vec![HookEntry::of(hook, &output, &verdict)];
+    Entry::new(host, task.scope, &place.id, task.event.name(), "", hooks)
+        .append_to(&place.state_folder, &task.log_name);
 
-    let is_json = finished.stdout.trim_ascii_start().starts_with(b"{");
-    let notes = verdict
-        .context
-        .into_iter()
-        .chain(verdict.messages.into_iter().filter(|_| !verdict.has_failed))
-        .filter(|_| is_json);
-    Session::open(order.session.clone(), order.scope).update(|memory| {
-        for (text, is_due) in notes
-            .map(|note| (note, false))
-            .chain(objection.map(|reason| (reason, true)))
-        {
-            memory.hold(
-                order.agent_id.as_deref(),
-                settle::shortened(text, folder),
-                is_due,
-            );
+    let mut notes = Vec::new();
+    if output.stdout.trim_ascii_start().starts_with(b"{") {
+        notes.extend(verdict.context.into_iter().map(|text| (text, false)));
+        if !verdict.has_failed {
+            notes.extend(verdict.messages.into_iter().map(|text| (text, false)));
+        }
+    }
+    if let Decision::Block(reason) = decision
+        && hook.handler.rewakes
+        && output.status == ExitStatus::Exited(2)
+    {
+        notes.push((reason, true));
+    }
+    Session::open(place.clone(), task.scope).update(|state| {
+        for (text, is_due) in notes {
+            let text = combine::shortened(text, &place.folder);
+            state.add_context(task.agent_id.as_deref(), text, is_due);
         }
     });
     Ok(())

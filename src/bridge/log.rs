@@ -1,12 +1,11 @@
 //! One JSON line for each event. It holds no command, prompt, input or output.
 
 use super::session::Session;
-use crate::claude::{Decision, ExitStatus, Hook, ProcessOutput, Verdict};
+use crate::claude::{Decision, Hook, Scope, Verdict};
 use crate::host::{EventEnvelope, Reply};
 use crate::jsonc::Span;
 use crate::limits;
-use crate::places::{self, Scope};
-use crate::sys;
+use crate::sys::{self, ExitStatus, ProcessOutput, paths};
 use crate::tables::HostTable;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -89,7 +88,7 @@ impl HookEntry {
     }
 
     pub fn at(span: &Span, script: String, output: &ProcessOutput, verdict: &Verdict) -> Self {
-        let effect = match (&output.ending, Effect::of(verdict)) {
+        let effect = match (&output.status, Effect::of(verdict)) {
             (ExitStatus::Backgrounded, _) => Effect::Started,
             (ExitStatus::TimedOut, Effect::Failed) => Effect::TimedOut,
             (ExitStatus::Failed(_), Effect::Allowed) => Effect::Failed,
@@ -100,7 +99,7 @@ impl HookEntry {
             file: span.file.clone(),
             line: span.line,
             script,
-            exit_code: if let ExitStatus::Exited(code) = output.ending {
+            exit_code: if let ExitStatus::Exited(code) = output.status {
                 Some(code)
             } else {
                 None
@@ -190,16 +189,16 @@ pub(super) fn failure(host: &HostTable, scope: Scope, envelope: &EventEnvelope, 
         verdict: Effect::Failed,
         ..entry
     }
-    .append_to(&session.state_folder, &name_for(&envelope.project));
+    .append_to(&session.place.state_folder, &name_for(&envelope.project));
 }
 
 /// Copies of a handler under one event run as one, so they share this.
 pub fn run_id(event: &str, identity: &str) -> String {
-    places::digest([event, identity].concat())
+    sys::digest([event, identity].concat())
 }
 
 pub fn name_for(project: &Path) -> String {
-    places::digest_path(&places::real(project))
+    sys::digest_path(&paths::real(project))
 }
 
 /// A project's log: the current file, the one before it, and the hooks that ran in files before

@@ -54,7 +54,7 @@ fn prefix(session_folder: &Path) -> String {
 /// The input with the variables in front of its command. `None` if there are none, or it is no
 /// command.
 pub fn applied(call: &ToolCall, updated: Option<&Object>, session_folder: &Path) -> Option<Object> {
-    if !CLAUDE.tool(&call.name).runs_commands || !combined(session_folder).exists() {
+    if !CLAUDE.runs_commands(&call.name) || !combined(session_folder).exists() {
         return None;
     }
     let mut input = updated

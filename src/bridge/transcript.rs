@@ -1,9 +1,8 @@
 //! Keeps a copy of the host's transcript in Claude Code's format, converting only what is new.
 
-use super::session::Session;
-use crate::host::Host;
-use crate::places;
-use crate::sys;
+use super::session::SessionPlace;
+use crate::host::{Host, Incoming};
+use crate::sys::{self, OrLog};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 use std::fs::File;
@@ -37,7 +36,7 @@ struct LastLines(VecDeque<String>);
 
 impl LastLines {
     fn push(&mut self, line: &[u8]) {
-        self.0.push_front(places::digest(line));
+        self.0.push_front(sys::digest(line));
         self.0.truncate(REMEMBERED_LINES);
     }
 
@@ -49,22 +48,28 @@ impl LastLines {
 }
 
 /// The path of the copy. A hook runs whether or not it could be brought up to date.
-pub fn refresh(host: &dyn Host, source: &Path, session: &Session, cwd: &Path) -> PathBuf {
+pub fn refresh(
+    host: &dyn Host,
+    incoming: Incoming,
+    source: &Path,
+    session: &SessionPlace,
+) -> PathBuf {
     let copy = session
         .folder
-        .join(places::digest_path(source))
+        .join(sys::digest_path(source))
         .with_extension("jsonl");
-    convert(host, source, &copy, &session.id, cwd).ok();
+    convert(host, incoming, source, &copy, &session.id).or_log("convert the transcript");
     copy
 }
 
 fn convert(
     host: &dyn Host,
+    incoming: Incoming,
     source: &Path,
     copy: &Path,
     session_id: &str,
-    cwd: &Path,
 ) -> io::Result<()> {
+    let cwd = &incoming.envelope.cwd;
     let mut output = open_for_update(copy)?;
     let mut cursor_file = open_for_update(&copy.with_extension("cursor"))?;
     if !source.is_file() {
@@ -82,10 +87,6 @@ fn convert(
         return Ok(());
     }
 
-    if input.get_ref().metadata()?.len() > cursor.read_to + sys::LARGE_BYTES as u64 {
-        sys::expect_large_data();
-    }
-
     // Whatever lies past the cursor is from a call that was cut short.
     let length = output.seek(SeekFrom::End(0))?;
     if length > cursor.written_to {
@@ -98,7 +99,7 @@ fn convert(
         cursor.read_to += line.len() as u64;
         cursor.fingerprint = fingerprint(&line);
         cursor.last_lines.push(&line);
-        let messages = host.messages(&line, cwd);
+        let messages = host.messages(incoming.env, &line, cwd);
         // Free a long line before writing its copy, so that both are not in memory at once.
         line.clear();
         line.shrink_to(BUFFER_BYTES);
@@ -130,7 +131,7 @@ fn next_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
 
 fn fingerprint(line: &[u8]) -> (usize, String) {
     let end = &line[line.len().saturating_sub(FINGERPRINT_BYTES)..];
-    (end.len(), places::digest(end))
+    (end.len(), sys::digest(end))
 }
 
 impl Cursor {
@@ -143,7 +144,7 @@ impl Cursor {
         if self.read_to == 0 {
             return Ok(());
         }
-        if input.read_exact(&mut end).is_ok() && places::digest(&end) == self.fingerprint.1 {
+        if input.read_exact(&mut end).is_ok() && sys::digest(&end) == self.fingerprint.1 {
             return Ok(());
         }
         // The host rewrote its file, as it does after a compaction. The copy keeps what it has,
@@ -175,7 +176,7 @@ impl Cursor {
     }
 
     fn is_new(&mut self, key: &str) -> bool {
-        let key = places::digest(key);
+        let key = sys::digest(key);
         let is_new = !self.recent.contains(&key);
         if is_new {
             self.recent.push_front(key);

@@ -1,6 +1,8 @@
 //! Where a hook starts.
 
-use crate::claude::{Hook, Program};
+use super::serve::Call;
+use crate::claude::{Hook, HookEvent, Program};
+use crate::env::Env;
 use crate::sys::git;
 use std::path::{Path, PathBuf};
 
@@ -13,8 +15,9 @@ pub struct CallPlace {
 }
 
 impl CallPlace {
-    /// `agent_cwd` is where the calling agent works, and `call_cwd` where this one call does.
-    pub fn of(session_cwd: &Path, agent_cwd: &Path, call_cwd: &Path, host_home: &Path) -> Self {
+    pub fn of(call: &Call, event: &HookEvent) -> Self {
+        let (session_cwd, call_cwd) = (&call.session.place.cwd, call.cwd_of(event));
+        let agent_cwd = &call.incoming.envelope.cwd;
         if call_cwd == session_cwd {
             return Self::default();
         }
@@ -24,7 +27,7 @@ impl CallPlace {
         }
         if let (Some(main), Some(other)) = (git::root_of(session_cwd), git::root_of(agent_cwd)) {
             // A script of the same name in an unrelated repository is not the user's hook.
-            let is_related = other.starts_with(host_home)
+            let is_related = other.starts_with(call.host.table().home(call.incoming.env))
                 || git::main_checkout(other) == git::main_checkout(main);
             if other != main && is_related {
                 place.worktree = Some((main.to_owned(), other.to_owned()));
@@ -35,11 +38,11 @@ impl CallPlace {
 
     /// As in Claude Code, where the call runs. But a hook that names a file relative to the project
     /// would fail there and let the call pass, so it starts where that file is.
-    pub fn start_folder(&self, hook: &Hook, project: &Path) -> PathBuf {
+    pub fn start_folder(&self, env: &Env, hook: &Hook, project: &Path) -> PathBuf {
         let Some(cwd) = &self.cwd else {
             return project.to_owned();
         };
-        let files = Program::of_hook(hook, project).relative_files(project);
+        let files = Program::of_hook(env, hook, project).relative_files(project);
         if files.is_empty() {
             return cwd.clone();
         }

@@ -5,6 +5,7 @@ mod schema;
 use super::Hook;
 use crate::json::{Object, parse_wire};
 use crate::limits;
+use crate::sys::{ExitStatus, ProcessOutput};
 use crate::tables::Event;
 use schema::Reading;
 use serde_json::Value;
@@ -12,37 +13,6 @@ use std::time::Duration;
 
 /// Of the message that says why a hook failed.
 const FAILURE_CHARS: usize = 500;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum ExitStatus {
-    Exited(i32),
-    TimedOut,
-    /// It said `{"async": true}` and goes on alone.
-    Backgrounded,
-    Failed(String),
-}
-
-#[derive(Clone, Debug)]
-pub struct ProcessOutput {
-    pub ending: ExitStatus,
-    pub stdout: Vec<u8>,
-    pub stderr: Vec<u8>,
-    /// It printed more than we keep.
-    pub is_cut: bool,
-    pub took: Duration,
-}
-
-impl ProcessOutput {
-    pub fn without_output(ending: ExitStatus, took: Duration) -> Self {
-        Self {
-            ending,
-            stdout: Vec::new(),
-            stderr: Vec::new(),
-            is_cut: false,
-            took,
-        }
-    }
-}
 
 /// Ordered by which wins.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,7 +52,7 @@ impl Verdict {
         let stdout = String::from_utf8_lossy(&output.stdout);
         let stdout = stdout.trim_start_matches('\u{feff}').trim();
         let stderr = String::from_utf8_lossy(&output.stderr);
-        let has_exited = matches!(output.ending, ExitStatus::Exited(_));
+        let has_exited = matches!(output.status, ExitStatus::Exited(_));
         let looks_like_json = stdout.starts_with('{');
 
         let mut reading = None;
@@ -98,7 +68,7 @@ impl Verdict {
             rejection,
         } = reading.unwrap_or_default();
 
-        if output.ending == ExitStatus::Exited(2) {
+        if output.status == ExitStatus::Exited(2) {
             if !matches!(&verdict.decision, Decision::Block(reason) if !reason.is_empty()) {
                 verdict.decision = Decision::Block(stderr.trim().to_owned());
             }
@@ -107,7 +77,7 @@ impl Verdict {
             verdict.decision = Decision::Block(format!(
                 "{name} gave an answer longer than the limit of {limit}."
             ));
-        } else if let Some(failure) = failure(&output.ending, rejection, stderr.trim()) {
+        } else if let Some(failure) = failure(&output.status, rejection, stderr.trim()) {
             let blocks = hook.handler.blocks_on_failure && !hook.handler.is_async && !facts.gates;
             verdict.add_failure(&format!("{name} {failure}"), blocks);
         } else if is_plain_text && facts.text_is_context {

@@ -2,7 +2,7 @@
 
 use super::ToolCall;
 use crate::json::Fields;
-use crate::places;
+use crate::sys::paths;
 use crate::sys::shell::{self, Script, Word};
 use crate::tables::{CLAUDE, forward};
 use ignore::gitignore::GitignoreBuilder;
@@ -40,20 +40,25 @@ impl<'a> Condition<'a> {
     }
 
     /// `cwd` is where the call runs. A relative path counts from there and from the project.
-    pub fn holds(&self, call: &ToolCall, project: &Path, cwd: &Path) -> bool {
-        let tool = CLAUDE.tool(&call.name);
-        let value = call.input.text(tool.if_field);
-        match self.pattern {
-            _ if self.tool != call.name => false,
-            None => true,
-            Some(_) if tool.if_field.is_empty() => false,
-            Some(pattern) if tool.runs_commands => runs(pattern, value, call.script()),
-            Some(pattern) if CLAUDE.path_fields.contains(&tool.if_field) => {
-                let path = Path::new(value);
-                covers_file(pattern, path, project)
-                    || (cwd != project && covers_file(pattern, path, cwd))
-            }
-            Some(pattern) => Wildcards::new(pattern).matches(value),
+    pub fn holds(&self, call: &ToolCall, home: &Path, project: &Path, cwd: &Path) -> bool {
+        if self.tool != call.name {
+            return false;
+        }
+        let Some(pattern) = self.pattern else {
+            return true;
+        };
+        let Some(field) = CLAUDE.tool(&call.name).and_then(|tool| tool.if_field) else {
+            return false;
+        };
+        let value = call.input.text(field);
+        if CLAUDE.runs_commands(&call.name) {
+            runs(pattern, value, call.script())
+        } else if CLAUDE.path_fields.contains(&field) {
+            let path = Path::new(value);
+            covers_file(pattern, path, home, project)
+                || (cwd != project && covers_file(pattern, path, home, cwd))
+        } else {
+            Wildcards::new(pattern).matches(value)
         }
     }
 }
@@ -100,16 +105,16 @@ fn runs(pattern: &str, source: &str, script: &Script) -> bool {
 }
 
 /// A rule holds for a symlink and for its target.
-fn covers_file(pattern: &str, path: &Path, base: &Path) -> bool {
-    covers(pattern, path, base) || covers(pattern, &places::real(path), &places::real(base))
+fn covers_file(pattern: &str, path: &Path, home: &Path, base: &Path) -> bool {
+    covers(pattern, path, home, base)
+        || covers(pattern, &paths::real(path), home, &paths::real(base))
 }
 
 /// Paths follow the rules of `.gitignore`, without case. `//` is the root, `~/` the home, `/` the project.
-fn covers(pattern: &str, path: &Path, project: &Path) -> bool {
-    let home = places::home();
+fn covers(pattern: &str, path: &Path, home: &Path, project: &Path) -> bool {
     let (base, pattern) = match pattern {
         _ if pattern.starts_with("//") => (Path::new("/"), &pattern[1..]),
-        _ if pattern.starts_with("~/") => (home.as_path(), &pattern[1..]),
+        _ if pattern.starts_with("~/") => (home, &pattern[1..]),
         _ => (project, pattern.trim_start_matches("./")),
     };
     let floats = !pattern.trim_end_matches('/').contains('/') || pattern.starts_with("**/");

@@ -71,7 +71,7 @@ fn mcp_name_part(name: &str) -> String {
 
 #[derive(Debug)]
 pub struct HookEvent {
-    pub event: Event,
+    pub kind: Event,
     pub agent: Option<Agent>,
     /// The Claude tools that one host call amounts to. A hook sees the first that it matches.
     pub views: Vec<ToolCall>,
@@ -81,7 +81,7 @@ pub struct HookEvent {
     /// The host's record of a subagent's conversation.
     pub agent_transcript: Option<PathBuf>,
     /// Why the host's call could not be translated whole.
-    pub flaw: Option<String>,
+    pub why_unknown: Option<String>,
     /// The action has already happened, so a block comes too late.
     pub is_past: bool,
     fields: Object,
@@ -98,28 +98,30 @@ pub struct Surroundings<'a> {
 }
 
 impl HookEvent {
-    pub fn new(event: Event) -> Self {
+    pub fn new(kind: Event) -> Self {
         Self {
-            event,
+            kind,
             agent: None,
             views: Vec::new(),
             result: None,
             cwd: None,
             agent_transcript: None,
-            flaw: None,
+            why_unknown: None,
             is_past: false,
             fields: Object::new(),
         }
     }
 
     /// An event that carries only the value that its matchers test.
-    pub fn about(event: Event, subject: &str) -> Self {
-        let hook_event = Self::new(event).with(event.facts().subject, subject);
-        if event == Event::PreCompact {
-            hook_event.with("custom_instructions", Value::Null)
-        } else {
-            hook_event
+    pub fn about(kind: Event, subject: &str) -> Self {
+        let mut event = Self::new(kind);
+        if let Some(key) = kind.facts().subject {
+            event.set(key, subject);
         }
+        if kind == Event::PreCompact {
+            event.set("custom_instructions", Value::Null);
+        }
+        event
     }
 
     pub fn before_tool(views: Vec<ToolCall>) -> Self {
@@ -202,7 +204,7 @@ impl HookEvent {
 
     /// Why the call cannot be shown whole. No guard may pass it then.
     pub fn why_unseen(&self) -> Option<String> {
-        if let Some(problem) = &self.flaw {
+        if let Some(problem) = &self.why_unknown {
             return Some(problem.clone());
         }
         let mut fields = self.views.iter().flat_map(|view| view.input.values());
@@ -215,14 +217,18 @@ impl HookEvent {
         ))
     }
 
+    /// `None` for the main agent.
+    pub fn agent_id(&self) -> Option<&str> {
+        self.agent.as_ref().map(|agent| agent.id.as_str())
+    }
+
     pub fn text(&self, key: &str) -> &str {
         self.fields.text(key)
     }
 
     /// What a matcher tests, on an event that is not about a tool.
     pub fn subject(&self) -> Option<&str> {
-        match self.event.facts().subject {
-            "" => None,
+        match self.kind.facts().subject? {
             "agent_type" => Some(self.agent.as_ref().map_or("", |agent| &agent.kind)),
             key => Some(self.fields.text(key)),
         }
@@ -256,7 +262,7 @@ impl HookEvent {
             map.serialize_entry("agent_id", &agent.id)?;
             map.serialize_entry("agent_type", &agent.kind)?;
         }
-        map.serialize_entry("hook_event_name", self.event.name())?;
+        map.serialize_entry("hook_event_name", self.kind.name())?;
         if let Some(call) = view {
             map.serialize_entry("tool_name", &call.name)?;
             map.serialize_entry("tool_input", &call.input)?;

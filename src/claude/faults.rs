@@ -13,7 +13,7 @@ pub fn never_fires(hook: &Hook) -> Option<Reason> {
             gaps::UNKNOWN_EVENT.reason(&[("name", &hook.event_name), ("suggestion", &suggestion)]),
         );
     };
-    let matcher = if event.facts().subject.is_empty() {
+    let matcher = if event.facts().subject.is_none() {
         Matcher::All
     } else {
         Matcher::parse(&hook.matcher)

@@ -7,7 +7,7 @@ pub use label::label;
 
 use crate::jsonc::{RawHook, Shape, Span};
 use crate::limits;
-use crate::places::digest;
+use crate::sys::digest;
 use crate::tables::{CLAUDE, Event};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -121,11 +121,14 @@ impl Hook {
         Event::named(&self.event_name)
     }
 
+    /// Its answer can stop a call or a prompt.
+    pub fn is_guard(&self) -> bool {
+        let facts = self.event().map(Event::facts);
+        facts.is_some_and(|facts| facts.guards && facts.blocks) && !self.handler.is_async
+    }
+
     pub fn timeout(&self) -> Duration {
-        let of_event = self
-            .event()
-            .map(|event| event.facts().timeout_s)
-            .filter(|seconds| *seconds > 0.0);
+        let of_event = self.event().and_then(|event| event.facts().timeout_s);
         let seconds = self
             .handler
             .timeout_s

@@ -5,10 +5,11 @@ mod marketplaces;
 mod skills;
 
 use super::settings::{Settings, variables};
-use super::{Layer, Plugin, ToolCall};
+use super::{Layer, Plugin, Scope, ToolCall};
+use crate::env::Env;
 use crate::json::{Fields, LazyObject};
 use crate::jsonc::{Document, Unreadable};
-use crate::places::{self, Scope};
+use crate::sys::paths;
 use crate::tables::{CLAUDE, Reason, claude as gaps};
 use contents::Contents;
 use marketplaces::Marketplaces;
@@ -104,7 +105,7 @@ pub(super) fn enabled(
             }
             Err(cause) => {
                 let place = enabled_in.unwrap_or_else(|| skills::folder(settings, scope));
-                let file = places::shown(&place, &settings.project);
+                let file = paths::shown(&settings.env, &place, &settings.project);
                 let ids = unusable.entry((file, cause.to_string())).or_default();
                 ids.push(id);
             }
@@ -132,8 +133,8 @@ pub fn plugin_servers(settings: &Settings) -> Vec<PluginServer> {
 }
 
 /// The folder that a marketplace's plugin is in now.
-pub fn install_path(id: &str, project: &Path) -> Option<PathBuf> {
-    let contents = Marketplaces::registered(project).find(id).ok()?;
+pub fn install_path(env: &Env, id: &str, project: &Path) -> Option<PathBuf> {
+    let contents = Marketplaces::registered(env, project).find(id).ok()?;
     Some(contents.root)
 }
 
@@ -191,8 +192,8 @@ fn sanitized(name: &str, filler: &str) -> String {
 }
 
 impl Plugin {
-    pub fn data_folder(&self) -> PathBuf {
-        places::claude_home()
+    pub fn data_folder(&self, env: &Env) -> PathBuf {
+        env.claude_home()
             .join(CLAUDE.files.plugin_data)
             .join(sanitized(&self.id, "-"))
     }

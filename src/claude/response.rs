@@ -215,7 +215,8 @@ pub fn output_text(tool: &str, output: &Value) -> String {
                 .map_or_else(|| value.to_string(), str::to_owned),
         }
     }
-    let text = flatten(output.pointer(CLAUDE.tool(tool).output).unwrap_or(output));
+    let pointer = CLAUDE.tool(tool).and_then(|tool| tool.output);
+    let text = flatten(pointer.and_then(|it| output.pointer(it)).unwrap_or(output));
     match output.text("stderr") {
         "" => text,
         errors => format!("{text}\n{errors}"),

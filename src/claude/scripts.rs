@@ -2,10 +2,10 @@
 
 use super::hook::has_script_ending;
 use super::{Command, Hook};
+use crate::env::Env;
 use crate::limits;
-use crate::places;
-use crate::sys;
 use crate::sys::shell::Script;
+use crate::sys::{self, paths};
 use crate::tables::CLAUDE;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -40,7 +40,7 @@ const INTERPRETERS: &[&str] = &[
 ];
 
 impl Program {
-    pub fn of_hook(hook: &Hook, project: &Path) -> Self {
+    pub fn of_hook(env: &Env, hook: &Hook, project: &Path) -> Self {
         let Some(command) = hook.command() else {
             return Self::default();
         };
@@ -48,11 +48,11 @@ impl Program {
         if let Some(plugin) = &hook.plugin {
             folders.push((CLAUDE.variables.plugin_root, &plugin.root));
         }
-        Self::of(command, project, &folders)
+        Self::of(env, command, project, &folders)
     }
 
     /// `folders` are the variables that hold a known folder.
-    pub fn of(command: &Command, base: &Path, folders: &[(&str, &Path)]) -> Self {
+    pub fn of(env: &Env, command: &Command, base: &Path, folders: &[(&str, &Path)]) -> Self {
         let syntax = if command.args.is_some() || command.in_powershell {
             Script::default()
         } else {
@@ -84,7 +84,7 @@ impl Program {
                 if !is_started && !is_script_argument {
                     continue;
                 }
-                let Some(path) = resolve(word, base, folders) else {
+                let Some(path) = resolve(env, word, base, folders) else {
                     continue;
                 };
                 let is_certain = is_straight
@@ -168,23 +168,23 @@ impl ScriptFile {
 }
 
 /// The path that a word names. `None` if only a running shell could tell.
-fn resolve(word: &str, base: &Path, folders: &[(&str, &Path)]) -> Option<PathBuf> {
+fn resolve(env: &Env, word: &str, base: &Path, folders: &[(&str, &Path)]) -> Option<PathBuf> {
     let (head, rest) = word.split_once('/').unwrap_or((".", word));
     let variable = variable_name(head);
     let folder = if head == "~" || variable == Some("HOME") {
-        &places::home()
+        env.home()
     } else if let Some(variable) = variable {
         let (_, folder) = folders.iter().find(|(name, _)| *name == variable)?;
         *folder
     } else if word.contains(['$', '*', ':', '=', ' ', '\n']) {
         return None;
     } else {
-        return Some(places::absolute(base, word));
+        return Some(paths::absolute(base, word));
     };
     if rest.contains(['$', '*']) {
         return None;
     }
-    Some(places::absolute(folder, rest))
+    Some(paths::absolute(folder, rest))
 }
 
 /// The name in `$NAME`, `${NAME}` or `${NAME:-default}`.

@@ -1,7 +1,9 @@
 //! Arguments that several commands share.
 
+use crate::claude::{Scope, project_around};
+use crate::env::Env;
 use crate::host::{self, Host};
-use crate::places::{self, Scope};
+use crate::sys::paths;
 use crate::tables::CLAUDE;
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -27,15 +29,15 @@ pub fn hosts_among(named: &[HostArg]) -> Vec<HostArg> {
 }
 
 pub fn working_folder() -> Result<PathBuf> {
-    Ok(places::real(
+    Ok(paths::real(
         &std::env::current_dir().context("cannot find the working directory")?,
     ))
 }
 
 /// The folder that was named, or else the project around the working directory.
-pub fn project(named: Option<&Path>) -> Result<PathBuf> {
+pub fn project(env: &Env, named: Option<&Path>) -> Result<PathBuf> {
     let Some(path) = named else {
-        return Ok(places::project_around(&working_folder()?));
+        return Ok(project_around(env, &working_folder()?));
     };
     let absolute = std::path::absolute(path)?;
     // People often name the settings file or its folder, and mean the project around it.

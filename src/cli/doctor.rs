@@ -1,11 +1,12 @@
 //! `hookmigrate doctor`.
 
 use super::{Exit, args, console};
-use crate::compat::ProjectConfig;
+use crate::compat::{Level, ProjectConfig};
 use crate::doctor::{self, DoctorContext};
-use crate::report::findings;
-use crate::report::sarif::{self, Level};
+use crate::env::Env;
+use crate::report::{findings, sarif};
 use crate::sys::git;
+use crate::sys::paths::Base;
 use anyhow::{Result, bail};
 use std::path::PathBuf;
 
@@ -29,8 +30,8 @@ pub struct Args {
     silence: Vec<String>,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let project = args::project(args.path.as_deref())?;
+pub fn run(env: &Env, args: Args) -> Result<Exit> {
+    let project = args::project(env, args.path.as_deref())?;
     let mut silence = args.silence;
     silence.extend(ProjectConfig::read(&ProjectConfig::shared_path(&project))?.silence);
     for entry in &silence {
@@ -43,13 +44,13 @@ pub fn run(args: Args) -> Result<Exit> {
             );
         }
     }
-    let context = DoctorContext::of(&project);
+    let context = DoctorContext::of(env, &project);
     let mut found = Vec::new();
     let mut silenced = 0;
     for finding in doctor::examine(&context) {
         if silence
             .iter()
-            .any(|entry| finding.is_silenced_by(entry, &project))
+            .any(|entry| doctor::is_silenced_by(&context, &finding, entry))
         {
             silenced += 1;
         } else {
@@ -58,16 +59,20 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let is_healthy = found.iter().all(|finding| finding.level == Level::Note);
 
+    let base = Base {
+        env,
+        folder: &project,
+    };
     match args.format {
-        Format::Json => console::json(&findings::json(&found, &project)),
+        Format::Json => console::json(&findings::json(&found, base)),
         Format::Sarif => console::json(&sarif::document(
             &findings::alerts(&found),
             git::root_of(&project).unwrap_or(&project),
         )),
         Format::Text => {
-            let mut page = findings::text(&found, &project);
+            let mut page = findings::text(&found, base);
             if is_healthy {
-                findings::live(&mut page, &context.live(), &project);
+                findings::live(&mut page, &context.live(), base);
             }
             page.gap();
             page.raw(findings::summary(&found, silenced));

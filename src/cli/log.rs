@@ -1,9 +1,12 @@
 //! `hookmigrate log`.
 
 use super::{Exit, args, console};
+use crate::bridge;
 use crate::bridge::log::{self, Entry, Log};
 use crate::doctor::DoctorContext;
-use crate::{bridge, places, report};
+use crate::env::Env;
+use crate::report;
+use crate::sys::paths::{self, Base};
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +21,7 @@ enum Format {
 
 impl Format {
     /// False once nobody reads any more.
-    fn show(self, entries: &[Entry], project: &Path) -> bool {
+    fn show(self, entries: &[Entry], project: Base) -> bool {
         match self {
             Self::Text => console::print(&report::log::entries(entries, project)),
             Self::Json => console::json_lines(entries),
@@ -49,16 +52,20 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(env: &Env, args: Args) -> Result<Exit> {
     let Args {
         path,
         follow,
         last,
         format,
     } = args;
-    let project = args::project(path.as_deref())?;
+    let project = args::project(env, path.as_deref())?;
+    let base = Base {
+        env,
+        folder: &project,
+    };
     let name = log::name_for(&project);
-    let folders = bridge::state_folders();
+    let folders = bridge::state_folders(env);
     let logs: Vec<_> = folders
         .iter()
         .map(|folder| Log::named(folder, &name))
@@ -70,11 +77,11 @@ pub fn run(args: Args) -> Result<Exit> {
         Format::Text => 50,
         Format::Json => usize::MAX,
     });
-    format.show(&entries[entries.len().saturating_sub(count)..], &project);
+    format.show(&entries[entries.len().saturating_sub(count)..], base);
     if entries.is_empty() {
         format.say("No calls yet. The bridge logs them once a migrated host runs in this project.");
     }
-    let idle_hooks = never_run(&project, &logs, &entries);
+    let idle_hooks = never_run(env, &project, &logs, &entries);
     if !idle_hooks.is_empty() {
         format.say("");
         format.say("Migrated hooks that have never run:");
@@ -82,7 +89,7 @@ pub fn run(args: Args) -> Result<Exit> {
             format.say(line);
         }
     }
-    while follow && format.show(&read_on(&mut readers), &project) {
+    while follow && format.show(&read_on(&mut readers), base) {
         std::thread::sleep(Duration::from_millis(200));
     }
     Ok(Exit::Done)
@@ -94,8 +101,8 @@ fn read_on(readers: &mut [log::Reader]) -> Vec<Entry> {
     entries
 }
 
-fn never_run(project: &Path, logs: &[Log], entries: &[Entry]) -> Vec<String> {
-    let context = DoctorContext::of(project);
+fn never_run(env: &Env, project: &Path, logs: &[Log], entries: &[Entry]) -> Vec<String> {
+    let context = DoctorContext::of(env, project);
     let ran: BTreeSet<_> = logs
         .iter()
         .flat_map(|log| log.hooks_that_ran(entries))
@@ -110,7 +117,7 @@ fn never_run(project: &Path, logs: &[Log], entries: &[Entry]) -> Vec<String> {
                 host.id,
                 hook.event_name,
                 hook.label,
-                places::shown(&hook.span.file, project),
+                paths::shown(env, &hook.span.file, project),
                 hook.span.line
             ));
         }

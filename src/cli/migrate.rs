@@ -3,6 +3,8 @@
 use super::apply::{Run, Task};
 use super::args::{HostArg, Selection, host_parser, hosts_among};
 use super::{Exit, console, review};
+use crate::claude::UserSettings;
+use crate::env::Env;
 use crate::host::entries::{self, Mode};
 use crate::migrate::{Plan, Request};
 use crate::report::text::count;
@@ -38,7 +40,7 @@ pub struct Args {
     strict: bool,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(env: &Env, args: &Args) -> Result<Exit> {
     let mode = if args.native {
         Some(Mode::Native)
     } else if args.bridge {
@@ -47,18 +49,21 @@ pub fn run(args: &Args) -> Result<Exit> {
         None
     };
     let request = Request {
+        env: env.clone(),
+        user: UserSettings::read(env),
         hosts: hosts_among(&args.to),
         scope: args.selection.scope,
         mode,
         as_team: args.check,
         only_migrated: args.to.is_empty(),
     };
-    for host in request.hosts.iter().map(|host| host.table()) {
-        if args.native && !host.no_native.is_empty() {
+    for host in &request.hosts {
+        if args.native
+            && let Err(cause) = host.native()
+        {
             bail!(
-                "`--native` does not apply to {}: {}",
-                host.title,
-                host.no_native
+                "`--native` does not apply to {}: {cause}",
+                host.table().title
             );
         }
     }
@@ -76,7 +81,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         Task::Migrate
     };
-    let mut run = Run::plan(&args.selection, task, &|project| {
+    let mut run = Run::plan(env, &args.selection, task, &|project| {
         Plan::of(project, &request, None)
     })?;
     if !args.review {
@@ -113,7 +118,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             .any(|(_, mode)| *mode == Mode::Bridge);
         if !args.check
             && has_bridge
-            && let Some(problem) = entries::missing_program()
+            && let Some(problem) = entries::missing_program(env)
         {
             console::warn(&problem);
         }

@@ -12,8 +12,9 @@ mod test;
 mod undo;
 
 use crate::bridge::background;
-use crate::places::PROGRAM;
+use crate::env::{Env, PROGRAM};
 use crate::report::support;
+use crate::sys;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
@@ -72,10 +73,11 @@ enum Command {
     Man,
 }
 
-pub fn main() -> ExitCode {
+pub fn main(env: &Env) -> ExitCode {
+    sys::start_debug_log(env);
     let exit = match run::Args::of_an_entry() {
-        Some(args) => run::run(args),
-        None => dispatch(Cli::parse()).unwrap_or_else(|error| {
+        Some(args) => run::run(env, args),
+        None => dispatch(env, Cli::parse()).unwrap_or_else(|error| {
             console::error(&format!("{error:#}"));
             Exit::Error
         }),
@@ -83,19 +85,19 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn dispatch(cli: Cli) -> Result<Exit> {
+fn dispatch(env: &Env, cli: Cli) -> Result<Exit> {
     let mut document = Vec::new();
     if !matches!(cli.command, Some(Command::Run(_) | Command::RunAsync)) {
-        crate::bridge::remove_expired();
+        crate::bridge::remove_expired(env);
     }
     match cli.command {
-        None => return migrate::run(&cli.migrate),
-        Some(Command::Doctor(args)) => return doctor::run(args),
-        Some(Command::Test(args)) => return test::run(&args),
-        Some(Command::Log(args)) => return log::run(args),
-        Some(Command::Undo(args)) => return undo::run(&args),
-        Some(Command::Run(args)) => return Ok(run::run(args)),
-        Some(Command::RunAsync) => background::supervise()?,
+        None => return migrate::run(env, &cli.migrate),
+        Some(Command::Doctor(args)) => return doctor::run(env, args),
+        Some(Command::Test(args)) => return test::run(env, &args),
+        Some(Command::Log(args)) => return log::run(env, args),
+        Some(Command::Undo(args)) => return undo::run(env, &args),
+        Some(Command::Run(args)) => return Ok(run::run(env, args)),
+        Some(Command::RunAsync) => background::supervise(env)?,
         Some(Command::Support) => document = support::markdown().into_bytes(),
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut Cli::command(), PROGRAM, &mut document);

@@ -14,7 +14,7 @@ pub fn walk(run: &mut Run, request: &Request) -> bool {
         let Some(plan) = &run.projects[index].plan else {
             continue;
         };
-        let Ok(mut skips) = Skips::read(&plan.project, plan.scope) else {
+        let Ok(mut skips) = Skips::read(&plan.env, &plan.project, plan.scope) else {
             continue;
         };
         // Planned with no skips, a hook that was skipped shows what taking it would do.

@@ -3,7 +3,8 @@
 use super::Exit;
 use super::args::{HostArg, host_parser};
 use crate::bridge;
-use crate::places::Scope;
+use crate::claude::Scope;
+use crate::env::Env;
 use clap::{Args as _, FromArgMatches};
 
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ impl Args {
     }
 }
 
-pub fn run(args: Args) -> Exit {
-    bridge::run(args.host, args.scope, args.guards);
+pub fn run(env: &Env, args: Args) -> Exit {
+    bridge::run(env, args.host, args.scope, args.guards);
     Exit::Done
 }

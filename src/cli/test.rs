@@ -3,10 +3,13 @@
 use super::args::{self, HostArg, host_parser, hosts_among};
 use super::{Exit, console};
 use crate::bridge::log::Effect;
-use crate::places::Scope;
+use crate::claude::Scope;
+use crate::env::Env;
+use crate::host::Target;
 use crate::report;
 use crate::simulate;
 use crate::sys;
+use crate::sys::paths::Base;
 use crate::tables::Event;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -63,26 +66,37 @@ fn event_parser() -> impl TypedValueParser<Value = Event> {
         .map(|name| Event::named(&name).expect("only known names pass"))
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(env: &Env, args: &Args) -> Result<Exit> {
     ensure!(!cfg!(windows), sys::NEEDS_WSL);
-    let project = args::project(args.project.as_deref())?;
+    let project = args::project(env, args.project.as_deref())?;
     let cwd = if args.project.is_some() {
         project.clone()
     } else {
         args::working_folder()?
     };
-    let event = simulate::moment(args.event, &args.words, &cwd)?;
+    let event = simulate::synthetic_event(args.event, &args.words, &cwd)?;
     let mut hosts = hosts_among(&args.on);
     if args.on.is_empty() {
-        hosts.retain(|host| host.table().is_set_up(&project));
+        hosts.retain(|host| host.is_set_up(env, &project));
     }
-    let results = simulate::rehearse(&event, &project, &hosts)?;
-    console::print(&report::simulation::rows(&results, &project));
+    let results = simulate::simulate(env, &event, &project, &hosts)?;
+    console::print(&report::simulation::rows(
+        &results,
+        Base {
+            env,
+            folder: &project,
+        },
+    ));
 
     let mut has_lone_marker = false;
     for host in hosts_among(&args.on) {
-        for scope in [Scope::Project, Scope::User] {
-            for (_, reason) in host.lone_markers(&project, scope) {
+        for scope in Scope::ALL {
+            let project = &project;
+            for (_, reason) in host.hooks_turned_off(Target {
+                env,
+                project,
+                scope,
+            }) {
                 console::aside(&reason.sentence());
                 has_lone_marker = true;
             }

@@ -4,8 +4,10 @@ use super::Exit;
 use super::apply::{Run, Task};
 use super::args::{HostArg, Selection, host_parser, hosts_among};
 use crate::bridge;
+use crate::claude::Scope;
+use crate::env::Env;
+use crate::host::Target;
 use crate::migrate::plan_undo;
-use crate::places::Scope;
 use anyhow::Result;
 
 #[derive(clap::Args)]
@@ -17,10 +19,18 @@ pub struct Args {
     selection: Selection,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(env: &Env, args: &Args) -> Result<Exit> {
     let hosts = hosts_among(&args.to);
-    let mut run = Run::plan(&args.selection, Task::Undo, &|project| {
-        plan_undo(project, args.selection.scope, &hosts)
+    let mut run = Run::plan(env, &args.selection, Task::Undo, &|project| {
+        let scope = args.selection.scope;
+        plan_undo(
+            Target {
+                env,
+                project,
+                scope,
+            },
+            &hosts,
+        )
     })?;
     run.show();
     let exit = run.settle(None);
@@ -33,8 +43,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     if !args.selection.dry_run && !undone.is_empty() {
         let tables: Vec<_> = hosts.iter().map(|host| host.table()).collect();
         match args.selection.scope {
-            Scope::Project => bridge::remove_sessions(&tables, Some(&undone)),
-            Scope::User => bridge::remove_sessions(&tables, None),
+            Scope::Project => bridge::remove_sessions(env, &tables, Some(&undone)),
+            Scope::User => bridge::remove_sessions(env, &tables, None),
         }
     }
     Ok(run.finish(exit))

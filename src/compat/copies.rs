@@ -4,7 +4,7 @@ use super::MatchedTools;
 use crate::claude::{Hook, Matcher};
 use crate::jsonc::RawHook;
 use crate::sys::shell::Script;
-use crate::tables::{CLAUDE, HostTable, forward};
+use crate::tables::{CLAUDE, HostTable};
 use std::collections::{BTreeSet, HashMap};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,8 +39,13 @@ impl<'a> OwnHooks<'a> {
         }
     }
 
-    pub fn like(&self, hook: &Hook) -> Vec<(&'a RawHook, Likeness)> {
-        let Some(command) = hook.command().filter(|_| !self.hooks.is_empty()) else {
+    /// `is_imported` says whether the host's own migration command would have made an entry.
+    pub fn like(
+        &self,
+        hook: &Hook,
+        is_imported: impl Fn(&RawHook) -> bool,
+    ) -> Vec<(&'a RawHook, Likeness)> {
+        let (Some(command), false) = (hook.command(), self.hooks.is_empty()) else {
             return Vec::new();
         };
         let mut candidates = BTreeSet::<usize>::new();
@@ -51,7 +56,11 @@ impl<'a> OwnHooks<'a> {
         }
         let mut found = Vec::new();
         for own in candidates.into_iter().map(|index| self.hooks[index]) {
-            if let Some(likeness) = likeness(self.host, hook, &command.line, own) {
+            let is_same_command =
+                normalized(self.host, own.command()) == normalized(self.host, &command.line);
+            if is_same_command && is_imported(own) {
+                found.push((own, Likeness::Imported));
+            } else if let Some(likeness) = likeness(self.host, hook, own, is_same_command) {
                 found.push((own, likeness));
             }
         }
@@ -61,7 +70,10 @@ impl<'a> OwnHooks<'a> {
 
 /// The line, with the host's name for the project in Claude's spelling.
 fn normalized(host: &HostTable, line: &str) -> String {
-    line.replace(host.variables.project, CLAUDE.variables.project)
+    match host.variables.project {
+        Some(name) => line.replace(name, CLAUDE.variables.project),
+        None => line.to_owned(),
+    }
 }
 
 /// The whole line, and each script or program in it that is more than a common utility.
@@ -86,52 +98,26 @@ fn file_name(word: &str) -> &str {
     word.rsplit('/').next().unwrap_or(word)
 }
 
-fn likeness(host: &HostTable, hook: &Hook, line: &str, own: &RawHook) -> Option<Likeness> {
-    let is_same_command = normalized(host, own.command()) == normalized(host, line);
-    if is_same_command && is_imported(host, hook, own) {
-        return Some(Likeness::Imported);
-    }
+fn likeness(
+    host: &HostTable,
+    hook: &Hook,
+    own: &RawHook,
+    is_same_command: bool,
+) -> Option<Likeness> {
     let event = hook.event()?;
     let own_event = host.own_event(&own.event)?;
     let is_same_event =
-        host.host_event(event) == Some(own_event) && host.first_event_in(own_event) == Some(event);
+        host.host_event(event) == Some(own_event) && host.main_event_in(own_event) == Some(event);
     if !is_same_event {
         return None;
     }
     let has_args = hook.command().is_some_and(|command| command.args.is_some());
     let is_plain = !has_args && hook.handler.condition.is_none();
     let labels = ["type", "command", "timeout", "name", "description"];
-    if is_same_command && is_plain && has_only(own, &labels) && covers(host, hook, own.matcher()) {
+    if is_same_command && is_plain && own.has_only(&labels) && covers(host, hook, own.matcher()) {
         return Some(Likeness::SameHook);
     }
     Some(Likeness::SameProgram)
-}
-
-fn has_only(own: &RawHook, keys: &[&str]) -> bool {
-    let mut present = own.handler.as_object().into_iter().flatten();
-    present.all(|(key, _)| keys.contains(&key.as_str()))
-}
-
-fn is_imported(host: &HostTable, hook: &Hook, own: &RawHook) -> bool {
-    let event = forward(host.importer.event_names, &hook.event_name).unwrap_or(&hook.event_name);
-    !host.importer.command.is_empty()
-        && event == own.event
-        && has_only(own, &["type", "command", "timeout"])
-        && own.matcher() == imported_matcher(host, &hook.matcher)
-}
-
-fn imported_matcher(host: &HostTable, matcher: &str) -> String {
-    let mut renamed = String::new();
-    for piece in matcher.split_inclusive(ends_word) {
-        let word = piece.trim_end_matches(ends_word);
-        renamed += forward(host.importer.tool_names, word).unwrap_or(word);
-        renamed += &piece[word.len()..];
-    }
-    renamed
-}
-
-fn ends_word(letter: char) -> bool {
-    !letter.is_ascii_alphanumeric() && letter != '_'
 }
 
 /// Whether the Claude hook runs wherever the host's own matcher would.

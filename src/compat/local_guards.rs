@@ -2,8 +2,9 @@
 //! no longer tell.
 
 use super::ToolList;
+use crate::env::Env;
 use crate::jsonc::Document;
-use crate::places;
+use crate::sys;
 use crate::tables::HostTable;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -14,13 +15,13 @@ use std::path::{Path, PathBuf};
 pub struct LocalGuards(BTreeMap<String, ToolList>);
 
 impl LocalGuards {
-    pub fn path(project: &Path) -> PathBuf {
-        let name = places::digest_path(project) + ".json";
-        places::data_folder().join("guards").join(name)
+    pub fn path(env: &Env, project: &Path) -> PathBuf {
+        let name = sys::digest_path(project) + ".json";
+        env.data_folder().join("guards").join(name)
     }
 
-    pub fn read(project: &Path) -> Self {
-        serde_json::from_value(Document::value_of(&Self::path(project))).unwrap_or_default()
+    pub fn read(env: &Env, project: &Path) -> Self {
+        serde_json::from_value(Document::value_of(&Self::path(env, project))).unwrap_or_default()
     }
 
     pub fn on(&self, host: &HostTable) -> ToolList {

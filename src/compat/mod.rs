@@ -2,14 +2,17 @@
 
 mod assess;
 mod copies;
+mod findings;
 mod local_guards;
 mod matched_tools;
 mod skips;
+pub mod source_text;
 mod subscriptions;
 mod tool_list;
 
 pub use assess::Assessment;
 pub use copies::{Likeness, OwnHooks};
+pub use findings::{Finding, Findings, Level, Stage};
 pub use local_guards::LocalGuards;
 pub use matched_tools::MatchedTools;
 pub use skips::{ProjectConfig, Skips};

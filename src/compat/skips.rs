@@ -1,8 +1,9 @@
 //! Hooks that the user chose to leave out, remembered as hashes.
 
-use crate::claude::{Hook, Origin};
+use crate::claude::{Hook, Origin, Scope};
+use crate::env::Env;
 use crate::jsonc::{Document, Unreadable};
-use crate::places::{self, Scope};
+use crate::sys;
 use crate::tables::{CLAUDE, HostTable};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -37,13 +38,13 @@ impl ProjectConfig {
         project.join(CLAUDE.files.folder).join("hookmigrate.json")
     }
 
-    pub fn personal_path(project: &Path, scope: Scope) -> PathBuf {
+    pub fn personal_path(env: &Env, project: &Path, scope: Scope) -> PathBuf {
         let name = if scope == Scope::User {
             "user".into()
         } else {
-            places::digest_path(project)
+            sys::digest_path(project)
         };
-        places::data_folder().join("skips").join(name + ".json")
+        env.data_folder().join("skips").join(name + ".json")
     }
 
     pub fn read(path: &Path) -> Result<Self, Unreadable> {
@@ -81,8 +82,8 @@ pub struct Skips {
 }
 
 impl Skips {
-    pub fn read(project: &Path, scope: Scope) -> Result<Self, Unreadable> {
-        let personal = ProjectConfig::read(&ProjectConfig::personal_path(project, scope))?;
+    pub fn read(env: &Env, project: &Path, scope: Scope) -> Result<Self, Unreadable> {
+        let personal = ProjectConfig::read(&ProjectConfig::personal_path(env, project, scope))?;
         let shared = match scope {
             Scope::Project => ProjectConfig::read(&ProjectConfig::shared_path(project))?,
             Scope::User => ProjectConfig::default(),

@@ -80,6 +80,21 @@ impl Subscriptions {
         events.map(|event| Subscription::new(event, "")).collect()
     }
 
+    /// From a table's `EVENT` and `EVENT TOOL` items. `{tools}` stands for each of `tools`.
+    pub fn from_table(items: &[&str], tools: &[&str]) -> Self {
+        let mut all = Self::default();
+        for item in items {
+            let (event, tool) = item.split_once(' ').unwrap_or((item, ""));
+            let tools = if tool == "{tools}" { tools } else { &[tool] };
+            all.extend(tools.iter().map(|tool| Subscription::new(event, tool)));
+        }
+        all
+    }
+
+    pub fn add_all(&mut self, others: &Self) {
+        self.extend(others.iter().cloned());
+    }
+
     pub fn guarded_tools(&self) -> ToolList {
         let guards = self.iter().filter(|subscription| subscription.is_guard);
         guards

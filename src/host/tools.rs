@@ -19,7 +19,7 @@ pub fn views(
 ) -> Vec<ToolCall> {
     let mut views = Vec::new();
     for row in host.rows_of(name) {
-        if row.when_empty.is_empty() || input.field(row.when_empty) == "" {
+        if row.when_empty.is_none_or(|key| input.field(key) == "") {
             views.push(view(host, row, input, &locate));
         }
     }
@@ -142,11 +142,11 @@ fn host_field(row: &HostTool, key: &str, input: &Object) -> Option<&'static str>
 }
 
 /// The host's usual tool and input for a Claude call.
-pub fn staged(host: &HostTable, call: &ToolCall) -> Option<(&'static str, Object)> {
+pub fn to_host_call(host: &HostTable, call: &ToolCall) -> Option<(&'static str, Object)> {
     let row = host
         .tools
         .iter()
-        .find(|row| row.claude == call.name && row.when_empty.is_empty() && row.is_default())?;
+        .find(|row| row.claude == call.name && row.when_empty.is_none() && row.is_default())?;
     let mut input = Object::new();
     for (key, field) in &call.input {
         if let Some(theirs) = backward(row.fields, key) {

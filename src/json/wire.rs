@@ -3,6 +3,7 @@
 use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use std::fmt::Write;
 
 pub type Object = serde_json::Map<String, Value>;
 
@@ -87,4 +88,22 @@ pub fn salvage(cut: &str) -> Value {
     attempts
         .find_map(|whole| parse_wire(whole.as_bytes()).ok())
         .unwrap_or_default()
+}
+
+/// The same JSON, with an escape for each letter beyond ASCII.
+pub fn ascii_only(json: String) -> String {
+    if json.is_ascii() {
+        return json;
+    }
+    let mut ascii = String::with_capacity(2 * json.len());
+    for letter in json.chars() {
+        if letter.is_ascii() {
+            ascii.push(letter);
+            continue;
+        }
+        for unit in letter.encode_utf16(&mut [0; 2]) {
+            write!(ascii, "\\u{unit:04x}").expect("a string can grow");
+        }
+    }
+    ascii
 }

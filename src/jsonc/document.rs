@@ -346,3 +346,19 @@ impl<'a> Lines<'a> {
         }
     }
 }
+
+/// Why a program ignores all hooks of a file.
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    pub line: usize,
+    pub cause: String,
+}
+
+impl From<&Flaw> for Rejection {
+    fn from(flaw: &Flaw) -> Self {
+        Self {
+            line: flaw.line,
+            cause: flaw.kind.to_string(),
+        }
+    }
+}

@@ -121,6 +121,15 @@ impl<'a> Editor<'a> {
         Self::over(document, &text, "")
     }
 
+    /// A file with only these groups.
+    pub fn new_file(groups: &[Group]) -> Vec<u8> {
+        let editor = Self::repairing(None, &[]);
+        editor
+            .set(groups, |_| false)
+            .expect("an empty file has room for any group");
+        editor.finish().unwrap_or_default()
+    }
+
     fn over(document: Option<&'a Document>, text: &str, prefix: &'static str) -> Self {
         Self {
             document,

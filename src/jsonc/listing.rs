@@ -33,6 +33,12 @@ pub struct RawHook {
 }
 
 impl RawHook {
+    /// Whether the handler has no key but these.
+    pub fn has_only(&self, keys: &[&str]) -> bool {
+        let mut present = self.handler.as_object().into_iter().flatten();
+        present.all(|(key, _)| keys.contains(&key.as_str()))
+    }
+
     pub fn matcher(&self) -> &str {
         self.group.text("matcher")
     }

@@ -4,6 +4,6 @@ mod document;
 mod edit;
 mod listing;
 
-pub use document::{Document, Flaw, FlawKind, Span, Unreadable, read_bytes};
+pub use document::{Document, FlawKind, Rejection, Span, Unreadable, read_bytes};
 pub use edit::{Editor, Group};
 pub use listing::{RawHook, Shape};

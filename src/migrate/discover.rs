@@ -1,7 +1,8 @@
 //! Finds the projects under a folder.
 
+use crate::claude::has_settings;
+use crate::env::Env;
 use crate::host;
-use crate::places;
 use crate::tables::CLAUDE;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use std::path::{Path, PathBuf};
@@ -9,15 +10,15 @@ use std::sync::Mutex;
 
 /// Folders with Claude settings or with entries of ours, in order, and folders that could not be
 /// searched.
-pub fn projects_under(root: &Path) -> (Vec<PathBuf>, Vec<String>) {
-    let skipped = Skipped::new();
+pub fn projects_under(env: &Env, root: &Path) -> (Vec<PathBuf>, Vec<String>) {
+    let skipped = Skipped::new(env);
     let walker = WalkBuilder::new(root)
         .hidden(false)
         .ignore(false)
         .filter_entry(move |entry| skipped.lets_through(entry))
         .build_parallel();
     let found = Mutex::new(Found::default());
-    walker.run(|| Box::new(|entry| visit(entry, &found)));
+    walker.run(|| Box::new(|entry| visit(env, entry, &found)));
 
     let mut found = found.into_inner().expect("no walker panics");
     found.projects.sort();
@@ -31,9 +32,9 @@ struct Found {
     errors: Vec<String>,
 }
 
-fn visit(entry: Result<DirEntry, ignore::Error>, found: &Mutex<Found>) -> WalkState {
+fn visit(env: &Env, entry: Result<DirEntry, ignore::Error>, found: &Mutex<Found>) -> WalkState {
     match entry {
-        Ok(entry) if is_project(entry.path()) => {
+        Ok(entry) if is_project(env, entry.path()) => {
             let mut found = found.lock().expect("no walker panics");
             found.projects.push(entry.into_path());
         }
@@ -46,8 +47,8 @@ fn visit(entry: Result<DirEntry, ignore::Error>, found: &Mutex<Found>) -> WalkSt
     WalkState::Continue
 }
 
-fn is_project(folder: &Path) -> bool {
-    (places::has_claude_settings(folder) || has_entries_file(folder)) && !places::is_home(folder)
+fn is_project(env: &Env, folder: &Path) -> bool {
+    (has_settings(folder) || has_entries_file(folder)) && !env.is_home(folder)
 }
 
 fn has_entries_file(folder: &Path) -> bool {
@@ -64,12 +65,12 @@ struct Skipped {
 }
 
 impl Skipped {
-    fn new() -> Self {
+    fn new(env: &Env) -> Self {
         let mut names = vec![".git", "node_modules", CLAUDE.files.folder];
-        let mut paths = vec![places::claude_home()];
+        let mut paths = vec![env.claude_home()];
         for host in host::ALL {
             names.push(host.table().files.home);
-            paths.push(host.table().home());
+            paths.push(host.table().home(env));
         }
         Self { names, paths }
     }

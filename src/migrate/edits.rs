@@ -4,10 +4,10 @@ mod readers;
 #[cfg(all(test, unix))]
 mod tests;
 
+use crate::env::Env;
 use crate::host::entries;
 use crate::jsonc::{Document, Unreadable, read_bytes};
-use crate::places;
-use crate::sys::git;
+use crate::sys::{git, paths};
 use crate::tables::CLAUDE;
 use readers::Readers;
 use std::collections::HashMap;
@@ -44,8 +44,8 @@ impl Edit {
     }
 
     /// In a file that stays out of the repository.
-    pub fn is_personal(&self) -> bool {
-        self.real.ends_with(CLAUDE.files.local) || git::is_ignored(&self.real)
+    pub fn is_personal(&self, env: &Env) -> bool {
+        self.real.ends_with(CLAUDE.files.local) || git::is_ignored(env, &self.real)
     }
 
     /// Whether all who can enter `project` may read the file, both before and after.
@@ -121,8 +121,8 @@ impl Edits {
     /// Keeps the file at `path` from everyone who cannot read `source`, even if its text stays.
     /// It may come before or after the change. True if an existing file's mode will be narrowed.
     pub fn keep_as_private_as(&mut self, path: &Path, source: &Path) -> bool {
-        let real = places::real(path);
-        let of_source = Readers::of(&places::real(source), &real);
+        let real = paths::real(path);
+        let of_source = Readers::of(&paths::real(source), &real);
         let readers = self.readers.entry(real.clone()).or_insert(of_source);
         *readers = readers.and(of_source);
         if !readers.are_exceeded_by(&real) {
@@ -145,7 +145,7 @@ impl Edits {
     }
 
     fn put(&mut self, path: &Path, before: Option<Vec<u8>>, after: Option<Vec<u8>>, step: Step) {
-        let real = places::real(path);
+        let real = paths::real(path);
         if let Some(earlier) = self.list.iter_mut().find(|edit| edit.real == real) {
             earlier.after = after;
             earlier.step = step;

@@ -1,10 +1,12 @@
 //! Plans a migration or its undoing as a list of edits, and applies them. Only `write` changes a file.
 
+mod companions;
 mod copies;
 mod discover;
 mod edits;
-mod markers;
+mod entries_file;
 mod notes;
+mod outcomes;
 mod plan;
 mod record;
 mod target;
@@ -13,6 +15,6 @@ mod write;
 
 pub use discover::projects_under;
 pub use edits::{Edit, Step};
-pub use plan::{Plan, Planned, Request};
+pub use plan::{Plan, Planned, Request, Source};
 pub use undo::plan_undo;
 pub use write::{Changed, apply};

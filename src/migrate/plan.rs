@@ -3,18 +3,21 @@
 use super::edits::{Edit, Edits, Step};
 use super::record::Record;
 use super::{notes, target};
-use crate::claude::{Hook, LoadedHook, Origin, Program, Settings};
+use crate::claude::{Hook, LoadedHook, Origin, Program, Scope, Settings, UserSettings};
 use crate::compat::{LocalGuards, Outcome, ProjectConfig, Skips};
-use crate::host::Host;
+use crate::env::Env;
 use crate::host::entries::Mode;
+use crate::host::{Host, Target};
 use crate::jsonc::Span;
-use crate::places::{self, Scope};
-use crate::sys::git;
+use crate::sys::{git, paths};
 use crate::tables::{HostTable, Reason};
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 
 pub struct Request {
+    pub env: Env,
+    /// Read once for a whole batch.
+    pub user: UserSettings,
     pub hosts: Vec<&'static dyn Host>,
     pub scope: Scope,
     /// `None` keeps the mode of the entries that are there.
@@ -23,6 +26,13 @@ pub struct Request {
     pub as_team: bool,
     /// Pass over hosts of which the project has no trace.
     pub only_migrated: bool,
+}
+
+impl Request {
+    /// Whether personal files are out of sight.
+    pub(super) fn is_team_only(&self) -> bool {
+        self.as_team && self.scope == Scope::Project
+    }
 }
 
 /// One hook on one host.
@@ -40,6 +50,7 @@ pub struct Planned {
 
 #[derive(Debug, Default)]
 pub struct Plan {
+    pub env: Env,
     pub project: PathBuf,
     pub scope: Scope,
     pub hooks: Vec<Planned>,
@@ -56,157 +67,161 @@ pub struct Plan {
     pub kept_folders: Vec<PathBuf>,
 }
 
-/// What the plans of a project's hosts share and build up.
-pub(super) struct Draft<'a> {
+/// What is known of a project before any host is planned for.
+pub struct Source<'a> {
+    pub project: &'a Path,
     pub request: &'a Request,
     pub settings: &'a Settings,
     pub hooks: &'a [(&'a LoadedHook, &'a Program)],
-    pub skips: &'a Skips,
+}
+
+impl Source<'_> {
+    pub(super) fn target(&self) -> Target<'_> {
+        Target {
+            env: &self.request.env,
+            project: self.project,
+            scope: self.request.scope,
+        }
+    }
+}
+
+/// What the plans for a project's hosts build up.
+pub(super) struct Draft {
+    pub plan: Plan,
+    pub edits: Edits,
     pub record: Record,
     pub local_guards: LocalGuards,
-    pub edits: Edits,
-    pub plan: Plan,
+    pub skips: Skips,
+    stored_skips: Skips,
+}
+
+impl Draft {
+    pub fn new(target: Target, record: Record) -> Result<Self> {
+        let Target {
+            env,
+            project,
+            scope,
+        } = target;
+        let skips = Skips::read(env, project, scope)?;
+        Ok(Self {
+            plan: Plan {
+                env: env.clone(),
+                project: project.to_owned(),
+                scope,
+                ..Plan::default()
+            },
+            edits: Edits::default(),
+            record,
+            local_guards: LocalGuards::read(env, project),
+            stored_skips: skips.clone(),
+            skips,
+        })
+    }
+
+    /// Adds the edits of our own records.
+    pub fn finish(mut self) -> Result<Plan> {
+        let (plan, edits) = (&mut self.plan, &mut self.edits);
+        let (env, project, scope) = (&plan.env, &plan.project, plan.scope);
+        plan.kept_folders = self.record.folders.iter().map(PathBuf::from).collect();
+        plan.kept_folders
+            .extend([project.clone(), env.home().into()]);
+        if !edits.is_empty() {
+            self.record.folders.retain(|it| edits.fills(Path::new(it)));
+            edits.store_privately(&Record::path(env, project, scope), self.record.bytes());
+            if scope == Scope::Project {
+                let path = LocalGuards::path(env, project);
+                edits.store_privately(&path, self.local_guards.bytes());
+            }
+        }
+        if self.skips.shared != self.stored_skips.shared {
+            let path = ProjectConfig::shared_path(project);
+            edits.store(&path, self.skips.shared.bytes(), Step::Entries)?;
+        }
+        if self.skips.personal != self.stored_skips.personal {
+            let path = ProjectConfig::personal_path(env, project, scope);
+            edits.store_privately(&path, self.skips.personal.bytes());
+        }
+        self.plan.edits = self.edits.in_order();
+        Ok(self.plan)
+    }
+}
+
+pub(super) fn refuse_home(target: Target) -> Result<()> {
+    ensure!(
+        target.scope != Scope::Project || !target.env.is_home(target.project),
+        "this is your home folder, not a project; for your own hooks, add `--scope user`"
+    );
+    Ok(())
 }
 
 impl Plan {
     /// `chosen` replaces the stored skips.
     pub fn of(project: &Path, request: &Request, chosen: Option<&Skips>) -> Result<Self> {
-        let scope = request.scope;
+        let (env, scope) = (&request.env, request.scope);
+        refuse_home(Target {
+            env,
+            project,
+            scope,
+        })?;
         let settings = match scope {
-            Scope::User => Settings::load(None, scope)?,
+            Scope::Project if request.as_team => Settings::of_team(env, project)?,
             Scope::Project => {
-                ensure!(
-                    !places::is_home(project),
-                    "this is your home folder, not a project; for your own hooks, add `--scope user`"
-                );
-                if request.as_team {
-                    Settings::of_team(project)?
-                } else {
-                    Settings::load(Some(project), scope)?.with_ignored_files_personal()
-                }
+                Settings::load(&request.user, Some(project), scope)?.with_ignored_files_personal()
             }
+            Scope::User => Settings::load(&request.user, None, scope)?,
         };
-        let (mut sources, mut plugin_problems) = settings.sources(scope);
-        if request.as_team && scope == Scope::Project {
-            sources.retain(|source| source.hook.origin == Origin::Shared);
+        let (mut loaded, mut plugin_problems) = settings.hooks(scope);
+        if request.is_team_only() {
+            loaded.retain(|it| it.hook.origin == Origin::Shared);
             plugin_problems.clear();
         }
-        let with_program = |source: LoadedHook| {
-            let program = Program::of_hook(&source.hook, project);
-            (source, program)
-        };
-        let hooks: Vec<_> = sources.into_iter().map(with_program).collect();
-        let mut plan = Self::of_hooks(
+        let programs: Vec<_> = loaded
+            .iter()
+            .map(|it| Program::of_hook(env, &it.hook, project))
+            .collect();
+        let hooks: Vec<_> = loaded.iter().zip(&programs).collect();
+        let source = Source {
             project,
             request,
-            &settings,
-            &hooks
-                .iter()
-                .map(|(source, program)| (source, program))
-                .collect::<Vec<_>>(),
-            chosen,
-        )?;
+            settings: &settings,
+            hooks: &hooks,
+        };
+
+        let mut plan = Self::of_source(&source, chosen)?;
         plan.is_unmigrated = !hooks.is_empty() && plan.hooks.is_empty() && plan.edits.is_empty();
-        plan.notes.extend(
-            plugin_problems
-                .into_iter()
-                .chain(notes::about(&settings, &hooks, request)),
-        );
+        plan.notes.extend(plugin_problems);
+        plan.notes.extend(notes::about(&source));
+        if request.as_team {
+            plan.add_failures(&source);
+        }
         Ok(plan)
     }
 
-    /// For a caller that has read the hooks already. It leaves out the notes on what does not move.
-    pub fn of_hooks(
-        project: &Path,
-        request: &Request,
-        settings: &Settings,
-        hooks: &[(&LoadedHook, &Program)],
-        chosen: Option<&Skips>,
-    ) -> Result<Self> {
-        let scope = request.scope;
-        let record = if request.as_team && scope == Scope::Project {
-            Record::default()
-        } else {
-            Record::read(project, scope)?
-        };
-        let stored = Skips::read(project, scope)?;
-        let skips = chosen.unwrap_or(&stored);
-        let plan = Self {
-            project: project.to_owned(),
-            scope,
-            ..Self::default()
-        };
-        let mut draft = Draft {
-            request,
-            settings,
-            hooks,
-            skips,
-            record,
-            local_guards: LocalGuards::read(project),
-            edits: Edits::default(),
-            plan,
-        };
-        for host in &request.hosts {
-            target::plan(*host, &mut draft)?;
+    /// For a caller that has read the hooks already. It lacks the notes on what does not move.
+    pub fn of_source(source: &Source, chosen: Option<&Skips>) -> Result<Self> {
+        let target = source.target();
+        let mut record = Record::default();
+        if !source.request.is_team_only() {
+            record = Record::read(target.env, target.project, target.scope)?;
         }
-        let Draft {
-            mut plan,
-            record,
-            local_guards,
-            edits,
-            ..
-        } = draft;
-        if request.as_team {
-            for host in &request.hosts {
-                plan.failures.extend(host.lone_markers(project, scope));
-                if scope == Scope::Project && plan.modes.iter().any(|it| it.0.id == host.table().id)
-                {
-                    plan.failures.extend(host.lone_marker_in_git(project));
-                }
-            }
+        let mut draft = Draft::new(target, record)?;
+        if let Some(chosen) = chosen {
+            draft.skips = chosen.clone();
         }
-        plan.finished(edits, record, &local_guards, &stored, skips)
+        for host in &source.request.hosts {
+            target::plan(*host, source, &mut draft)?;
+        }
+        draft.finish()
     }
 
-    pub(super) fn finished(
-        mut self,
-        mut edits: Edits,
-        mut record: Record,
-        local_guards: &LocalGuards,
-        stored: &Skips,
-        skips: &Skips,
-    ) -> Result<Self> {
-        let project = &self.project;
-        self.kept_folders = record
-            .folders
-            .iter()
-            .map(PathBuf::from)
-            .chain([project.clone(), places::home()])
-            .collect();
-        if !edits.is_empty() {
-            record
-                .folders
-                .retain(|folder| edits.fills(Path::new(folder)));
-            edits.store_privately(&Record::path(project, self.scope), record.bytes());
-            if self.scope == Scope::Project {
-                edits.store_privately(&LocalGuards::path(project), local_guards.bytes());
+    fn add_failures(&mut self, source: &Source) {
+        for host in &source.request.hosts {
+            self.failures.extend(host.hooks_turned_off(source.target()));
+            if self.modes.iter().any(|(it, _)| it.id == host.table().id) {
+                let in_git = host.hooks_turned_off_in_git(source.target());
+                self.failures.extend(in_git);
             }
         }
-        if skips.shared != stored.shared {
-            edits.store(
-                &ProjectConfig::shared_path(project),
-                skips.shared.bytes(),
-                Step::Entries,
-            )?;
-        }
-        if skips.personal != stored.personal {
-            edits.store_privately(
-                &ProjectConfig::personal_path(project, self.scope),
-                skips.personal.bytes(),
-            );
-        }
-        self.edits = edits.in_order();
-        Ok(self)
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Edit> {
@@ -231,13 +246,18 @@ impl Plan {
     }
 
     pub fn count(&self, outcome: Outcome) -> usize {
-        self.hooks
-            .iter()
-            .filter(|planned| planned.outcome == outcome)
-            .count()
+        let hooks = self.hooks.iter();
+        hooks.filter(|planned| planned.outcome == outcome).count()
     }
 
     pub fn shown(&self, path: &Path) -> String {
-        places::shown(path, &self.project)
+        self.base().shown(path)
+    }
+
+    pub fn base(&self) -> paths::Base<'_> {
+        paths::Base {
+            env: &self.env,
+            folder: &self.project,
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! What `undo` cannot work out from the files alone. It lives in the user's data folder, never in
 //! git.
 
+use crate::claude::Scope;
 use crate::compat::Subscriptions;
+use crate::env::Env;
 use crate::jsonc::{Document, Editor, Group, Unreadable};
-use crate::places::{self, Scope};
+use crate::sys;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -44,17 +46,17 @@ fn is_empty_folder(folder: &Path) -> bool {
 }
 
 impl Record {
-    pub fn path(project: &Path, scope: Scope) -> PathBuf {
+    pub fn path(env: &Env, project: &Path, scope: Scope) -> PathBuf {
         let name = if scope == Scope::User {
             "user".into()
         } else {
-            places::digest_path(project)
+            sys::digest_path(project)
         };
-        places::data_folder().join("undo").join(name + ".json")
+        env.data_folder().join("undo").join(name + ".json")
     }
 
-    pub fn read(project: &Path, scope: Scope) -> Result<Self, Unreadable> {
-        let path = Self::path(project, scope);
+    pub fn read(env: &Env, project: &Path, scope: Scope) -> Result<Self, Unreadable> {
+        let path = Self::path(env, project, scope);
         let Ok(bytes) = std::fs::read(&path) else {
             return Ok(Self::default());
         };
@@ -93,7 +95,7 @@ impl Record {
         let known = self.files.get(&key(&document.path));
         let original =
             known.and_then(|known| BASE64_STANDARD.decode(known.original.as_ref()?).ok());
-        if known.is_some_and(|known| known.written == places::digest(&document.bytes)) {
+        if known.is_some_and(|known| known.written == sys::digest(&document.bytes)) {
             return Ok(original);
         }
         if !document.hooks.iter().any(|raw| ours(&raw.into()))
@@ -156,7 +158,7 @@ impl Record {
             self.files.insert(
                 key(&after.path),
                 Replaced {
-                    written: places::digest(&after.bytes),
+                    written: sys::digest(&after.bytes),
                     original,
                     groups,
                 },

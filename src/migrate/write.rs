@@ -4,8 +4,7 @@ mod footprint;
 mod staging;
 
 use super::{Edit, Plan, Step};
-use crate::places;
-use crate::sys::{self, git};
+use crate::sys::{self, git, paths};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -35,7 +34,7 @@ pub fn apply(plan: &Plan) -> Result<()> {
             continue;
         }
         ensure!(
-            current == edit.before && places::real(&edit.path) == edit.real,
+            current == edit.before && paths::real(&edit.path) == edit.real,
             Changed(plan.shown(&edit.path))
         );
         pending.push(edit);
@@ -58,7 +57,7 @@ pub fn apply(plan: &Plan) -> Result<()> {
 fn lock_repository(plan: &Plan) -> Option<File> {
     let folder = git::root_of(&plan.project).unwrap_or(&plan.project);
     // A run holds the home folder's lock while it writes, and would wait for itself.
-    if places::is_home(folder) {
+    if plan.env.is_home(folder) {
         return None;
     }
     sys::lock_folder(folder)
@@ -66,7 +65,7 @@ fn lock_repository(plan: &Plan) -> Option<File> {
 
 fn write_all(edits: &[&Edit], plan: &Plan, new_folders: &mut Vec<PathBuf>) -> Result<()> {
     if edits.iter().any(|edit| edit.step == Step::Remember) {
-        sys::keep_out_of_git(&places::data_folder()).context("cannot write the undo record")?;
+        sys::keep_out_of_git(&plan.env.data_folder()).context("cannot write the undo record")?;
     }
     for edit in edits {
         staging::stage(edit, new_folders).with_context(|| cannot_write(edit, plan))?;

@@ -4,13 +4,13 @@ use super::Project;
 use super::text::{BOLD, CYAN, Columns, DIM, Page, RED, count, paint, style_of};
 use crate::compat::Outcome;
 use crate::migrate::Planned;
-use crate::places;
+use crate::sys::paths::Base;
 use crate::tables::Reason;
 use anstyle::Style;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-pub fn rows(page: &mut Page, projects: &[Project], base: &Path) {
+pub fn rows(page: &mut Page, projects: &[Project], base: Base) {
     let any_has_hooks = projects
         .iter()
         .filter_map(|project| project.plan.as_ref())
@@ -32,8 +32,8 @@ pub fn rows(page: &mut Page, projects: &[Project], base: &Path) {
     }
 }
 
-fn cells(project: &Project, base: &Path, any_has_hooks: bool) -> [String; 3] {
-    let name = places::shown(&project.path, base);
+fn cells(project: &Project, base: Base, any_has_hooks: bool) -> [String; 3] {
+    let name = base.shown(&project.path);
     let Some(plan) = &project.plan else {
         let message = project.error.as_ref().map(|error| error.message.clone());
         return [name, "error".into(), message.unwrap_or_default()];
@@ -74,7 +74,7 @@ struct Kind<'a> {
     wordings: BTreeMap<&'a Reason, String>,
 }
 
-pub fn gaps(page: &mut Page, projects: &[Project], base: &Path) {
+pub fn gaps(page: &mut Page, projects: &[Project], base: Base) {
     let kinds = gaps_by_kind(projects, base);
     if kinds.is_empty() {
         return;
@@ -106,10 +106,7 @@ pub fn gaps(page: &mut Page, projects: &[Project], base: &Path) {
     }
 }
 
-fn gaps_by_kind<'a>(
-    projects: &'a [Project],
-    base: &Path,
-) -> BTreeMap<(Subject, &'a str), Kind<'a>> {
+fn gaps_by_kind<'a>(projects: &'a [Project], base: Base) -> BTreeMap<(Subject, &'a str), Kind<'a>> {
     let mut kinds: BTreeMap<_, Kind> = BTreeMap::new();
     for plan in projects.iter().filter_map(|project| project.plan.as_ref()) {
         for planned in &plan.hooks {
@@ -131,13 +128,13 @@ fn gaps_by_kind<'a>(
             kind.projects.insert(&plan.project);
             kind.wordings
                 .entry(note)
-                .or_insert_with(|| places::shown(&plan.project, base));
+                .or_insert_with(|| base.shown(&plan.project));
         }
     }
     kinds
 }
 
-fn place_of(planned: &Planned, base: &Path) -> String {
+fn place_of(planned: &Planned, base: Base) -> String {
     let span = &planned.span;
-    format!("{}:{}", places::shown(&span.file, base), span.line)
+    format!("{}:{}", base.shown(&span.file), span.line)
 }

@@ -5,8 +5,9 @@ mod hunks;
 use super::mask::Masked;
 use super::text::{BOLD, CYAN, GREEN, Page, RED, paint};
 use crate::compat::ProjectConfig;
+use crate::env::PROGRAM;
 use crate::migrate::Edit;
-use crate::places::PROGRAM;
+use crate::sys::paths::Base;
 use anstyle::Style;
 pub use hunks::{Hunks, View};
 use std::collections::HashSet;
@@ -14,7 +15,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 /// With paths from `base`, to the file that is really written. Empty if only the mode changes.
-pub fn unified(edit: &Edit, base: &Path, view: View) -> Hunks {
+pub fn unified(edit: &Edit, base: Base, view: View) -> Hunks {
     let [before, after] = masked_sides(edit);
     let mut diff = hunks::between(&before, &after, view);
     if !diff.text.is_empty() {
@@ -26,7 +27,7 @@ pub fn unified(edit: &Edit, base: &Path, view: View) -> Hunks {
     diff
 }
 
-pub fn show(page: &mut Page, edit: &Edit, base: &Path) {
+pub fn show(page: &mut Page, edit: &Edit, base: Base) {
     page.gap();
     for (index, line) in unified(edit, base, View::Masked).text.lines().enumerate() {
         let style = match line.chars().next() {
@@ -78,13 +79,13 @@ fn text(bytes: Option<&[u8]>) -> String {
     }
 }
 
-fn path_from(base: &Path, edit: &Edit) -> PathBuf {
+fn path_from(base: Base, edit: &Edit) -> PathBuf {
     for path in [&edit.real, &edit.path] {
-        if let Ok(inside) = path.strip_prefix(base) {
+        if let Ok(inside) = path.strip_prefix(base.folder) {
             return inside.to_owned();
         }
     }
-    super::above(&edit.path, base).unwrap_or_else(|| edit.path.clone())
+    base.way_up(&edit.path).unwrap_or_else(|| edit.path.clone())
 }
 
 fn header_name(side: &str, path: &Path, exists: bool) -> String {

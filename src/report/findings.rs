@@ -1,20 +1,20 @@
 //! What `doctor` found, for a terminal and as JSON.
 
 use super::excerpt::Excerpts;
-use super::sarif::{Alert, Level};
+use super::sarif::Alert;
 use super::text::{BOLD, CYAN, Columns, DIM, Page, RED, YELLOW, clipped, count, paint, safe};
-use crate::doctor::{Finding, Live};
+use crate::compat::{Finding, Level};
+use crate::doctor::Live;
 use crate::jsonc::Span;
-use crate::places;
+use crate::sys::paths::Base;
 use anstyle::Style;
 use serde_json::{Value, json};
-use std::path::Path;
 
-fn place(span: &Span, project: &Path) -> String {
-    format!("{}:{}", places::shown(&span.file, project), span.line)
+fn place(span: &Span, project: Base) -> String {
+    format!("{}:{}", project.shown(&span.file), span.line)
 }
 
-pub fn text(findings: &[Finding], project: &Path) -> Page {
+pub fn text(findings: &[Finding], project: Base) -> Page {
     let mut page = Page::default();
     let mut excerpts = Excerpts::default();
     for of_stage in findings.chunk_by(|a, b| a.stage == b.stage) {
@@ -61,7 +61,7 @@ pub fn summary(findings: &[Finding], silenced: usize) -> String {
     )
 }
 
-fn live_cells(hook: &Live, project: &Path) -> [String; 5] {
+fn live_cells(hook: &Live, project: Base) -> [String; 5] {
     let how = if hook.is_bridged {
         "through the bridge"
     } else {
@@ -76,7 +76,7 @@ fn live_cells(hook: &Live, project: &Path) -> [String; 5] {
     ]
 }
 
-pub fn live(page: &mut Page, hooks: &[Live], project: &Path) {
+pub fn live(page: &mut Page, hooks: &[Live], project: Base) {
     for of_host in hooks.chunk_by(|a, b| a.host == b.host) {
         page.gap();
         page.line(BOLD, format!("Live in {}", of_host[0].host));
@@ -96,13 +96,13 @@ pub fn live(page: &mut Page, hooks: &[Live], project: &Path) {
     }
 }
 
-pub fn json(findings: &[Finding], project: &Path) -> Value {
+pub fn json(findings: &[Finding], project: Base) -> Value {
     let mut entries = Vec::new();
     for finding in findings {
         entries.push(json!({
             "rule": finding.rule,
             "severity": finding.level,
-            "file": places::shown(&finding.span.file, project),
+            "file": project.shown(&finding.span.file),
             "line": finding.span.line,
             "message": finding.message,
             "help": finding.help,

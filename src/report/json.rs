@@ -1,7 +1,7 @@
 //! A run's projects as one JSON document. `docs/commands.md` describes it.
 
+use super::Project;
 use super::diff::{self, View};
-use super::{Project, name_from};
 use crate::migrate::{Edit, Plan, Planned};
 use crate::tables::Reason;
 use serde::{Serialize, Serializer};
@@ -59,8 +59,8 @@ fn hook(plan: &Plan, planned: &Planned) -> Value {
 
 fn change(plan: &Plan, edit: &Edit) -> Value {
     json!({
-        "file": name_from(&plan.project, &edit.path),
+        "file": plan.shown(&edit.path),
         "real_path": edit.real.to_string_lossy(),
-        "diff": diff::unified(edit, &plan.project, View::Masked).text,
+        "diff": diff::unified(edit, plan.base(), View::Masked).text,
     })
 }

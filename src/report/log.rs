@@ -2,9 +2,8 @@
 
 use super::text::{CYAN, DIM, GREEN, Page, RED, YELLOW, paint, safe};
 use crate::bridge::log::{Effect, Entry, HookEntry};
-use crate::places;
+use crate::sys::paths::Base;
 use anstyle::Style;
-use std::path::Path;
 
 pub fn style_of(effect: Effect) -> Style {
     match effect {
@@ -15,16 +14,16 @@ pub fn style_of(effect: Effect) -> Style {
     }
 }
 
-pub fn hook_name(hook: &HookEntry, project: &Path) -> String {
+pub fn hook_name(hook: &HookEntry, project: Base) -> String {
     format!(
         "{} ({}:{})",
         hook.script,
-        places::shown(&hook.file, project),
+        project.shown(&hook.file),
         hook.line
     )
 }
 
-pub fn entries(entries: &[Entry], project: &Path) -> Page {
+pub fn entries(entries: &[Entry], project: Base) -> Page {
     let zone = jiff::tz::TimeZone::system();
     let mut page = Page::default();
     for entry in entries {

@@ -4,13 +4,12 @@
 //! private files, and with them whatever would do harm without them.
 
 use super::diff::{self, View};
-use super::name_from;
 use super::text::count;
-use crate::host;
+use crate::claude::Scope;
+use crate::host::{self, Target};
 use crate::migrate::{Edit, Plan, Step};
-use crate::places::Scope;
 use crate::sys::git;
-use std::path::Path;
+use crate::sys::paths::Base;
 
 #[derive(Default)]
 pub struct Patch {
@@ -21,16 +20,16 @@ pub struct Patch {
 }
 
 impl Patch {
-    pub fn of(plans: &[&Plan], base: &Path, is_undo: bool) -> Self {
+    pub fn of(plans: &[&Plan], base: Base, is_undo: bool) -> Self {
         let mut patch = Self::default();
         // Git takes no path that leads upwards.
         let mut edits = plans.iter().flat_map(|plan| plan.changes());
         let mut start = base;
-        if edits.any(|edit| super::above(&edit.real, base).is_some()) {
-            start = git::root_of(base).unwrap_or(base);
+        if edits.any(|edit| base.way_up(&edit.real).is_some()) {
+            start.folder = git::root_of(base.folder).unwrap_or(base.folder);
             patch.warnings.push(format!(
                 "The patch's paths start at the repository's root. Apply it in {}.",
-                start.display()
+                start.folder.display()
             ));
         }
         for plan in plans {
@@ -39,11 +38,11 @@ impl Patch {
         patch
     }
 
-    fn add(&mut self, plan: &Plan, base: &Path, is_undo: bool) {
+    fn add(&mut self, plan: &Plan, base: Base, is_undo: bool) {
         let mut included = Vec::new();
         let mut lacks_entries = false;
         for edit in plan.changes() {
-            let file = name_from(base, &edit.path);
+            let file = base.shown(&edit.path);
             let Some(cause) = cause_to_leave_out(edit, plan) else {
                 included.push(edit);
                 continue;
@@ -64,7 +63,7 @@ impl Patch {
         }
 
         for edit in included {
-            let file = name_from(base, &edit.path);
+            let file = base.shown(&edit.path);
             if lacks_entries && edit.step == Step::Mark {
                 self.warnings.push(format!(
                     "The marker in {file} would turn hooks off without its entries, so the patch leaves it out."
@@ -86,7 +85,7 @@ impl Patch {
 fn cause_to_leave_out(edit: &Edit, plan: &Plan) -> Option<&'static str> {
     let root = git::root_of(&plan.project).unwrap_or(&plan.project);
     let before = edit.before.as_deref().unwrap_or_default();
-    if plan.scope == Scope::User || edit.is_personal() {
+    if plan.scope == Scope::User || edit.is_personal(&plan.env) {
         Some("is personal")
     } else if !edit.real.starts_with(root) {
         Some("leads out of the project")
@@ -102,10 +101,15 @@ fn cause_to_leave_out(edit: &Edit, plan: &Plan) -> Option<&'static str> {
 /// Whether the file is beside the entries of a host that markers turn away from Claude's files.
 fn serves_markers(edit: &Edit, plan: &Plan) -> bool {
     let root = git::root_of(&plan.project).unwrap_or(&plan.project);
-    for host in host::ALL.iter().map(|host| host.table()) {
-        for folder in [&plan.project, root] {
-            let entries_file = host.entries_file(folder, plan.scope);
-            if host.loads_claude_files() && entries_file.parent() == edit.path.parent() {
+    let (env, scope) = (&plan.env, plan.scope);
+    for host in host::ALL {
+        for project in [&plan.project, root] {
+            let entries_file = host.entries_file(Target {
+                env,
+                project,
+                scope,
+            });
+            if host.table().loads_claude_files && entries_file.parent() == edit.path.parent() {
                 return true;
             }
         }

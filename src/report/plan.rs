@@ -1,10 +1,11 @@
 //! One project's plan, for a terminal.
 
 use super::text::{BOLD, CYAN, Columns, DIM, Page, RED, clipped, count, paint, style_of};
+use crate::claude::Scope;
 use crate::compat::Outcome;
+use crate::env::PROGRAM;
 use crate::host::entries::Mode;
 use crate::migrate::{Plan, Planned};
-use crate::places::{PROGRAM, Scope};
 use crate::tables::claude::GUARD_LOST;
 use crate::tables::{CLAUDE, HostTable, Reason};
 use anstyle::Style;
@@ -137,7 +138,7 @@ pub fn next_steps(page: &mut Page, plans: &[&Plan]) {
     let folder = if is_project {
         format!("{}/", CLAUDE.files.folder)
     } else {
-        first.shown(&crate::claude::Settings::user_file())
+        first.shown(&crate::claude::Settings::user_file(&first.env))
     };
     steps.push(if has_bridge {
         format!("Keep editing hooks in {folder}. The bridge reads them there.")
@@ -161,7 +162,7 @@ fn commit_step(plans: &[&Plan]) -> Option<String> {
     let [plan] = plans else {
         return Some("In each repository, commit the changed files together.".into());
     };
-    let shared = plan.changes().filter(|edit| !edit.is_personal());
+    let shared = plan.changes().filter(|edit| !edit.is_personal(&plan.env));
     let files: Vec<_> = shared.map(|edit| plan.shown(&edit.real)).collect();
     match files.as_slice() {
         [] => None,

@@ -1,24 +1,16 @@
 //! SARIF 2.1.0, for code scanning.
 
-use super::{Project, name_from};
-use crate::compat::Outcome;
+use super::Project;
+use crate::compat::{Level, Outcome};
+use crate::env::PROGRAM;
 use crate::jsonc::Span;
 use crate::migrate::Planned;
-use crate::places::PROGRAM;
 use crate::tables::Reason;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::Path;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Error,
-    Warning,
-    Note,
-}
 
 pub struct Alert {
     pub rule: &'static str,
@@ -123,7 +115,7 @@ pub fn alerts_of(projects: &[Project], flags_changes: bool) -> Vec<Alert> {
             continue;
         }
         for edit in plan.changes() {
-            let file = name_from(&plan.project, &edit.path);
+            let file = plan.shown(&edit.path);
             alerts.push(Alert {
                 rule: "out-of-date",
                 level: Level::Error,

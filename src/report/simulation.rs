@@ -2,11 +2,11 @@
 
 use super::log::{hook_name, style_of};
 use super::text::{BOLD, Columns, DIM, Page, clipped};
-use crate::simulate::Hearing;
+use crate::simulate::Simulation;
+use crate::sys::paths::Base;
 use anstyle::Style;
-use std::path::Path;
 
-pub fn rows(results: &[Hearing], project: &Path) -> Page {
+pub fn rows(results: &[Simulation], project: Base) -> Page {
     let rows: Vec<_> = results
         .iter()
         .map(|result| cells(result, project))
@@ -20,7 +20,7 @@ pub fn rows(results: &[Hearing], project: &Path) -> Page {
     page
 }
 
-fn cells(result: &Hearing, project: &Path) -> [String; 5] {
+fn cells(result: &Simulation, project: Base) -> [String; 5] {
     let mut deciders = result.deciders();
     let first = deciders
         .next()

@@ -5,7 +5,7 @@ use crate::tables::{CLAUDE, Event, Gap, HostTable, fill};
 use std::fmt::Write;
 
 pub fn markdown() -> String {
-    let tables: Vec<&HostTable> = host::ALL.iter().map(|host| host.table()).collect();
+    let tables: Vec<&HostTable> = host::tables().collect();
     let versions: Vec<_> = tables
         .iter()
         .map(|host| format!("{} {}", host.title, host.version))
@@ -43,9 +43,9 @@ fn events_table(page: &mut String, hosts: &[&HostTable]) {
     for event in Event::all() {
         let mut cells = vec![format!("`{}`", event.name())];
         for host in hosts {
-            cells.push(code_list(host.moments_of(event).map(|row| row.host)));
+            cells.push(code_list(host.rows_for(event).map(|row| row.host)));
         }
-        cells.push(event.facts().instead.to_owned());
+        cells.push(event.facts().instead.unwrap_or_default().to_owned());
         add_row(page, &cells);
     }
 }
@@ -85,7 +85,7 @@ fn gaps_table(page: &mut String, title: &str, gaps: &[&Gap]) {
             format!("`{}`", gap.id),
             conditions(gap),
             fill(gap.why, &[("host", "the host")]),
-            gap.fix.to_owned(),
+            gap.fix.unwrap_or_default().to_owned(),
         ];
         add_row(page, &cells);
     }
@@ -103,13 +103,11 @@ fn conditions(gap: &Gap) -> String {
             .map(|choices| choices.split('|').next().unwrap_or_default());
         parts.push(format!("scripts that mention {}", code_list(texts)));
     }
-    if !gap.when_key.is_empty() {
-        parts.push(format!("hooks with `{}`", gap.when_key));
+    if let Some(key) = gap.when_key {
+        parts.push(format!("hooks with `{key}`"));
     }
-    if !gap.when_value.is_empty() {
-        parts.push(format!("matching `{}`", gap.when_value));
-    } else if !gap.when_named.is_empty() {
-        parts.push(format!("matching `{}`", gap.when_named));
+    if let Some(value) = gap.when_value.or(gap.when_named) {
+        parts.push(format!("matching `{value}`"));
     }
     if gap.when_narrowed {
         parts.push("with a matcher".to_owned());

@@ -1,45 +1,43 @@
 //! An event as Claude Code would handle it.
 
-use super::Hearing;
-use crate::bridge::{Launcher, Run, SessionHook, Taken, run_and_combine, select};
-use crate::claude::{Action, Dialect, HookEvent, LoadedHook, Settings, Surroundings};
-use crate::places::{self, Scope};
+use super::{Scene, Simulation, TEST_VARIABLE};
+use crate::bridge::{Launcher, Run, Runner, SessionHook, Taken, select};
+use crate::claude::{Action, Dialect, LoadedHook, Scope, Settings, Surroundings, UserSettings};
+use crate::jsonc::Unreadable;
+use crate::sys::{OrLog, paths};
 use crate::tables::CLAUDE;
-use std::path::Path;
 
 const SESSION_ID: &str = "hookmigrate-test";
 
-pub fn hear(moment: &HookEvent, project: &Path, scratch: &Path) -> Hearing {
-    let (settings, unreadable) = Settings::load_what_can_be(Some(project));
-    let managed = settings.managed.iter().flat_map(|layer| layer.sources());
-    let sources = [Scope::User, Scope::Project]
-        .into_iter()
-        .flat_map(|scope| settings.sources(scope).0)
-        .chain(managed);
-    let sound: Vec<LoadedHook> = sources
-        .filter(|source| source.fault.is_none() && source.hook.event() == Some(moment.event))
-        .collect();
-    let disabled = settings.disabled().map(|(_, reason)| reason.why);
-    let loaded = sound
-        .iter()
-        .filter(|source| source.rejection.is_none() && disabled.is_none())
-        .map(|source| SessionHook {
-            hook: source.hook.clone(),
-            launcher: 0,
-        });
-    let launchers = [Launcher::of(&settings)];
-    let (in_model, chosen): (Vec<_>, Vec<_>) = select(
-        loaded.collect(),
+pub(super) fn simulate(scene: &Scene) -> Simulation {
+    let Scene {
+        env,
+        event,
+        project,
+        scratch,
+    } = *scene;
+    let user = UserSettings::read(env);
+    let (settings, unreadable) = Settings::load_what_can_be(&user, Some(project));
+    let sound = sound_hooks(&settings, scene);
+    let mut candidates = Vec::new();
+    for loaded in &sound {
+        if loaded.rejection.is_none() && settings.disabled().is_none() {
+            let hook = loaded.hook.clone();
+            candidates.push(SessionHook { hook, launcher: 0 });
+        }
+    }
+    let launchers = [Launcher::of(&settings).with_variable(TEST_VARIABLE, scratch)];
+    let selected = select(
+        env,
+        candidates,
         &launchers,
-        moment,
+        event,
         project,
         &mut Taken::default(),
-    )
-    .into_iter()
-    .partition(|chosen| matches!(chosen.hook.handler.action, Action::InClaude(_)));
+    );
 
     let transcript = scratch.join("transcript.jsonl");
-    std::fs::write(&transcript, "").ok();
+    std::fs::write(&transcript, "").or_log("write an empty transcript");
     let around = Surroundings {
         session_id: SESSION_ID,
         transcript: &transcript,
@@ -47,40 +45,69 @@ pub fn hear(moment: &HookEvent, project: &Path, scratch: &Path) -> Hearing {
         permission_mode: "default",
         extra: &[],
     };
-    let input = moment.payload(&around, moment.views.first());
-    let runs: Vec<_> = chosen
-        .iter()
-        .filter(|chosen| !chosen.hook.handler.is_async)
-        .map(|chosen| Run {
-            hook: &chosen.hook,
-            launcher: chosen.launcher,
-            cwd: project.to_owned(),
-            input: &input,
-            view: 0,
-        })
-        .collect();
-    let heard = run_and_combine(&runs, moment.event, Dialect::Claude, SESSION_ID, scratch);
-
-    let rejected = sound
-        .iter()
-        .find_map(|source| Some((&source.hook.span.file, &source.rejection.as_ref()?.1)));
-    let rejected = rejected.or(unreadable
-        .first()
-        .map(|error| (&error.span.file, &error.cause)));
-    let skip_reason = disabled
-        .or(rejected
-            .map(|(file, cause)| format!("it rejects {}: {cause}", places::shown(file, project))))
-        .or(in_model.first().map(|chosen| {
-            format!(
+    let input = event.payload(&around, event.views.first());
+    let mut skip_reason = why_not_loaded(&settings, &sound, &unreadable, scene);
+    let mut runs = Vec::new();
+    for selected in &selected {
+        let hook = &selected.hook;
+        if matches!(hook.handler.action, Action::InClaude(_)) {
+            skip_reason.get_or_insert(format!(
                 "a `{}` hook would be asked too, which only Claude Code can run",
-                chosen.hook.label
-            )
-        }));
-    Hearing::of(
+                hook.label
+            ));
+        } else if !hook.handler.is_async {
+            runs.push(Run {
+                hook,
+                launcher: selected.launcher,
+                cwd: project.to_owned(),
+                input: &input,
+                view: 0,
+            });
+        }
+    }
+    let runner = Runner {
+        env,
+        session_id: SESSION_ID,
+        session_folder: scratch,
+    };
+    let results = runner.run_and_combine(&runs, event.kind, Dialect::Claude);
+    Simulation::of(
         CLAUDE.title,
-        moment,
-        heard.verdict,
-        heard.entries,
+        event,
+        results.verdict,
+        results.entries,
         skip_reason,
     )
+}
+
+/// The hooks of every layer for this event that have nothing wrong in their entry.
+fn sound_hooks(settings: &Settings, scene: &Scene) -> Vec<LoadedHook> {
+    let mut hooks = settings.hooks(Scope::User).0;
+    hooks.extend(settings.hooks(Scope::Project).0);
+    if let Some(managed) = &settings.managed {
+        hooks.extend(managed.hooks());
+    }
+    hooks.retain(|it| it.dead_reason.is_none() && it.hook.event() == Some(scene.event.kind));
+    hooks
+}
+
+fn why_not_loaded(
+    settings: &Settings,
+    hooks: &[LoadedHook],
+    unreadable: &[Unreadable],
+    scene: &Scene,
+) -> Option<String> {
+    if let Some((_, reason)) = settings.disabled() {
+        return Some(reason.why);
+    }
+    let mut rejected = Vec::new();
+    for loaded in hooks {
+        if let Some(rejection) = &loaded.rejection {
+            rejected.push((&loaded.hook.span.file, &rejection.cause));
+        }
+    }
+    rejected.extend(unreadable.iter().map(|it| (&it.span.file, &it.cause)));
+    let (file, cause) = rejected.first()?;
+    let file = paths::shown(scene.env, file, scene.project);
+    Some(format!("it rejects {file}: {cause}"))
 }

@@ -1,45 +1,34 @@
-//! An event as a host would handle it: its own payload, through the entries in its settings, by its rules.
+//! An event as a host would handle it: in its own payload, through the entries in its settings.
 
-use super::Hearing;
-use crate::bridge::log::{self, Effect, HookEntry, Log};
-use crate::claude::{self, Decision, HookEvent, Verdict};
+use super::{Scene, Simulation, TEST_VARIABLE};
+use crate::bridge;
+use crate::bridge::log::{self, Effect, Entry, HookEntry, Log};
+use crate::claude::{self, Decision, Verdict};
+use crate::env::{PROGRAM, STATE_VARIABLE};
 use crate::host::entries::{self, Mode};
-use crate::host::{self, Host, Payload, Trust};
+use crate::host::{self, EventEnvelope, Host, NOBODY_TO_ASK, Payload, Setup, Trust};
 use crate::jsonc::RawHook;
-use crate::places;
-use crate::sys::{self, Job};
+use crate::sys::{self, Job, paths};
 use std::collections::HashSet;
-use std::path::Path;
 use std::time::Duration;
 
 #[derive(Default)]
-struct HookResults {
+struct HostResults {
     verdict: Verdict,
     hooks: Vec<HookEntry>,
     skip_reason: Option<String>,
 }
 
-pub fn hear(host: &dyn Host, moment: &HookEvent, project: &Path, scratch: &Path) -> Hearing {
-    let (table, setup, trust) = (host.table(), host.setup(project), host.trust(project));
-    let running: Vec<_> = setup.running(table, trust).collect();
-    let mut heard = None;
-    for payload in host.stage(moment, project, scratch) {
-        heard = Some(send(
-            host,
-            &payload,
-            &running,
-            setup.runs_in_turn,
-            project,
-            scratch,
-        ));
+pub(super) fn simulate(host: &dyn Host, scene: &Scene) -> Simulation {
+    let (table, env, project) = (host.table(), scene.env, scene.project);
+    let (setup, trust) = (host.setup(env, project), host.trust(env, project));
+    let running = setup.running(table, trust);
+    let mut last = None;
+    for payload in host.payloads_for(env, scene.event, project, scene.scratch) {
+        last = Some(send(host, &payload, &running, scene));
     }
-    let Some(HookResults {
-        verdict,
-        mut hooks,
-        skip_reason,
-    }) = heard
-    else {
-        return Hearing {
+    let Some(mut results) = last else {
+        return Simulation {
             host: table.title,
             effect: None,
             why: "it has no such tool or moment".into(),
@@ -48,102 +37,141 @@ pub fn hear(host: &dyn Host, moment: &HookEvent, project: &Path, scratch: &Path)
         };
     };
 
-    // The bridge has logged which of the hooks behind its entry did what.
-    let logged = Log::named(scratch, &log::name_for(project))
-        .reader()
-        .read_on()
-        .into_iter()
-        .filter(|entry| entry.event == moment.event.name());
-    let bridged: Vec<_> = logged.flat_map(|entry| entry.hooks).collect();
-    hooks.retain(|hook| {
-        hook.script != places::PROGRAM || hook.verdict != Effect::Allowed && bridged.is_empty()
-    });
-    hooks.extend(bridged);
-
-    let bad_file = setup
-        .bad_file()
-        .map(|span| format!("it cannot load {}", places::shown(&span.file, project)));
-    let skip_reason = skip_reason
-        .or((trust == Trust::Untrusted).then(|| "it does not trust this folder".into()))
-        .or(setup
-            .all_off
-            .as_ref()
-            .map(|_| "its hooks are turned off".into()))
-        .or(setup
-            .ignores_project
-            .then(|| "it loads a project's hooks only in a git repository".into()))
-        .or(bad_file.filter(|_| hooks.is_empty()))
-        .or((running.is_empty()).then(|| {
-            format!(
-                "it has no hooks here; see `{} --to {}`",
-                places::PROGRAM,
-                table.id
-            )
-        }));
-    Hearing::of(table.title, moment, verdict, hooks, skip_reason)
+    add_bridged_hooks(&mut results, scene);
+    // A real session may have someone to ask, so the question is what `test` reports.
+    if let Decision::Block(reason) = &results.verdict.decision
+        && let Some(question) = reason.strip_prefix(NOBODY_TO_ASK)
+    {
+        results.verdict.decision = Decision::Ask(question.to_owned());
+    }
+    if results.skip_reason.is_none() {
+        results.skip_reason = why_not_loaded(host, &setup, trust, &results, scene);
+    }
+    let (verdict, hooks) = (results.verdict, results.hooks);
+    Simulation::of(
+        table.title,
+        scene.event,
+        verdict,
+        hooks,
+        results.skip_reason,
+    )
 }
 
-fn send(
-    host: &dyn Host,
-    payload: &Payload,
-    running: &[&RawHook],
-    in_turn: bool,
-    project: &Path,
-    scratch: &Path,
-) -> HookResults {
-    let (mut heard, mut seen) = (HookResults::default(), HashSet::new());
-    let Ok(envelope) = host.envelope(payload) else {
-        return heard;
-    };
-    let input = serde_json::to_vec(&payload.0).unwrap_or_default();
-    let is_due = |hook: &&&RawHook| {
-        host.table().own_event(&hook.event) == Some(&envelope.event)
-            && host.matches(hook.matcher(), &envelope.event, &envelope.subject)
-    };
-    let due: Vec<_> = running
-        .iter()
-        .filter(is_due)
-        .filter(|hook| seen.insert((host::name_of(hook), hook.command())))
-        .collect();
-
-    for batch in due.chunks(if in_turn { 1 } else { usize::MAX }) {
-        let mut started = Vec::new();
-        let mut job = |hook: &&&RawHook| match host.launch(hook, project) {
-            Ok((mut command, timeout)) => {
-                command.env(places::STATE_VARIABLE, scratch);
-                started.push((**hook).clone());
-                Some(Job {
-                    command,
-                    input: &input,
-                    timeout,
-                })
-            }
-            Err(cause) => {
-                heard.skip_reason = Some(format!(
-                    "it skips the hook at {}:{}: {cause}",
-                    places::shown(&hook.span.file, project),
-                    hook.span.line
-                ));
-                None
-            }
-        };
-        let finished = sys::run_all(batch.iter().filter_map(&mut job).collect());
-        for (hook, finished) in started.iter().zip(finished) {
-            let verdict = host.hear(&envelope.event, &finished);
-            let is_bridge = entries::mode_of(&hook.handler) == Some(Mode::Bridge);
-            let label = if is_bridge {
-                places::PROGRAM.into()
-            } else {
-                claude::label(&hook.handler)
-            };
-            heard
-                .hooks
-                .push(HookEntry::at(&hook.span, label, &finished, &verdict));
-            heard.verdict.absorb(verdict);
+/// The bridge has logged which of the hooks behind its entry did what.
+fn add_bridged_hooks(results: &mut HostResults, scene: &Scene) {
+    let log = Log::named(scene.scratch, &log::name_for(scene.project));
+    let mut bridged = Vec::new();
+    for Entry { event, hooks, .. } in log.reader().read_on() {
+        if event == scene.event.kind.name() {
+            bridged.extend(hooks);
         }
-        if matches!(heard.verdict.decision, Decision::Block(_)) {
+    }
+    // Our entry is worth naming only if it decided something by itself.
+    results.hooks.retain(|hook| {
+        hook.script != PROGRAM || (hook.verdict != Effect::Allowed && bridged.is_empty())
+    });
+    results.hooks.extend(bridged);
+}
+
+fn why_not_loaded(
+    host: &dyn Host,
+    setup: &Setup,
+    trust: Trust,
+    results: &HostResults,
+    scene: &Scene,
+) -> Option<String> {
+    if trust == Trust::Untrusted {
+        return Some("it does not trust this folder".into());
+    }
+    if setup.all_off.is_some() {
+        return Some("its hooks are turned off".into());
+    }
+    if setup.ignores_project {
+        return Some("it loads a project's hooks only in a git repository".into());
+    }
+    if let Some(span) = setup.bad_file()
+        && results.hooks.is_empty()
+    {
+        let file = paths::shown(scene.env, &span.file, scene.project);
+        return Some(format!("it cannot load {file}"));
+    }
+    if setup.running(host.table(), trust).is_empty() {
+        let id = host.table().id;
+        return Some(format!("it has no hooks here; see `{PROGRAM} --to {id}`"));
+    }
+    None
+}
+
+fn send(host: &dyn Host, payload: &Payload, running: &[&RawHook], scene: &Scene) -> HostResults {
+    let mut results = HostResults::default();
+    let Ok(envelope) = host.envelope(scene.env, payload) else {
+        return results;
+    };
+    bridge::mark_started(scene.scratch, host.table(), &envelope);
+    let input = serde_json::to_vec(&payload.0).unwrap_or_default();
+    let due = due_hooks(host, &envelope, running);
+    let at_once = if host.runs_hooks_in_turn() {
+        1
+    } else {
+        usize::MAX
+    };
+    for batch in due.chunks(at_once) {
+        let (mut started, mut jobs) = (Vec::new(), Vec::new());
+        for hook in batch {
+            match host.command_for(scene.env, hook, scene.project) {
+                Ok(mut command) => {
+                    command.env(STATE_VARIABLE, scene.scratch);
+                    command.env(TEST_VARIABLE, scene.scratch);
+                    started.push(*hook);
+                    jobs.push(Job {
+                        command,
+                        input: &input,
+                        timeout: host.table().timeout_of(hook),
+                    });
+                }
+                Err(cause) => {
+                    let file = paths::shown(scene.env, &hook.span.file, scene.project);
+                    let line = hook.span.line;
+                    results.skip_reason =
+                        Some(format!("it skips the hook at {file}:{line}: {cause}"));
+                }
+            }
+        }
+        for (hook, output) in started.iter().zip(sys::run_all(jobs)) {
+            let verdict = host.verdict_of(&envelope.event, &output);
+            let entry = HookEntry::at(&hook.span, label(hook), &output, &verdict);
+            results.hooks.push(entry);
+            results.verdict.absorb(verdict);
+        }
+        if matches!(results.verdict.decision, Decision::Block(_)) {
             break;
         }
     }
-    heard
+    results
+}
+
+/// The hosts start identical handlers once.
+fn due_hooks<'a>(
+    host: &dyn Host,
+    envelope: &EventEnvelope,
+    running: &[&'a RawHook],
+) -> Vec<&'a RawHook> {
+    let (mut due, mut seen) = (Vec::new(), HashSet::new());
+    for hook in running {
+        if host.table().own_event(&hook.event) == Some(&envelope.event)
+            && host.matches(hook.matcher(), &envelope.event, &envelope.subject)
+            && seen.insert((host::name_of(hook), hook.command()))
+        {
+            due.push(*hook);
+        }
+    }
+    due
+}
+
+fn label(hook: &RawHook) -> String {
+    if entries::mode_of(&hook.handler) == Some(Mode::Bridge) {
+        PROGRAM.into()
+    } else {
+        claude::label(&hook.handler)
+    }
 }

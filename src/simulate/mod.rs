@@ -1,94 +1,80 @@
-//! Sends a made-up event through the hooks as each host would. The hooks run; the tool never does.
+//! Sends a synthetic event through the hooks as each host would. The hooks run; the tool does not.
 
 mod in_claude;
 mod in_host;
 mod synthetic_event;
 
-pub use synthetic_event::moment;
+pub use synthetic_event::synthetic_event;
 
 use crate::bridge::log::{Effect, HookEntry};
 use crate::claude::{Decision, HookEvent, Verdict};
+use crate::env::Env;
 use crate::host::Host;
 use anyhow::Result;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+/// Set for hooks, so that they can tell a test from a real call.
+const TEST_VARIABLE: &str = "HOOKMIGRATE_REHEARSAL";
+
 /// What one host's hooks made of the event.
-pub struct Hearing {
+pub struct Simulation {
     pub host: &'static str,
-    /// `None` if the host has no such tool or moment.
+    /// `None` if the host has no such tool or event.
     pub effect: Option<Effect>,
     pub why: String,
     pub hooks: Vec<HookEntry>,
     pub took: Duration,
 }
 
-/// One host after another, since hooks may have side effects that would trip over each other.
-pub fn rehearse(
-    moment: &HookEvent,
-    project: &Path,
-    hosts: &[&'static dyn Host],
-) -> Result<Vec<Hearing>> {
-    let timed = |hear: &dyn Fn(&Path) -> Hearing| {
-        let (scratch, started) = (tempfile::tempdir()?, Instant::now());
-        let hearing = hear(scratch.path());
-        Ok(Hearing {
-            took: started.elapsed(),
-            ..hearing
-        })
-    };
-    let in_hosts = hosts
-        .iter()
-        .map(|host| timed(&|scratch| in_host::hear(*host, moment, project, scratch)));
-    std::iter::once(timed(&|scratch| in_claude::hear(moment, project, scratch)))
-        .chain(in_hosts)
-        .collect()
+/// Where and with what an event is simulated.
+struct Scene<'a> {
+    env: &'a Env,
+    event: &'a HookEvent,
+    project: &'a Path,
+    /// An empty folder for this host's run alone.
+    scratch: &'a Path,
 }
 
-impl Hearing {
+/// Claude Code first. One host after another, since hooks' side effects could collide.
+pub fn simulate(
+    env: &Env,
+    event: &HookEvent,
+    project: &Path,
+    hosts: &[&'static dyn Host],
+) -> Result<Vec<Simulation>> {
+    let mut simulations = Vec::new();
+    for host in std::iter::once(None).chain(hosts.iter().map(Some)) {
+        let (scratch, started) = (tempfile::tempdir()?, Instant::now());
+        let scene = Scene {
+            env,
+            event,
+            project,
+            scratch: scratch.path(),
+        };
+        let mut simulation = match host {
+            None => in_claude::simulate(&scene),
+            Some(host) => in_host::simulate(*host, &scene),
+        };
+        simulation.took = started.elapsed();
+        simulations.push(simulation);
+    }
+    Ok(simulations)
+}
+
+impl Simulation {
     /// `skip_reason` says why hooks may not have run.
     fn of(
         host: &'static str,
-        moment: &HookEvent,
+        event: &HookEvent,
         verdict: Verdict,
         hooks: Vec<HookEntry>,
         skip_reason: Option<String>,
     ) -> Self {
-        let can_block = moment.event.facts().blocks;
-        let (effect, said) = match verdict.decision {
-            Decision::Block(reason) if can_block => (Effect::Blocked, reason),
-            Decision::Ask(reason) if can_block => (Effect::Asked, reason),
-            Decision::Block(reason) | Decision::Ask(reason) => (Effect::Allowed, reason),
-            Decision::Pass => match verdict.updated_input {
-                Some(input) => (
-                    Effect::Rewritten,
-                    serde_json::Value::from(input).to_string(),
-                ),
-                None => (
-                    Effect::Allowed,
-                    verdict
-                        .messages
-                        .into_iter()
-                        .chain(verdict.context)
-                        .collect::<Vec<_>>()
-                        .join(" "),
-                ),
-            },
-        };
-        let fallback = match hooks.iter().find(|hook| hook.verdict == Effect::Failed) {
-            Some(HookEntry {
-                script,
-                exit_code: Some(status),
-                ..
-            }) => format!("{script} failed with status {status}"),
-            Some(HookEntry { script, .. }) => format!("{script} failed, or timed out"),
-            None if hooks.is_empty() => "no hook matched".into(),
-            None => "no hook objected".into(),
-        };
-        let why = Some(said)
-            .filter(|said| !said.is_empty())
-            .or(skip_reason)
-            .unwrap_or(fallback);
+        let (effect, mut why) = effect_of(verdict, event.kind.facts().blocks);
+        if why.is_empty() {
+            why = skip_reason.unwrap_or_else(|| why_nothing_happened(&hooks));
+        }
         Self {
             host,
             effect: Some(effect),
@@ -103,5 +89,35 @@ impl Hearing {
         self.hooks.iter().filter(|hook| {
             self.effect == Some(Effect::Allowed) || Some(hook.verdict) == self.effect
         })
+    }
+}
+
+/// With what the hooks said.
+fn effect_of(verdict: Verdict, can_block: bool) -> (Effect, String) {
+    match (verdict.decision, verdict.updated_input) {
+        (Decision::Block(reason), _) if can_block => (Effect::Blocked, reason),
+        (Decision::Ask(reason), _) if can_block => (Effect::Asked, reason),
+        (Decision::Block(reason) | Decision::Ask(reason), _) => (Effect::Allowed, reason),
+        (Decision::Pass, Some(input)) => {
+            let input = serde_json::Value::from(input);
+            (Effect::Rewritten, input.to_string())
+        }
+        (Decision::Pass, None) => {
+            let said = [verdict.messages, verdict.context].concat();
+            (Effect::Allowed, said.join(" "))
+        }
+    }
+}
+
+fn why_nothing_happened(hooks: &[HookEntry]) -> String {
+    if hooks.is_empty() {
+        return "no hook matched".into();
+    }
+    let Some(failed) = hooks.iter().find(|hook| hook.verdict == Effect::Failed) else {
+        return "no hook objected".into();
+    };
+    match failed.exit_code {
+        Some(code) => format!("{} failed with status {code}", failed.script),
+        None => format!("{} failed, or timed out", failed.script),
     }
 }

@@ -2,14 +2,14 @@
 
 use crate::claude::{self, Agent, HookEvent, ToolCall, ToolResult};
 use crate::json::{Fields, Object, lazy_object};
-use crate::places;
+use crate::sys::paths;
 use crate::tables::{CLAUDE, Event, forward};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use std::path::Path;
 
 /// `words` are a tool's name if the event is about one, then `FIELD=TEXT` or `FIELD:=JSON`.
-pub fn moment(event: Event, words: &[String], cwd: &Path) -> Result<HookEvent> {
+pub fn synthetic_event(event: Event, words: &[String], cwd: &Path) -> Result<HookEvent> {
     // A first word that is no field names the tool, or else the value that matchers test.
     let (first_word, assignments) = match words.split_first() {
         Some((first, rest)) if !first.contains('=') => (Some(first.as_str()), rest),
@@ -21,7 +21,7 @@ pub fn moment(event: Event, words: &[String], cwd: &Path) -> Result<HookEvent> {
     }
     let fields = fields_of(assignments, cwd)?;
     let facts = event.facts();
-    let subject = first_word.or(fields.field(facts.subject).as_str());
+    let subject = first_word.or_else(|| fields.field(facts.subject?).as_str());
     let mut hook_event = match event {
         Event::UserPromptSubmit => HookEvent::prompt(first_word.unwrap_or_default()),
         Event::Stop => HookEvent::stop(None, ""),
@@ -30,16 +30,12 @@ pub fn moment(event: Event, words: &[String], cwd: &Path) -> Result<HookEvent> {
         Event::Notification => HookEvent::notification(subject.unwrap_or("permission_prompt"), ""),
         Event::SessionEnd => HookEvent::about(event, subject.unwrap_or("other")),
         _ => {
-            if facts.subject.is_empty() {
-                HookEvent::new(event)
-            } else {
-                let usual = facts.values.first().copied().unwrap_or_default();
-                HookEvent::about(event, subject.unwrap_or(usual))
-            }
+            let usual = facts.values.first().copied().unwrap_or_default();
+            HookEvent::about(event, subject.unwrap_or(usual))
         }
     };
     for (key, value) in fields {
-        if key != facts.subject {
+        if Some(key.as_str()) != facts.subject {
             hook_event.set(&key, value);
         }
     }
@@ -58,14 +54,13 @@ fn tool_event(event: Event, tool: &str, mut input: Object) -> Result<HookEvent> 
         bail!("`{tool}` is no tool of {}. {}", CLAUDE.title, problem.fix);
     }
     let name = forward(CLAUDE.old_tool_names, tool).unwrap_or(tool);
-    let facts = CLAUDE.tool(name);
-    ensure!(
-        facts.if_field.is_empty() || input.contains_key(facts.if_field),
-        "`{name}` needs `{}=…`",
-        facts.if_field
-    );
-    for field in facts.required {
-        input.entry(*field).or_insert("".into());
+    if let Some(facts) = CLAUDE.tool(name) {
+        if let Some(field) = facts.if_field {
+            ensure!(input.contains_key(field), "`{name}` needs `{field}=…`");
+        }
+        for field in facts.required {
+            input.entry(*field).or_insert("".into());
+        }
     }
     // Once the tool has run, these two fields describe its result and are not its input.
     let mut output = String::new();
@@ -97,7 +92,7 @@ fn fields_of(words: &[String], cwd: &Path) -> Result<Object> {
         let value: Value = if key.ends_with(':') || CLAUDE.non_text_fields.contains(&key) {
             serde_json::from_str(text).with_context(|| format!("`{name}` must be JSON"))?
         } else if CLAUDE.path_fields.contains(&key) {
-            places::absolute(cwd, text).to_string_lossy().into()
+            paths::absolute(cwd, text).to_string_lossy().into()
         } else {
             text.into()
         };

@@ -1,6 +1,7 @@
 //! What git would carry to other people.
 
-use crate::places;
+use crate::env::Env;
+use crate::sys::paths;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,9 +18,9 @@ fn common_folder(root: &Path) -> PathBuf {
     let Some(own) = pointer.strip_prefix("gitdir:") else {
         return dot_git;
     };
-    let own = places::absolute(root, own.trim());
+    let own = paths::absolute(root, own.trim());
     match fs::read_to_string(own.join("commondir")) {
-        Ok(common) => places::absolute(&own, common.trim()),
+        Ok(common) => paths::absolute(&own, common.trim()),
         Err(_) => own,
     }
 }
@@ -44,7 +45,7 @@ fn command(root: &Path) -> Command {
 }
 
 /// Asks git. Where git is missing or refuses the repository, the ignore files decide.
-pub fn is_ignored(file: &Path) -> bool {
+pub fn is_ignored(env: &Env, file: &Path) -> bool {
     let Some(root) = file.parent().and_then(root_of) else {
         return false;
     };
@@ -55,22 +56,27 @@ pub fn is_ignored(file: &Path) -> bool {
     match answer.map(|answer| answer.status.code()) {
         Ok(Some(0)) => true,
         Ok(Some(1)) => false,
-        _ => matches_ignore_files(root, file),
+        _ => matches_ignore_files(env, root, file),
     }
 }
 
 /// Like `is_ignored`, but spares a large batch the process where nothing suggests a yes.
-pub fn looks_ignored(file: &Path) -> bool {
+pub fn looks_ignored(env: &Env, file: &Path) -> bool {
     let Some(root) = file.parent().and_then(root_of) else {
         return false;
     };
-    (matches_ignore_files(root, file) || config_affects_ignoring(root)) && is_ignored(file)
+    (matches_ignore_files(env, root, file) || config_affects_ignoring(env, root))
+        && is_ignored(env, file)
 }
 
 /// The repository that would commit the file at this real path.
-pub fn carrier_of(file: &Path) -> Option<&Path> {
+pub fn carrier_of<'a>(env: &Env, file: &'a Path) -> Option<&'a Path> {
     let root = root_of(file.parent()?)?;
-    if is_ignored(file) { None } else { Some(root) }
+    if is_ignored(env, file) {
+        None
+    } else {
+        Some(root)
+    }
 }
 
 /// Whether the next commit would have this text in the file.
@@ -81,25 +87,22 @@ pub fn is_staged(root: &Path, file: &Path, text: &str) -> bool {
     grep.output().is_ok_and(|answer| answer.status.success())
 }
 
-fn user_folder() -> PathBuf {
-    let config = places::from_variable("XDG_CONFIG_HOME");
+fn user_folder(env: &Env) -> PathBuf {
+    let config = env.path("XDG_CONFIG_HOME");
     config
-        .unwrap_or_else(|| places::home().join(".config"))
+        .unwrap_or_else(|| env.home().join(".config"))
         .join("git")
 }
 
-fn config_affects_ignoring(root: &Path) -> bool {
+fn config_affects_ignoring(env: &Env, root: &Path) -> bool {
     let variables = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT"];
-    if variables
-        .iter()
-        .any(|name| places::from_variable(name).is_some())
-    {
+    if variables.iter().any(|name| env.path(name).is_some()) {
         return true;
     }
     let files = [
         common_folder(root).join("config"),
-        places::home().join(".gitconfig"),
-        user_folder().join("config"),
+        env.home().join(".gitconfig"),
+        user_folder(env).join("config"),
         PathBuf::from("/etc/gitconfig"),
     ];
     let settings = ["excludesfile", "[include", "ignorecase", "worktreeconfig"];
@@ -109,12 +112,12 @@ fn config_affects_ignoring(root: &Path) -> bool {
     })
 }
 
-fn matches_ignore_files(root: &Path, file: &Path) -> bool {
+fn matches_ignore_files(env: &Env, root: &Path, file: &Path) -> bool {
     let Ok(relative) = file.strip_prefix(root) else {
         return false;
     };
     let mut layers = Vec::new();
-    layers.extend(rules(root, &user_folder().join("ignore"), file));
+    layers.extend(rules(root, &user_folder(env).join("ignore"), file));
     layers.extend(rules(root, &common_folder(root).join("info/exclude"), file));
     let mut path = root.to_owned();
     for part in relative {

@@ -1,6 +1,6 @@
 //! The agent CLI that started the bridge, found behind the shell that runs its entry.
 
-use crate::places::PROGRAM;
+use crate::env::PROGRAM;
 use std::os::unix::process::parent_id;
 use std::path::Path;
 

@@ -3,8 +3,9 @@
 mod proxy;
 
 use super::jobs::shutdown::Parent;
-use crate::claude::{ExitStatus, ProcessOutput};
+use crate::env::Env;
 use crate::limits;
+use crate::sys::{ExitStatus, ProcessOutput};
 use std::io::Read;
 use std::time::{Duration, Instant};
 use ureq::http::Uri;
@@ -14,7 +15,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 const FRAMING_HEADERS: [&str; 2] = ["content-length", "transfer-encoding"];
 
 /// A static program must not load the system's resolver modules, which may be from another glibc.
-#[cfg(static_glibc)]
+#[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
 fn use_built_in_resolvers() {
     use std::ffi::{c_char, c_int};
     unsafe extern "C" {
@@ -28,6 +29,7 @@ fn use_built_in_resolvers() {
 }
 
 pub fn post(
+    env: &Env,
     url: &str,
     headers: &[(&str, String)],
     body: &[u8],
@@ -35,19 +37,19 @@ pub fn post(
 ) -> ProcessOutput {
     let started = Instant::now();
     let limit = limits::HOOK_OUTPUT_BYTES + 2 * body.len();
-    let response = Parent::watch_during(|| send(url, headers, body, timeout, limit + 1));
+    let response = Parent::watch_during(|| send(env, url, headers, body, timeout, limit + 1));
     let mut stdout = match response {
         Ok(bytes) => bytes,
-        Err(error) => return ProcessOutput::without_output(ending_of(error), started.elapsed()),
+        Err(error) => return ProcessOutput::without_output(status_of(error), started.elapsed()),
     };
     let is_cut = stdout.len() > limit;
     stdout.truncate(limit);
-    let ending = match stdout.trim_ascii_start().first() {
+    let status = match stdout.trim_ascii_start().first() {
         None | Some(b'{') => ExitStatus::Exited(0),
         Some(_) => ExitStatus::Failed("the response is not JSON".into()),
     };
     ProcessOutput {
-        ending,
+        status,
         stdout,
         stderr: Vec::new(),
         is_cut,
@@ -57,16 +59,17 @@ pub fn post(
 
 /// Returns at most `limit` bytes of the response.
 fn send(
+    env: &Env,
     url: &str,
     headers: &[(&str, String)],
     body: &[u8],
     timeout: Duration,
     limit: usize,
 ) -> Result<Vec<u8>, ureq::Error> {
-    #[cfg(static_glibc)]
+    #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
     use_built_in_resolvers();
     let url = Uri::try_from(url).map_err(|error| ureq::Error::BadUri(error.to_string()))?;
-    let mut request = agent_for(&url, timeout)?.post(url);
+    let mut request = agent_for(env, &url, timeout)?.post(url);
     let has_content_type = headers
         .iter()
         .any(|(name, _)| name.eq_ignore_ascii_case("content-type"));
@@ -89,7 +92,7 @@ fn send(
     Ok(bytes)
 }
 
-fn agent_for(url: &Uri, timeout: Duration) -> Result<ureq::Agent, ureq::Error> {
+fn agent_for(env: &Env, url: &Uri, timeout: Duration) -> Result<ureq::Agent, ureq::Error> {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .build();
@@ -97,12 +100,12 @@ fn agent_for(url: &Uri, timeout: Duration) -> Result<ureq::Agent, ureq::Error> {
         .timeout_global(Some(timeout))
         // A redirect would take the headers' secrets to an address that nobody chose.
         .max_redirects(0)
-        .proxy(proxy::for_url(url)?)
+        .proxy(proxy::for_url(env, url)?)
         .tls_config(tls);
     Ok(config.build().new_agent())
 }
 
-fn ending_of(error: ureq::Error) -> ExitStatus {
+fn status_of(error: ureq::Error) -> ExitStatus {
     match error {
         ureq::Error::Timeout(_) => ExitStatus::TimedOut,
         // The error quotes the URL, which may hold a secret.

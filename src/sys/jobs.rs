@@ -6,7 +6,7 @@ pub(super) mod shutdown;
 mod watchdog;
 
 use super::Job;
-use crate::claude::{ExitStatus, ProcessOutput};
+use crate::sys::{ExitStatus, ProcessOutput};
 use process::Process;
 use rustix::event::poll;
 use rustix::process::Signal;
@@ -66,8 +66,8 @@ pub fn run_all(jobs: Vec<Job>) -> Vec<ProcessOutput> {
 }
 
 fn not_started(error: &io::Error) -> ProcessOutput {
-    let ending = ExitStatus::Failed(format!("it could not start: {error}"));
-    ProcessOutput::without_output(ending, Duration::ZERO)
+    let status = ExitStatus::Failed(format!("it could not start: {error}"));
+    ProcessOutput::without_output(status, Duration::ZERO)
 }
 
 /// Sleeps until a process needs attention, or until `wake_at`.

@@ -1,71 +1,37 @@
-//! What differs between operating systems. Hooks run only where there is a POSIX shell.
+//! Processes, files, git and the shell. Hooks run only where there is a POSIX shell.
 
+mod debug_log;
+mod digest;
 pub mod git;
 #[cfg(unix)]
 mod host_process;
 #[cfg(unix)]
 mod http;
+mod job;
 #[cfg(unix)]
 mod jobs;
-mod large_data;
+pub mod paths;
+mod pipes;
+mod private_files;
 pub mod shell;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
-pub use large_data::{LARGE_BYTES, expect_large_data, widen_pipe};
+pub use debug_log::{OrLog, start_debug_log};
+pub use digest::{digest, digest_path};
+pub use job::{ExitStatus, Job, ProcessOutput};
+pub use pipes::{PIPE_BYTES, widen_pipe};
+pub use private_files::{keep_out_of_git, open_private, write_private};
 #[cfg(windows)]
 pub use windows::*;
 #[cfg(unix)]
 pub use {
     host_process::{HostProcess, parent_is_attended},
     http::post,
-    jobs::run_all,
+    jobs::{run_all, shutdown::end_with_parent},
     unix::*,
 };
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, Write};
-use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
-
-pub const NEEDS_WSL: &str = "on Windows, hookmigrate needs WSL: the hosts start entries in PowerShell there, \
-                             where ours would not run and every guard would pass";
-
-pub struct Job<'a> {
-    pub command: Command,
-    pub input: &'a [u8],
-    pub timeout: Duration,
-}
-
-/// Opens a file that only its owner can read, making its folders if needed.
-pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
-    let options = owner_only(options.create(true));
-    options.open(path).or_else(|error| {
-        make_private_folder(path.parent().ok_or(error)?)?;
-        options.open(path)
-    })
-}
-
-/// Replaces a private file in one step.
-pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    make_private_folder(folder)?;
-    let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-    staged.write_all(bytes)?;
-    staged
-        .persist(path)
-        .map(drop)
-        .map_err(|failure| failure.error)
-}
-
-/// Keeps a folder of ours out of any repository around it, such as one of a user's dotfiles.
-pub fn keep_out_of_git(folder: &Path) -> io::Result<()> {
-    let rules = folder.join(".gitignore");
-    if rules.exists() {
-        return Ok(());
-    }
-    write_private(&rules, b"*\n")
-}
+pub const NEEDS_WSL: &str = "on Windows, hookmigrate needs WSL: hooks run only in a POSIX shell";

@@ -1,7 +1,7 @@
 //! Enough to read, report and undo. Nothing runs hooks here.
 
 use super::{Job, NEEDS_WSL};
-use crate::claude::{ExitStatus, ProcessOutput};
+use crate::sys::{ExitStatus, ProcessOutput};
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
 use std::path::Path;
@@ -55,6 +55,7 @@ pub fn run_all(jobs: Vec<Job>) -> Vec<ProcessOutput> {
 }
 
 pub fn post(
+    _env: &crate::env::Env,
     _url: &str,
     _headers: &[(&str, String)],
     _body: &[u8],
@@ -68,3 +69,5 @@ fn unavailable() -> ProcessOutput {
 }
 
 pub fn print_on_abort(_text: String) {}
+
+pub fn end_with_parent() {}

@@ -1,34 +1,36 @@
 //! Questions that the tables answer.
 
 use super::{
-    Blank, CLAUDE, ClaudeMoment, ClaudeTable, ClaudeTool, Event, Gap, HostMoment, HostTable,
-    HostTool, Pairs, Text,
+    CLAUDE, ClaudeEvent, ClaudeTable, ClaudeTool, Event, HostEvent, HostTable, HostTool, Pairs,
+    Text,
 };
 
 impl Event {
     pub fn all() -> impl Iterator<Item = Self> {
-        CLAUDE.moments.iter().map(|row| row.event)
+        CLAUDE.events.iter().map(|row| row.name)
     }
 
     pub fn named(name: &str) -> Option<Self> {
         Self::all().find(|event| event.name() == name)
     }
 
-    pub fn facts(self) -> &'static ClaudeMoment {
-        &CLAUDE.moments[self as usize]
+    pub fn facts(self) -> &'static ClaudeEvent {
+        &CLAUDE.events[self as usize]
     }
 
     pub fn is_about_a_tool(self) -> bool {
-        self.facts().subject == "tool_name"
+        self.facts().subject == Some("tool_name")
     }
 }
 
 impl ClaudeTable {
-    pub fn tool(&self, name: &str) -> &'static ClaudeTool {
-        self.tools
-            .iter()
-            .find(|tool| tool.name == name)
-            .unwrap_or(&ClaudeTool::BLANK)
+    /// `None` for a tool of which only the name is known.
+    pub fn tool(&self, name: &str) -> Option<&'static ClaudeTool> {
+        self.tools.iter().find(|tool| tool.name == name)
+    }
+
+    pub fn runs_commands(&self, tool: &str) -> bool {
+        self.tool(tool).is_some_and(|tool| tool.runs_commands)
     }
 
     pub fn tool_names(&self) -> impl Iterator<Item = Text> + Clone {
@@ -40,70 +42,58 @@ impl ClaudeTable {
 }
 
 impl HostTable {
-    pub fn moments_of(&self, event: Event) -> impl Iterator<Item = &'static HostMoment> + use<> {
-        self.moments.iter().filter(move |row| row.event == event)
+    pub fn rows_for(&self, event: Event) -> impl Iterator<Item = &'static HostEvent> + use<> {
+        self.events.iter().filter(move |row| row.claude == event)
     }
 
     /// The host event in which `event` is mainly recognised.
     pub fn host_event(&self, event: Event) -> Option<Text> {
-        self.moments_of(event).next().map(|row| row.host)
+        self.rows_for(event).next().map(|row| row.host)
     }
 
-    /// The row in which a Claude event with this subject is recognised, and the host's word for the subject.
-    pub fn moment_for<'a>(
+    /// The row for a Claude event with this subject, and the host's word for the subject.
+    pub fn row_for<'a>(
         &self,
         event: Event,
         subject: &'a str,
-    ) -> Option<(&'static HostMoment, &'a str)> {
-        let word_in = |values: Pairs| {
-            if values.is_empty() {
-                Some(subject)
-            } else {
-                backward(values, subject)
+    ) -> Option<(&'static HostEvent, &'a str)> {
+        for row in self.rows_for(event) {
+            if row.values.is_empty() {
+                return Some((row, subject));
             }
-        };
-        self.moments_of(event)
-            .find_map(|row| Some((row, word_in(row.values)?)))
+            if let Some(word) = backward(row.values, subject) {
+                return Some((row, word));
+            }
+        }
+        None
     }
 
     pub fn is_tool_event(&self, host_event: &str) -> bool {
-        self.first_event_in(host_event)
+        self.main_event_in(host_event)
             .is_some_and(Event::is_about_a_tool)
             && self.values_in(host_event).count() == 0
     }
 
     /// The Claude event that a host event mainly stands for.
-    pub fn first_event_in(&self, host_event: &str) -> Option<Event> {
-        let rows = || self.moments.iter().filter(|row| row.host == host_event);
-        rows()
-            .find(|row| row.event.name() == host_event)
-            .or_else(|| rows().next())
-            .map(|row| row.event)
+    pub fn main_event_in(&self, host_event: &str) -> Option<Event> {
+        let mut first = None;
+        for row in self.events.iter().filter(|row| row.host == host_event) {
+            if row.claude.name() == host_event {
+                return Some(row.claude);
+            }
+            first = first.or(Some(row.claude));
+        }
+        first
     }
 
     /// The host's own values of a host event's subject.
     pub fn values_in(&self, host_event: &str) -> impl Iterator<Item = Text> {
-        let rows = self
-            .moments
-            .iter()
-            .filter(move |row| row.host == host_event);
+        let rows = self.events.iter().filter(move |row| row.host == host_event);
         rows.flat_map(|row| row.values).map(|pair| pair.0)
     }
 
-    /// The values that the host compares a matcher with, on an event where it wants exactly one.
-    pub fn matched_values(&self, host_event: &str) -> Vec<Text> {
-        let of_claude = self
-            .first_event_in(host_event)
-            .filter(|_| self.exact_matchers.contains(&host_event))
-            .map(|event| event.facts().values);
-        let own: Vec<_> = self.values_in(host_event).collect();
-        of_claude
-            .map(|values| if own.is_empty() { values.to_vec() } else { own })
-            .unwrap_or_default()
-    }
-
     pub fn claude_value(&self, event: Event, host_value: &str) -> Option<Text> {
-        self.moments_of(event)
+        self.rows_for(event)
             .find_map(|row| forward(row.values, host_value))
     }
 
@@ -129,19 +119,6 @@ impl HostTable {
             .iter()
             .filter(move |row| row.names().any(|known| known == name))
     }
-
-    /// A gap that the core raises for any host with a certain trait, in that host's words.
-    pub fn gap(&self, id: &str) -> &'static Gap {
-        self.gaps
-            .iter()
-            .find(|gap| gap.id == id)
-            .expect("a host's table words the gaps of its traits")
-    }
-
-    /// Whether the host runs the hooks of Claude's files itself, unless they carry a marker.
-    pub fn loads_claude_files(&self) -> bool {
-        !self.marker.matcher.is_empty()
-    }
 }
 
 impl HostTool {
@@ -156,9 +133,7 @@ impl HostTool {
     }
 
     pub fn names(&self) -> impl Iterator<Item = Text> + use<> {
-        [self.host, self.old_name]
-            .into_iter()
-            .filter(|name| !name.is_empty())
+        std::iter::once(self.host).chain(self.old_name)
     }
 }
 

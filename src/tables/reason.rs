@@ -2,6 +2,7 @@
 
 use super::{Gap, Text};
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 /// A gap with its blanks filled.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -16,12 +17,12 @@ impl Gap {
         Reason {
             id: self.id,
             why: fill(self.why, blanks),
-            fix: fill(self.fix, blanks),
+            fix: fill(self.fix.unwrap_or_default(), blanks),
         }
     }
 
     pub fn is_conditional(&self) -> bool {
-        !(self.events.is_empty() && self.when_text.is_empty() && self.when_key.is_empty())
+        !self.events.is_empty() || !self.when_text.is_empty() || self.when_key.is_some()
     }
 }
 
@@ -40,10 +41,27 @@ pub fn fill(template: &str, blanks: &[(&str, &str)]) -> String {
     let mut pieces = template.split('{');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let blank = piece
-            .split_once('}')
-            .and_then(|(name, rest)| Some((blanks.iter().find(|b| b.0 == name)?.1, rest)));
-        text.extend(blank.map_or(["{", piece], |(value, rest)| [value, rest]));
+        if let Some((name, rest)) = piece.split_once('}')
+            && let Some((_, value)) = blanks.iter().find(|(blank, _)| *blank == name)
+        {
+            text.extend([value, rest]);
+        } else {
+            text.extend(["{", piece]);
+        }
     }
     text
+}
+
+/// The first few items in order, for a blank. `None` if there are none.
+pub fn short_list(items: impl IntoIterator<Item = String>) -> Option<String> {
+    const SHOWN: usize = 5;
+    let mut items = Vec::from_iter(BTreeSet::from_iter(items));
+    if items.is_empty() {
+        return None;
+    }
+    if items.len() <= SHOWN {
+        return Some(items.join(", "));
+    }
+    let rest = items.split_off(SHOWN);
+    Some(format!("{} and {} more", items.join(", "), rest.len()))
 }

@@ -1,4 +1,5 @@
-//! The shape of the tables in `mappings/`. `build/tables.rs` compiles them into these types.
+//! The shape of the tables in `mappings/`. `build/tables.rs` reads this file, and compiles them into
+//! these types. A key may be left out only if it is an `Option`, a list or a `bool`.
 
 use super::Event;
 
@@ -6,318 +7,227 @@ pub type Text = &'static str;
 pub type List = &'static [Text];
 pub type Pairs = &'static [(Text, Text)];
 
-/// The value of a key that a table leaves out.
-pub trait Blank {
-    const BLANK: Self;
+// The build checks that a text with one of these types is what the name says.
+pub type ClaudeToolName = Text;
+pub type HostToolName = Text;
+pub type HostEventName = Text;
+pub type Json = Text;
+/// `EVENT` or `EVENT TOOL`, in the host's words. `{tools}` stands for those that a hook matches.
+pub type SubscriptionText = Text;
+
+#[derive(Debug)]
+pub struct ClaudeTable {
+    pub title: Text,
+    pub version: Text,
+    pub shell: Text,
+    pub default_timeout_s: f64,
+    pub max_stop_blocks: u64,
+    pub max_context_chars: usize,
+    pub mcp_prefix: Text,
+    pub stop_feedback: Text,
+    /// Old names that still match, with today's.
+    pub old_tool_names: &'static [(Text, ClaudeToolName)],
+    /// Names that no longer match, with their successors.
+    pub removed_tools: &'static [(Text, ClaudeToolName)],
+    pub other_tools: List,
+    pub path_fields: List,
+    pub non_text_fields: List,
+    /// Input fields whose rewrite may be lost without changing what a call does.
+    pub cosmetic_fields: List,
+    pub exit_1_is_no_failure: List,
+    pub command_wrappers: List,
+    pub launchers: List,
+    pub utilities: List,
+    pub model_handlers: List,
+    pub group_keys: List,
+    pub handler_keys: List,
+    pub files: ClaudeFiles,
+    pub variables: ClaudeVariables,
+    pub tools: &'static [ClaudeTool],
+    pub events: &'static [ClaudeEvent],
+    pub gaps: &'static [&'static Gap],
 }
 
-macro_rules! blanks {
-    ($($kind:ty = $value:expr),*) => { $(impl Blank for $kind { const BLANK: Self = $value; })* };
-}
-blanks!(
-    Text = "",
-    bool = false,
-    u64 = 0,
-    usize = 0,
-    f64 = 0.0,
-    Event = Event::PreToolUse
-);
-
-impl<T> Blank for &'static [T] {
-    const BLANK: Self = &[];
-}
-
-macro_rules! tables {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $kind:ty,)* })*) => { $(
-        $(#[$doc])*
-        #[derive(Debug)]
-        pub struct $name { $($(#[$about])* pub $field: $kind,)* }
-
-        impl Blank for $name {
-            const BLANK: Self = Self { $($field: Blank::BLANK,)* };
-        }
-    )* };
+#[derive(Debug)]
+pub struct ClaudeFiles {
+    pub folder: Text,
+    pub shared: Text,
+    pub local: Text,
+    pub home_variable: Text,
+    pub managed: List,
+    pub front_matter: List,
+    pub installed_plugins: Text,
+    pub marketplaces: Text,
+    pub plugin_data: Text,
+    pub plugin_hooks: Text,
+    pub plugin_manifest: Text,
+    pub marketplace_manifest: Text,
+    pub plugin_servers: Text,
+    /// A folder in here that has a plugin manifest is a plugin, and is on.
+    pub skills: Text,
 }
 
-tables! {
-    ClaudeTable {
-        title: Text,
-        version: Text,
-        shell: Text,
-        default_timeout_s: f64,
-        max_stop_blocks: u64,
-        max_context_chars: usize,
-        mcp_prefix: Text,
-        stop_feedback: Text,
-        /// Old names that still match, with today's.
-        old_tool_names: Pairs,
-        /// Names that no longer match, with their successors.
-        removed_tools: Pairs,
-        other_tools: List,
-        path_fields: List,
-        non_text_fields: List,
-        /// Input fields whose rewrite may be lost without changing what a call does.
-        cosmetic_fields: List,
-        exit_1_is_no_failure: List,
-        command_wrappers: List,
-        launchers: List,
-        utilities: List,
-        model_handlers: List,
-        group_keys: List,
-        handler_keys: List,
-        files: ClaudeFiles,
-        variables: ClaudeVariables,
-        tools: &'static [ClaudeTool],
-        moments: &'static [ClaudeMoment],
-        gaps: &'static [&'static Gap],
-    }
-    ClaudeFiles {
-        folder: Text,
-        shared: Text,
-        local: Text,
-        home_variable: Text,
-        managed: List,
-        front_matter: List,
-        installed_plugins: Text,
-        marketplaces: Text,
-        plugin_data: Text,
-        plugin_hooks: Text,
-        plugin_manifest: Text,
-        marketplace_manifest: Text,
-        plugin_servers: Text,
-        /// A folder in here that has a plugin manifest is a plugin, and is on.
-        skills: Text,
-    }
-    ClaudeVariables {
-        project: Text,
-        session: Text,
-        env_file: Text,
-        plugin_root: Text,
-        plugin_data: Text,
-        plugin_option: Text,
-        fixed: Pairs,
-        /// Prefixes of variables that people expect and Claude Code does not set.
-        never_set: List,
-    }
-    ClaudeTool {
-        name: Text,
-        /// The input field that an `if` rule tests.
-        if_field: Text,
-        /// Other input fields that every call has.
-        required: List,
-        runs_commands: bool,
-        /// Where the tool's response holds what the model reads.
-        output: Text,
-    }
-    ClaudeMoment {
-        event: Event,
-        /// The payload field that a matcher tests. Without one, matchers are ignored.
-        subject: Text,
-        /// Every value of the subject, where the set is closed.
-        values: List,
-        timeout_s: f64,
-        /// Exit 2 stops the action.
-        blocks: bool,
-        /// Exit 2 only tells the model.
-        complains: bool,
-        /// Its hooks protect something, so losing one is said loudly.
-        guards: bool,
-        /// A block sends the agent back to work.
-        gates: bool,
-        text_is_context: bool,
-        malformed_voids_file: bool,
-        /// What to do on a host without this moment.
-        instead: Text,
-    }
+#[derive(Debug)]
+pub struct ClaudeVariables {
+    pub project: Text,
+    pub session: Text,
+    pub env_file: Text,
+    pub plugin_root: Text,
+    pub plugin_data: Text,
+    pub plugin_option: Text,
+    pub fixed: Pairs,
+    /// Prefixes of variables that people expect and Claude Code does not set.
+    pub never_set: List,
+}
 
-    HostTable {
-        id: Text,
-        title: Text,
-        version: Text,
-        shell: Text,
-        trust_step: Text,
-        restart_step: Text,
-        /// Why `--native` makes no sense for this host.
-        no_native: Text,
-        timeout_units_per_s: u64,
-        default_timeout_s: u64,
-        event_timeouts_s: &'static [(Text, f64)],
-        deny_decision: Text,
-        max_reason_chars: usize,
-        max_context_chars: usize,
-        max_answer_bytes: usize,
-        max_output_chars: usize,
-        /// Ends a field that the host has cut off.
-        cut_mark: Text,
-        enforces_deny_rules: bool,
-        /// The first prompt can arrive before `SessionStart` has.
-        starts_without_waiting: bool,
-        own_events: List,
-        event_aliases: Pairs,
-        /// Events that get an entry as soon as there is any hook.
-        always: List,
-        narrows_by_matcher: bool,
-        /// Variables that every entry sets.
-        entry_env: Pairs,
-        /// The host takes a shell's "not found" for a denial, so an entry that guards nothing exits 0.
-        denies_on_failure: bool,
-        /// With one of these flags the host runs inside an editor, and fires no tool events.
-        editor_flags: List,
-        /// Events whose matcher must be one exact value.
-        exact_matchers: List,
-        mcp_pattern: Text,
-        mcp_prefix: Text,
-        mcp_separator: Text,
-        /// Tools through which a model calls an MCP tool.
-        mcp_wrappers: List,
-        /// Claude's yes-or-no fields, for which the host also takes a word or a digit.
-        lenient_flags: List,
-        /// Claude's numeric fields, for which the host also takes text.
-        lenient_numbers: List,
-        /// How the id of a prompt starts if the host wrote that prompt itself.
-        own_prompt_ids: List,
-        /// Tools with no Claude counterpart. Hooks see them under these names.
-        other_tools: List,
-        private_fields: List,
-        /// Payload keys that are repeated under a second name.
-        twin_fields: Pairs,
-        matcher_aliases: Pairs,
-        /// Claude's payload fields that the host omits, or fills with something else.
-        misread_fields: List,
-        /// Claude's handler keys that the host passes over.
-        ignored_keys: List,
-        agent_types: Pairs,
-        files: HostFiles,
-        variables: HostVariables,
-        subagents: HostSubagents,
-        compaction: HostCompaction,
-        importer: HostImporter,
-        marker: HostMarker,
-        background: HostBackground,
-        moments: &'static [HostMoment],
-        tools: &'static [HostTool],
-        gaps: &'static [&'static Gap],
-    }
-    HostFiles {
-        /// Where a project's entries go.
-        entries: Text,
-        home: Text,
-        /// Replaces the host's home folder.
-        home_variable: Text,
-        /// Replaces the folder that holds the host's home folder.
-        home_parent_variable: Text,
-        user_entries: Text,
-        trust: Text,
-        trust_variable: Text,
-        config: Text,
-        history: Text,
-        /// The tools that a session offers, beside its history.
-        offered_tools: Text,
-        /// The log of all sessions, in the host's home folder.
-        log: Text,
-        system: List,
-        system_variable: Text,
-        allows_comments: bool,
-        git_root_only: bool,
-    }
-    HostVariables {
-        project: Text,
-        plans: Text,
-        trusted: Text,
-        claude_hooks: Text,
-        /// Tells which entry started a hook.
-        hook_name: Text,
-        set_for_hooks: List,
-        /// If not empty, the host hides all other variables in GitHub Actions.
-        kept_in_actions: List,
-    }
-    HostSubagents {
-        start_tool: Text,
-        stop_tool: Text,
-    }
-    HostCompaction {
-        window_tokens: f64,
-        threshold: f64,
-        threshold_setting: Text,
-        acknowledgement: Text,
-    }
-    /// The host's own migration command.
-    HostImporter {
-        command: Text,
-        event_names: Pairs,
-        tool_names: Pairs,
-    }
-    /// A Claude entry that stops the host from loading that file's hooks itself.
-    HostMarker {
-        event: Event,
-        matcher: Text,
-        timeout: f64,
-        command: Text,
-    }
-    HostBackground {
-        /// Entries that carry the late answer of an `async` hook.
-        needs: List,
-    }
-    HostMoment {
-        event: Event,
-        /// The host event in which the bridge recognises the moment.
-        host: Text,
-        /// The host's values of the subject, with Claude's.
-        values: Pairs,
-        /// Entries that a hook needs, as `EVENT` or `EVENT TOOL`. `{tools}` stands for those it matches.
-        needs: List,
-        /// Its context travels as a rewrite, of which the host keeps one. The user's entry then yields to the
-        /// project's, and sends its own later through these entries.
-        late_needs: List,
-        /// The host event means the same without the bridge.
-        native: bool,
-    }
-    HostTool {
-        host: Text,
-        old_name: Text,
-        claude: Text,
-        /// The row applies only to calls in which this host field is empty.
-        when_empty: Text,
-        /// The host's input fields, with Claude's.
-        fields: Pairs,
-        /// Like `fields`, for those that the host's default tools do not offer.
-        other_fields: Pairs,
-        /// Host fields that one tool of this name obeys and another ignores.
-        unshared_fields: List,
-        /// The host field that names the folder in which a command runs.
-        folder_field: Text,
-        /// If a file is missing, the tool takes one whose name differs only in its kind of spaces.
-        finds_lookalikes: bool,
-        /// Renames inside the items of a list.
-        item_fields: Pairs,
-        /// The host's words for a `status`, with Claude's. It may be a field of the call or of an item.
-        statuses: Pairs,
-        /// Claude fields that the host lacks or may omit, with a JSON value.
-        defaults: Pairs,
-        /// Host fields that Claude lacks or may omit, with a JSON value.
-        required: Pairs,
-        /// Where the host's result holds text. The first is read, and all are replaced.
-        output: List,
-        /// A result to fill in when the real one was cut off.
-        blank_result: Text,
-    }
+#[derive(Debug)]
+pub struct ClaudeTool {
+    pub name: Text,
+    /// The input field that an `if` rule tests.
+    pub if_field: Option<Text>,
+    /// Other input fields that every call has.
+    pub required: List,
+    pub runs_commands: bool,
+    /// Where the tool's response holds what the model reads.
+    pub output: Option<Text>,
+}
 
-    /// Something that differs, with what to do about it. `{name}` marks a blank to fill.
-    /// A gap with conditions applies by itself to each running hook that meets all of them.
-    Gap {
-        id: Text,
-        why: Text,
-        fix: Text,
-        events: &'static [Event],
-        /// The command or its scripts contain each of these. `|` separates alternatives.
-        when_text: List,
-        /// The handler sets this key.
-        when_key: Text,
-        /// The matcher includes this value.
-        when_value: Text,
-        /// The matcher spells out this value.
-        when_named: Text,
-        when_narrowed: bool,
-        when_native: bool,
-    }
+#[derive(Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
+pub struct ClaudeEvent {
+    pub name: Event,
+    /// The payload field that a matcher tests. Without one, matchers are ignored.
+    pub subject: Option<Text>,
+    /// Every value of the subject, where the set is closed.
+    pub values: List,
+    pub timeout_s: Option<f64>,
+    /// Exit 2 stops the action.
+    pub blocks: bool,
+    /// Exit 2 only tells the model.
+    pub complains: bool,
+    /// Its hooks protect something, so losing one is said loudly.
+    pub guards: bool,
+    /// A block sends the agent back to work.
+    pub gates: bool,
+    pub text_is_context: bool,
+    pub malformed_voids_file: bool,
+    /// What to do on a host without this event.
+    pub instead: Option<Text>,
+}
+
+/// What the rest of the program may know of a host. Its other facts are in the table's `[own]`
+/// section, which only its folder can read.
+#[derive(Debug)]
+pub struct HostTable {
+    pub id: Text,
+    pub title: Text,
+    pub version: Text,
+    pub trust_step: Text,
+    pub restart_step: Text,
+    pub timeout_units_per_s: u32,
+    pub default_timeout_s: f64,
+    pub event_timeouts_s: &'static [(HostEventName, f64)],
+    /// It runs the hooks of Claude's files itself, until a migration stops that.
+    pub loads_claude_files: bool,
+    pub enforces_deny_rules: bool,
+    pub own_events: List,
+    pub event_aliases: &'static [(Text, HostEventName)],
+    /// Events that get an entry as soon as there is any hook.
+    pub always: &'static [HostEventName],
+    /// Entries that carry the late answer of an `async` hook.
+    pub async_subscribes: &'static [SubscriptionText],
+    /// Matches the name of any MCP tool.
+    pub mcp_pattern: Text,
+    pub mcp_prefix: Text,
+    pub mcp_separator: Text,
+    /// Tools with no Claude counterpart. Hooks see them under these names.
+    pub other_tools: List,
+    /// Tools whose call is an event of another kind. No hook sees them as tools.
+    pub event_tools: List,
+    /// Input fields that every tool accepts, and that no hook is shown.
+    pub private_fields: List,
+    /// The host's types of subagent, with Claude's.
+    pub agent_types: Pairs,
+    pub files: HostFiles,
+    pub variables: HostVariables,
+    pub events: &'static [HostEvent],
+    pub tools: &'static [HostTool],
+    pub gaps: &'static [&'static Gap],
+}
+
+#[derive(Debug)]
+pub struct HostFiles {
+    /// Where a project's entries go.
+    pub entries: Text,
+    pub home: Text,
+    /// Replaces the host's home folder.
+    pub home_variable: Option<Text>,
+    /// Replaces the folder that holds the host's home folder.
+    pub home_parent_variable: Option<Text>,
+    /// Where the user's entries go, in the host's home folder.
+    pub user_entries: Text,
+    pub allows_comments: bool,
+}
+
+#[derive(Debug)]
+pub struct HostVariables {
+    /// Gives a hook the project's folder.
+    pub project: Option<Text>,
+}
+
+/// One way in which the bridge recognises a Claude event.
+#[derive(Debug)]
+pub struct HostEvent {
+    pub claude: Event,
+    pub host: HostEventName,
+    /// The host's values of the subject, with Claude's.
+    pub values: Pairs,
+    /// The entries that a hook needs.
+    pub subscribes: &'static [SubscriptionText],
+    /// Its context travels as a rewrite, of which the host keeps one. The user's entry then yields
+    /// to the project's, and sends its own later through these entries.
+    pub late_subscribes: &'static [SubscriptionText],
+    /// The host event means the same without the bridge.
+    pub native: bool,
+}
+
+#[derive(Debug)]
+pub struct HostTool {
+    pub host: Text,
+    pub old_name: Option<Text>,
+    pub claude: ClaudeToolName,
+    /// The row applies only to calls in which this host field is empty.
+    pub when_empty: Option<Text>,
+    /// The host's input fields, with Claude's.
+    pub fields: Pairs,
+    /// Like `fields`, for those that the host's default tools do not offer.
+    pub other_fields: Pairs,
+    /// Renames inside the items of a list.
+    pub item_fields: Pairs,
+    /// The host's words for a `status`, with Claude's. It may be a field of the call or of an item.
+    pub statuses: Pairs,
+    /// Claude fields that the host lacks or may omit.
+    pub defaults: &'static [(Text, Json)],
+    /// Host fields that Claude lacks or may omit.
+    pub required: &'static [(Text, Json)],
+}
+
+/// Something that differs, with what to do about it. `{name}` marks a blank to fill.
+/// A gap with conditions applies by itself to each running hook that meets all of them.
+#[derive(Debug)]
+pub struct Gap {
+    pub id: Text,
+    pub why: Text,
+    pub fix: Option<Text>,
+    pub events: &'static [Event],
+    /// The command or its scripts contain each of these. `|` separates alternatives.
+    pub when_text: List,
+    /// The handler sets this key.
+    pub when_key: Option<Text>,
+    /// The matcher includes this value.
+    pub when_value: Option<Text>,
+    /// The matcher spells out this value.
+    pub when_named: Option<Text>,
+    pub when_narrowed: bool,
+    pub when_native: bool,
 }

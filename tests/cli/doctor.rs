@@ -119,19 +119,19 @@ fn every_fault_is_found_and_its_twin_is_clean() {
 
 #[test]
 fn every_rule_has_a_case_a_file_and_a_section() {
-    let files = std::fs::read_dir(repository_file("src/doctor/rules"))
-        .unwrap()
-        .map(|file| file.unwrap().path());
-    let rules: BTreeSet<_> = files
-        .map(|file| {
-            file.file_stem()
-                .unwrap()
-                .to_str()
-                .unwrap()
-                .replace('_', "-")
-        })
-        .filter(|name| name != "mod")
-        .collect();
+    let mut rules = BTreeSet::new();
+    for (folder, prefix) in [
+        ("src/doctor/rules", ""),
+        ("src/host/gemini/lints", "gemini-"),
+        ("src/host/grok/lints", "grok-"),
+    ] {
+        for file in std::fs::read_dir(repository_file(folder)).unwrap() {
+            let name = file.unwrap().file_name().into_string().unwrap();
+            if name != "mod.rs" {
+                rules.insert(prefix.to_owned() + &name.replace(".rs", "").replace('_', "-"));
+            }
+        }
+    }
     let page = std::fs::read_to_string(repository_file("docs/doctor.md")).unwrap();
     assert_eq!(
         rules,

@@ -7,11 +7,11 @@ mod sources;
 
 use super::Launcher;
 use super::session::Session;
-use crate::claude::{Hook, Matcher, PluginServer};
+use crate::claude::{Hook, Matcher, PluginServer, Scope};
 use crate::compat::ToolList;
-use crate::host::{EventEnvelope, Host, Role};
-use crate::places::{self, PROGRAM, Scope};
-use crate::sys::{self, HostProcess};
+use crate::env::PROGRAM;
+use crate::host::{EventEnvelope, Host, Incoming, Role};
+use crate::sys::{self, HostProcess, OrLog};
 use crate::tables::Event;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -96,14 +96,14 @@ impl HookSnapshot {
     pub fn of_session(
         host: &dyn Host,
         scope: Scope,
-        envelope: &EventEnvelope,
+        incoming: Incoming,
         session: &Session,
     ) -> Result<Self> {
-        let snapshot = match Self::kept(host, envelope, session) {
+        let snapshot = match Self::kept(host, incoming.envelope, session) {
             Stored::Sound(snapshot) => *snapshot,
-            Stored::Absent => Self::read(host, scope, envelope, session)?,
+            Stored::Absent => Self::read(host, scope, incoming, session)?,
             Stored::Damaged => {
-                let mut snapshot = Self::read(host, scope, envelope, session)?;
+                let mut snapshot = Self::read(host, scope, incoming, session)?;
                 snapshot.notices.push(format!(
                     "{PROGRAM}: this session's copy of the hooks was damaged or from another \
                      version, so they were read again from the settings."
@@ -121,7 +121,7 @@ impl HookSnapshot {
         let folder = match (envelope.role, &session.predecessor) {
             (Role::Restarts, Some(predecessor)) => predecessor,
             (Role::Starts | Role::Restarts, _) => return Stored::Absent,
-            _ => &session.folder,
+            _ => &session.place.folder,
         };
         let stored = Self::load(&session.hooks_file(folder));
         let Stored::Sound(snapshot) = &stored else {
@@ -130,7 +130,9 @@ impl HookSnapshot {
         // An editor resumes a session with no start event, so each prompt checks for a new host.
         let is_prompt = envelope.role == Role::Ordinary
             && host.table().host_event(Event::UserPromptSubmit) == Some(&envelope.event);
-        if snapshot.header.project != session.project || (is_prompt && snapshot.is_of_old_host()) {
+        if snapshot.header.project != session.place.project
+            || (is_prompt && snapshot.is_of_old_host())
+        {
             return Stored::Absent;
         }
         if envelope.role == Role::Restarts {
@@ -175,15 +177,11 @@ impl HookSnapshot {
         })
     }
 
-    fn read(
-        host: &dyn Host,
-        scope: Scope,
-        envelope: &EventEnvelope,
-        session: &Session,
-    ) -> Result<Self> {
-        super::session::remove_expired();
-        sys::keep_out_of_git(&session.state_folder).ok();
-        let (mut header, hooks) = match sources::read(host, scope, session) {
+    fn read(host: &dyn Host, scope: Scope, incoming: Incoming, session: &Session) -> Result<Self> {
+        let Incoming { env, envelope, .. } = incoming;
+        super::session::remove_expired(env);
+        sys::keep_out_of_git(&session.place.state_folder).or_log("write the state's .gitignore");
+        let (mut header, hooks) = match sources::read(env, host, scope, session) {
             Ok(read) => read,
             // A repair by the agent could bring a hook of its own, so a broken start lasts.
             Err(error) if envelope.role == Role::Starts => {
@@ -195,7 +193,7 @@ impl HookSnapshot {
             }
             Err(error) => return Err(error),
         };
-        header.project.clone_from(&session.project);
+        header.project.clone_from(&session.place.project);
         header.host_process = HostProcess::find().map(|process| process.id);
 
         let body = format!("{}\n{hooks}", serde_json::to_string(&header)?);
@@ -214,8 +212,10 @@ impl HookSnapshot {
     }
 
     fn store(&self, session: &Session) -> bool {
-        let path = session.hooks_file(&session.folder);
-        sys::write_private(&path, self.text.as_bytes()).is_ok()
+        let path = session.hooks_file(&session.place.folder);
+        sys::write_private(&path, self.text.as_bytes())
+            .or_log("keep the session's hooks")
+            .is_some()
     }
 
     /// The matcher and the hook of each line, both as JSON.
@@ -267,7 +267,7 @@ impl HookSnapshot {
 }
 
 fn checksum(body: &str) -> String {
-    format!("{BUILD} {}", places::digest(body))
+    format!("{BUILD} {}", sys::digest(body))
 }
 
 fn write_line(

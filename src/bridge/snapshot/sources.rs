@@ -3,17 +3,16 @@
 use super::{Header, LostGuards, Section, SessionHook, write_line};
 use crate::bridge::session::Session;
 use crate::bridge::{Launcher, log};
-use crate::claude::{Hook, Settings, plugin_servers};
+use crate::claude::{Hook, MARKER_PREFIX, Scope, Settings, UserSettings, plugin_servers};
 use crate::compat::{Assessment, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList};
-use crate::host::entries::{self, Installed, TIMEOUT_MARGIN_S};
-use crate::host::{Host, Trust};
+use crate::env::{Env, PROGRAM};
+use crate::host::entries::{Installed, TIMEOUT_MARGIN};
+use crate::host::{Host, Target, Trust};
 use crate::jsonc::{Unreadable, read_bytes};
-use crate::places::{self, PROGRAM, Scope};
 use crate::tables::{CLAUDE, Event, HostTable, claude as gaps};
 use anyhow::Result;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
-use std::time::Duration;
 
 /// A hook that runs on this host.
 struct Running {
@@ -22,6 +21,8 @@ struct Running {
 }
 
 struct Reader<'a> {
+    env: &'a Env,
+    user: UserSettings,
     host: &'a dyn Host,
     table: &'static HostTable,
     scope: Scope,
@@ -30,9 +31,16 @@ struct Reader<'a> {
 }
 
 /// The header, and the lines of the hooks.
-pub(super) fn read(host: &dyn Host, scope: Scope, session: &Session) -> Result<(Header, String)> {
-    let project = &session.project;
+pub(super) fn read(
+    env: &Env,
+    host: &dyn Host,
+    scope: Scope,
+    session: &Session,
+) -> Result<(Header, String)> {
+    let project = &session.place.project;
     let mut reader = Reader {
+        env,
+        user: UserSettings::read(env),
         host,
         table: host.table(),
         scope,
@@ -41,7 +49,15 @@ pub(super) fn read(host: &dyn Host, scope: Scope, session: &Session) -> Result<(
     };
     let installed = reader.installed(project, scope);
     let settings = reader.add_folder(project, &installed)?;
-    let served = host.served(project, &session.cwd, &settings, scope);
+    let served = host.served(
+        Target {
+            env,
+            project,
+            scope,
+        },
+        &session.place.cwd,
+        &settings,
+    );
     reader
         .running
         .retain(|running| !served.left_to_host.contains(&running.hook.hook.span.file));
@@ -69,7 +85,12 @@ pub(super) fn read(host: &dyn Host, scope: Scope, session: &Session) -> Result<(
 
 impl Reader<'_> {
     fn installed(&self, project: &Path, scope: Scope) -> Installed {
-        Installed::in_file(self.table, &self.table.entries_file(project, scope))
+        let env = self.env;
+        self.host.installed(Target {
+            env,
+            project,
+            scope,
+        })
     }
 
     fn notify(&mut self, text: &str) {
@@ -84,15 +105,17 @@ impl Reader<'_> {
     /// Adds the hooks that the folder's settings hold for this scope.
     fn add_folder(&mut self, folder: &Path, installed: &Installed) -> Result<Settings> {
         // Even a project's `env` can start a program, and some hosts run the user's entry anywhere.
-        let is_trusted = self.scope == Scope::Project || self.host.trust(folder) == Trust::Trusted;
-        let (mut settings, broken) = Settings::load_what_can_be(is_trusted.then_some(folder));
+        let is_trusted =
+            self.scope == Scope::Project || self.host.trust(self.env, folder) == Trust::Trusted;
+        let (mut settings, broken) =
+            Settings::load_what_can_be(&self.user, is_trusted.then_some(folder));
         folder.clone_into(&mut settings.project);
-        let main_file = Settings::main_file(folder, self.scope);
+        let main_file = Settings::main_file(self.env, folder, self.scope);
         for error in broken {
             if error.span.file == main_file {
                 return Err(error.into());
             }
-            if self.scope == Scope::Project && error.span.file != Settings::user_file() {
+            if self.scope == Scope::Project && error.span.file != Settings::user_file(self.env) {
                 self.note_broken_local_file(folder, &error, installed);
             }
         }
@@ -115,7 +138,7 @@ impl Reader<'_> {
             ]);
             self.lose(installed.shared_guards(), reason.sentence());
         }
-        let (running, problems) = running_hooks(&settings, self.table, self.scope, launcher)?;
+        let (running, problems) = running_hooks(&settings, self.host, self.scope, launcher)?;
         self.running.extend(running);
         self.header.plugin_servers.extend(plugin_servers(&settings));
         for problem in problems {
@@ -126,8 +149,8 @@ impl Reader<'_> {
 
     /// Claude Code passes over a broken local file. So do we, unless it had a guard.
     fn note_broken_local_file(&mut self, folder: &Path, error: &Unreadable, installed: &Installed) {
-        let mut tools = LocalGuards::read(folder).on(self.table);
-        if tools.is_empty() && spells_a_guard(&error.span.file, self.table) {
+        let mut tools = LocalGuards::read(self.env, folder).on(self.table);
+        if tools.is_empty() && spells_a_guard(&error.span.file) {
             tools = installed.guards.clone();
         }
         let reason =
@@ -157,10 +180,10 @@ impl Reader<'_> {
 
     fn write_running(&self, lines: &mut String) -> Result<()> {
         for Running { hook, assessment } in &self.running {
-            if let Some(row) = assessment.moments.first() {
-                write_line(lines, Section::Hooks(row.event), &hook.hook.matcher, hook)?;
+            if let Some(row) = assessment.rows.first() {
+                write_line(lines, Section::Hooks(row.claude), &hook.hook.matcher, hook)?;
             }
-            if let Some(event) = assessment.own_event {
+            if let Some(event) = assessment.raw_event {
                 write_line(lines, Section::Raw(event), &hook.hook.matcher, hook)?;
             }
         }
@@ -169,13 +192,15 @@ impl Reader<'_> {
 
     /// A guard is never left to the host's copy, which gets a payload that it may not understand.
     fn write_host_copies(&self, project: &Path, lines: &mut String) -> Result<()> {
-        let setup = self.host.setup(project);
-        let own_hooks = OwnHooks::new(self.table, setup.own_hooks(self.table));
+        let setup = self.host.setup(self.env, project);
+        let own_hooks = OwnHooks::new(self.table, setup.own_hooks());
         for Running { hook, .. } in &self.running {
             if hook.hook.is_guard() {
                 continue;
             }
-            for (own, likeness) in own_hooks.like(&hook.hook) {
+            for (own, likeness) in own_hooks.like(&hook.hook, |own| {
+                self.host.is_imported_copy(&hook.hook, own)
+            }) {
                 if likeness != Likeness::SameProgram
                     && let Some(event) = self.table.own_event(&own.event)
                 {
@@ -187,7 +212,7 @@ impl Reader<'_> {
     }
 
     fn write_user_copies(&mut self, settings: &Settings, lines: &mut String) -> Result<()> {
-        let of_user = self.installed(&settings.project, Scope::User).needs;
+        let of_user = self.installed(&settings.project, Scope::User).subscriptions;
         if of_user.is_empty() || settings.disabled().is_some() {
             return Ok(());
         }
@@ -199,7 +224,7 @@ impl Reader<'_> {
             let hook = &hook.hook;
             ours.insert((&hook.event_name, &hook.identity), &hook.handler);
         }
-        let (theirs, _) = running_hooks(settings, self.table, Scope::User, 0).unwrap_or_default();
+        let (theirs, _) = running_hooks(settings, self.host, Scope::User, 0).unwrap_or_default();
         for Running { hook, assessment } in &theirs {
             let Hook {
                 event_name,
@@ -210,9 +235,13 @@ impl Reader<'_> {
             } = &hook.hook;
             // A copy with other options, such as a longer timeout, must still run here.
             let is_served = ours.get(&(event_name, identity)) == Some(&handler)
-                && assessment.needs.to_run().beyond(&of_user).is_empty();
-            if is_served && let Some(row) = assessment.moments.first() {
-                write_line(lines, Section::OfUser(row.event), matcher, hook)?;
+                && assessment
+                    .subscriptions
+                    .to_run()
+                    .beyond(&of_user)
+                    .is_empty();
+            if is_served && let Some(row) = assessment.rows.first() {
+                write_line(lines, Section::OfUser(row.claude), matcher, hook)?;
             }
         }
         Ok(())
@@ -221,16 +250,16 @@ impl Reader<'_> {
     fn contested(&self, settings: &Settings) -> Vec<String> {
         let of_project = self.installed(&settings.project, Scope::Project);
         if settings.of_project.is_empty()
-            || of_project.needs.is_empty()
+            || of_project.subscriptions.is_empty()
             || settings.disabled().is_some()
         {
             return Vec::new();
         }
         let (running, _) =
-            running_hooks(settings, self.table, Scope::Project, 0).unwrap_or_default();
+            running_hooks(settings, self.host, Scope::Project, 0).unwrap_or_default();
         let mut events = BTreeSet::new();
-        for row in running.iter().flat_map(|it| &it.assessment.moments) {
-            if !row.late_needs.is_empty() {
+        for row in running.iter().flat_map(|it| &it.assessment.rows) {
+            if !row.late_subscribes.is_empty() {
                 events.insert(row.host.to_owned());
             }
         }
@@ -246,13 +275,18 @@ impl Reader<'_> {
             0 => String::new(),
             count => format!(", and {count} more,"),
         };
+        let target = Target {
+            env: self.env,
+            project,
+            scope: self.scope,
+        };
         let notice = format!(
             "the {} hook at {}:{}{others} cannot run fully with the entries in {}. \
              Run `{PROGRAM} --to {}{}`, then restart.",
             first.hook.event_name,
-            places::shown(&first.hook.span.file, project),
+            target.shown(&first.hook.span.file),
             first.hook.span.line,
-            places::shown(&self.table.entries_file(project, self.scope), project),
+            target.shown(&self.host.entries_file(target)),
             self.table.id,
             self.scope.flag(),
         );
@@ -261,20 +295,24 @@ impl Reader<'_> {
 }
 
 fn is_served(running: &Running, installed: &Installed) -> bool {
-    let needed = running.hook.hook.timeout() + Duration::from_secs(TIMEOUT_MARGIN_S);
-    let missing = running.assessment.needs.to_run().beyond(&installed.needs);
+    let needed = running.hook.hook.timeout() + TIMEOUT_MARGIN;
+    let missing = running
+        .assessment
+        .subscriptions
+        .to_run()
+        .beyond(&installed.subscriptions);
     missing.is_empty() && installed.timeout.is_none_or(|given| given >= needed)
 }
 
 fn shell_subscription(host: &HostTable) -> Option<Subscription> {
     let mut tools = host.tools.iter();
-    let shell = tools.find(|row| CLAUDE.tool(row.claude).runs_commands)?;
+    let shell = tools.find(|row| CLAUDE.runs_commands(row.claude))?;
     let event = host.host_event(Event::PreToolUse)?;
     Some(Subscription::new(event, shell.host))
 }
 
 /// Whether the text of a file that does not parse has a `PreToolUse` hook other than a marker.
-fn spells_a_guard(file: &Path, host: &HostTable) -> bool {
+fn spells_a_guard(file: &Path) -> bool {
     let bytes = read_bytes(file).ok().flatten().unwrap_or_default();
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let Some((_, groups)) = text.split_once(Event::PreToolUse.name()) else {
@@ -282,26 +320,24 @@ fn spells_a_guard(file: &Path, host: &HostTable) -> bool {
     };
     // A marker is added last, so it comes first only where it is alone.
     let first_group = groups.split("hooks").next().unwrap_or_default();
-    !first_group
-        .split('"')
-        .any(|word| entries::is_marker(host, word))
+    !first_group.contains(MARKER_PREFIX)
 }
 
 /// The hooks, and what is wrong with any plugin.
 fn running_hooks(
     settings: &Settings,
-    host: &'static HostTable,
+    host: &dyn Host,
     scope: Scope,
     launcher: usize,
 ) -> Result<(Vec<Running>, Vec<String>), Unreadable> {
-    let skips = Skips::read(&settings.project, scope)?;
-    let (sources, problems) = settings.sources(scope);
+    let skips = Skips::read(&settings.env, &settings.project, scope)?;
+    let (hooks, problems) = settings.hooks(scope);
     let mut running = Vec::new();
-    for source in sources {
-        let assessment = Assessment::of(&source, host);
-        if assessment.outcome.runs() && !skips.has(&source.hook, host) {
+    for loaded in hooks {
+        let assessment = host.assess(&loaded);
+        if assessment.outcome.runs() && !skips.has(&loaded.hook, host.table()) {
             let hook = SessionHook {
-                hook: source.hook,
+                hook: loaded.hook,
                 launcher,
             };
             running.push(Running { hook, assessment });

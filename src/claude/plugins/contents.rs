@@ -3,7 +3,7 @@
 use super::{PluginServer, Unusable, one_or_many, sanitized};
 use crate::json::Fields;
 use crate::jsonc::{Document, Unreadable};
-use crate::places;
+use crate::sys::paths;
 use crate::tables::CLAUDE;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -74,7 +74,7 @@ impl Contents {
         if let Some(manifest) = &self.manifest {
             for declared in one_or_many(&manifest.fields["hooks"]) {
                 if let Some(path) = declared.as_str() {
-                    let path = places::absolute(&self.root, path);
+                    let path = paths::absolute(&self.root, path);
                     if !paths.contains(&path) {
                         paths.push(path);
                     }
@@ -111,7 +111,7 @@ impl Contents {
     }
 
     fn read_json(&self, path: &str) -> Value {
-        Document::value_of(&places::absolute(&self.root, path))
+        Document::value_of(&paths::absolute(&self.root, path))
     }
 }
 

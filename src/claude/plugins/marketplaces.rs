@@ -3,10 +3,10 @@
 use super::contents::{Contents, Manifest};
 use super::{Unusable, one_or_many};
 use crate::claude::Settings;
+use crate::env::Env;
 use crate::json::Fields;
 use crate::jsonc::Document;
-use crate::places;
-use crate::sys::git;
+use crate::sys::{git, paths};
 use crate::tables::CLAUDE;
 use serde_json::Value;
 use std::cell::OnceCell;
@@ -29,8 +29,8 @@ struct Marketplace {
 
 impl<'a> Marketplaces<'a> {
     /// Those that Claude Code has registered on this machine.
-    pub fn registered(project: &'a Path) -> Self {
-        let home = places::claude_home();
+    pub fn registered(env: &Env, project: &'a Path) -> Self {
+        let home = env.claude_home();
         let known = Document::value_of(&home.join(CLAUDE.files.marketplaces));
         let mut by_name = BTreeMap::new();
         for (name, record) in known.as_object().into_iter().flatten() {
@@ -49,7 +49,7 @@ impl<'a> Marketplaces<'a> {
 
     /// Also those that the settings declare, which replace a registered one of the same name.
     pub fn of(settings: &'a Settings) -> Self {
-        let mut marketplaces = Self::registered(&settings.project);
+        let mut marketplaces = Self::registered(&settings.env, &settings.project);
         let declared: BTreeMap<_, _> = settings
             .layers()
             .flat_map(|layer| layer.document.root.entries("extraKnownMarketplaces"))
@@ -142,7 +142,7 @@ impl Marketplace {
         let stays_inside = path
             .components()
             .all(|part| matches!(part, Component::CurDir | Component::Normal(_)));
-        let folder = places::absolute(&self.root, path);
+        let folder = paths::absolute(&self.root, path);
         (stays_inside && folder.is_dir()).then_some(folder)
     }
 }
@@ -167,12 +167,12 @@ fn local_root(source: &Value, settings: &Settings) -> Option<PathBuf> {
 /// A relative path starts in the project even in the user's settings, so it needs a trusted one.
 fn resolve(path: &Path, settings: &Settings) -> Option<PathBuf> {
     if let Ok(in_home) = path.strip_prefix("~") {
-        return Some(places::absolute(&places::home(), in_home));
+        return Some(paths::absolute(settings.env.home(), in_home));
     }
     if path.is_relative() && !settings.has_project {
         return None;
     }
-    Some(places::absolute(&in_main_checkout(&settings.project), path))
+    Some(paths::absolute(&in_main_checkout(&settings.project), path))
 }
 
 /// Claude Code reads a linked worktree's marketplaces from the main checkout.

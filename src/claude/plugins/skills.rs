@@ -2,9 +2,8 @@
 
 use super::contents::{Contents, Manifest};
 use super::{Candidate, switch};
-use crate::claude::Settings;
+use crate::claude::{Scope, Settings};
 use crate::json::Fields;
-use crate::places::{self, Scope};
 use crate::tables::CLAUDE;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,14 +17,14 @@ pub fn is_id(id: &str) -> bool {
 
 pub fn folder(settings: &Settings, scope: Scope) -> PathBuf {
     let parent = match scope {
-        Scope::User => places::claude_home(),
+        Scope::User => settings.env.claude_home(),
         Scope::Project => settings.project.join(CLAUDE.files.folder),
     };
     parent.join(CLAUDE.files.skills)
 }
 
 pub fn plugins(settings: &Settings, scope: Scope) -> Vec<Candidate> {
-    if scope == Scope::Project && places::is_home(&settings.project) {
+    if scope == Scope::Project && settings.env.is_home(&settings.project) {
         return Vec::new();
     }
     let mut found = scan(&folder(settings, scope), scope);

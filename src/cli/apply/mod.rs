@@ -8,12 +8,13 @@ mod writing;
 
 use super::args::{Format, Selection};
 use super::{Exit, console};
+use crate::env::Env;
 use crate::jsonc::Unreadable;
 use crate::migrate::Plan;
-use crate::places;
 use crate::report::patch::Patch;
 use crate::report::text::{Page, count};
 use crate::report::{self, Failure, Project, batch, diff, sarif};
+use crate::sys::paths::{self, Base};
 use baseline::Baseline;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -29,6 +30,7 @@ pub enum Task {
 
 pub struct Run<'a> {
     pub projects: Vec<Project>,
+    env: &'a Env,
     selection: &'a Selection,
     task: Task,
     /// The folder that shown paths start from.
@@ -75,7 +77,14 @@ impl Run<'_> {
     }
 
     pub fn name_of(&self, path: &Path) -> String {
-        report::name_from(&self.base, path)
+        self.base().shown(path)
+    }
+
+    fn base(&self) -> Base<'_> {
+        Base {
+            env: self.env,
+            folder: &self.base,
+        }
     }
 
     fn prefix_for(&self, project: &Project) -> String {
@@ -109,8 +118,8 @@ impl Run<'_> {
         }
         let mut page = Page::default();
         if self.selection.is_batch() {
-            batch::rows(&mut page, &self.projects, &self.base);
-            batch::gaps(&mut page, &self.projects, &self.base);
+            batch::rows(&mut page, &self.projects, self.base());
+            batch::gaps(&mut page, &self.projects, self.base());
         } else if let Some(plan) = self.plans().next() {
             report::plan::hooks(&mut page, plan);
             report::plan::notes(&mut page, &plan.notes);
@@ -124,7 +133,7 @@ impl Run<'_> {
 
     fn add_diffs(&self, page: &mut Page) {
         for edit in self.plans().flat_map(Plan::changes) {
-            diff::show(page, edit, &self.base);
+            diff::show(page, edit, self.base());
         }
     }
 
@@ -165,12 +174,12 @@ impl Run<'_> {
     }
 }
 
-fn failure(project: &Path, error: &anyhow::Error) -> Failure {
+fn failure(env: &Env, project: &Path, error: &anyhow::Error) -> Failure {
     match error.downcast_ref::<Unreadable>() {
         Some(Unreadable { span, cause }) => {
             let message = format!(
                 "{}:{}:{}: {cause}",
-                places::shown(&span.file, project),
+                paths::shown(env, &span.file, project),
                 span.line,
                 span.column
             );

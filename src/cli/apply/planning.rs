@@ -2,10 +2,11 @@
 
 use super::baseline::Baseline;
 use super::{Run, Task, failure, in_parallel};
+use crate::claude::Scope;
 use crate::cli::args::{self, Format, Selection};
 use crate::cli::console;
+use crate::env::Env;
 use crate::migrate::{self, Plan};
-use crate::places::{self, Scope};
 use crate::report::Project;
 use crate::report::patch::Patch;
 use anyhow::{Result, ensure};
@@ -16,12 +17,14 @@ const ONE_FOR_EACH_CORE: usize = 0;
 
 impl<'a> Run<'a> {
     pub fn plan(
+        env: &'a Env,
         selection: &'a Selection,
         task: Task,
         plan: &(dyn Fn(&Path) -> Result<Plan> + Sync),
     ) -> Result<Self> {
         let mut run = Self {
             projects: Vec::new(),
+            env,
             selection,
             task,
             base: PathBuf::new(),
@@ -36,8 +39,8 @@ impl<'a> Run<'a> {
         };
         let can_write = run.can_write();
         let planned = in_parallel(ONE_FOR_EACH_CORE, paths, |path| {
-            let baseline = can_write.then(|| Baseline::of(&path, selection.scope));
-            (baseline, project(&path, plan(&path)))
+            let baseline = can_write.then(|| Baseline::of(env, &path, selection.scope));
+            (baseline, project(env, &path, plan(&path)))
         });
         for (baseline, project) in planned {
             if selection.recursive && !has_news(&project) {
@@ -51,12 +54,13 @@ impl<'a> Run<'a> {
         run.projects.sort_by(|a, b| a.path.cmp(&b.path));
         if selection.format == Format::Patch {
             let plans: Vec<_> = run.plans().collect();
-            run.patch = Patch::of(&plans, &run.base, task == Task::Undo);
+            run.patch = Patch::of(&plans, run.base(), task == Task::Undo);
         }
         Ok(run)
     }
 
     fn find_projects(&mut self) -> Result<Vec<PathBuf>> {
+        let env = self.env;
         let Selection {
             paths,
             recursive,
@@ -68,10 +72,13 @@ impl<'a> Run<'a> {
                 paths.is_empty() && !recursive,
                 "`--scope user` is about your own settings, so it takes no PATH or `--recursive`"
             );
-            return Ok(vec![places::home()]);
+            return Ok(vec![env.home().to_owned()]);
         }
         if !self.selection.is_batch() {
-            return Ok(vec![args::project(paths.first().map(PathBuf::as_path))?]);
+            return Ok(vec![args::project(
+                env,
+                paths.first().map(PathBuf::as_path),
+            )?]);
         }
         let mut found = Vec::new();
         let mut starts = paths.clone();
@@ -79,16 +86,16 @@ impl<'a> Run<'a> {
             starts.push(".".into());
         }
         for path in starts {
-            match args::project(Some(&path)) {
+            match args::project(env, Some(&path)) {
                 Ok(folder) if *recursive => {
-                    let (projects, problems) = migrate::projects_under(&folder);
+                    let (projects, problems) = migrate::projects_under(env, &folder);
                     for problem in problems {
                         console::warn(&format!("not searched: {problem}"));
                     }
                     found.extend(projects);
                 }
                 Ok(folder) => found.push(folder),
-                Err(error) => self.projects.push(project(&path, Err(error))),
+                Err(error) => self.projects.push(project(env, &path, Err(error))),
             }
         }
         found.sort();
@@ -98,7 +105,7 @@ impl<'a> Run<'a> {
 
     pub fn replan(&mut self, index: usize, plan: impl FnOnce(&Path) -> Result<Plan>) {
         let path = &self.projects[index].path;
-        self.projects[index] = project(path, plan(path));
+        self.projects[index] = project(self.env, path, plan(path));
     }
 }
 
@@ -109,8 +116,8 @@ fn has_news(project: &Project) -> bool {
     }
 }
 
-fn project(path: &Path, plan: Result<Plan>) -> Project {
-    let error = plan.as_ref().err().map(|error| failure(path, error));
+fn project(env: &Env, path: &Path, plan: Result<Plan>) -> Project {
+    let error = plan.as_ref().err().map(|error| failure(env, path, error));
     Project {
         path: path.to_owned(),
         plan: plan.ok(),

@@ -1,10 +1,10 @@
 //! Gets the user's consent to write, or says why nothing is written.
 
 use super::{Run, Task};
+use crate::claude::Scope;
 use crate::cli::args::Format;
 use crate::cli::{Exit, console, review};
 use crate::migrate::{Plan, Request};
-use crate::places::Scope;
 use crate::report::text::{Page, count};
 use std::collections::BTreeSet;
 
@@ -115,7 +115,7 @@ impl Run<'_> {
 
     fn nothing_to_do(&self) -> String {
         let place = match self.selection.scope {
-            Scope::User => self.name_of(&crate::claude::Settings::user_file()),
+            Scope::User => self.name_of(&crate::claude::Settings::user_file(self.env)),
             Scope::Project => self.base.display().to_string(),
         };
         match self.task {

@@ -4,8 +4,8 @@ use super::signals::HeldSignals;
 use super::{Run, Task, failure, in_parallel};
 use crate::cli::args::Format;
 use crate::cli::{Exit, console};
+use crate::env::Env;
 use crate::migrate::{self, Changed, Edit, Plan};
-use crate::places;
 use crate::report;
 use crate::report::text::{Page, count};
 use crate::sys::{self, shell};
@@ -16,8 +16,8 @@ use std::fs::File;
 const WRITERS: usize = 8;
 
 /// Projects and scopes can share files, so a user's runs write one at a time.
-fn lock_other_runs_out() -> Option<File> {
-    sys::lock_folder(&places::home())
+fn lock_other_runs_out(env: &Env) -> Option<File> {
+    sys::lock_folder(env.home())
 }
 
 impl Run<'_> {
@@ -44,7 +44,7 @@ impl Run<'_> {
                     Exit::Error
                 });
                 console::error(&format!("{prefix}{error:#}"));
-                project.error = Some(failure(&project.path, &error));
+                project.error = Some(failure(self.env, &project.path, &error));
             }
         }
         self.say_what_was_written();
@@ -53,7 +53,7 @@ impl Run<'_> {
 
     /// Each plan comes with its project's index, and so does the result of each that has edits.
     fn apply_all(&self, plans: Vec<(usize, &Plan)>) -> Vec<(usize, Result<()>)> {
-        let _lock = lock_other_runs_out();
+        let _lock = lock_other_runs_out(self.env);
         // All are checked before any is written, or a batch would take its own writes for another's.
         let checked = in_parallel(WRITERS, plans, |(index, plan)| {
             plan.clear_leftovers();
@@ -71,7 +71,7 @@ impl Run<'_> {
 
     /// For a run that has nothing to write.
     pub(super) fn clear_leftovers(&self) {
-        let _lock = lock_other_runs_out();
+        let _lock = lock_other_runs_out(self.env);
         in_parallel(WRITERS, self.plans().collect(), Plan::clear_leftovers);
     }
 

@@ -1,10 +1,11 @@
 //! Finds bridge entries whose program the host cannot start.
 
-use crate::doctor::context::SCOPES;
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::claude::Scope;
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
+use crate::env::PROGRAM;
 use crate::host::entries;
 use crate::jsonc::Span;
-use crate::places::PROGRAM;
 use crate::sys::NEEDS_WSL;
 
 pub static RULE: Rule = Rule {
@@ -23,7 +24,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
             format!("The bridge cannot run: {NEEDS_WSL}."),
             "Run the host and hookmigrate in WSL.",
         );
-    } else if let Some(problem) = entries::missing_program() {
+    } else if let Some(problem) = entries::missing_program(&context.env) {
         findings.error(
             &span,
             problem,
@@ -34,7 +35,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
 
 fn first_bridge_entry(context: &DoctorContext) -> Option<Span> {
     for host in &context.hosts {
-        for scope in SCOPES {
+        for scope in Scope::ALL {
             if host.has_bridge(scope)
                 && let Some((file, _)) = host.installed(scope)
             {

@@ -1,7 +1,7 @@
 //! Finds a setting that turns all Claude hooks off.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::report::sarif::Level;
+use crate::compat::{Findings, Level, Stage};
+use crate::doctor::{DoctorContext, Rule};
 
 pub static RULE: Rule = Rule {
     id: "claude-hooks-disabled",

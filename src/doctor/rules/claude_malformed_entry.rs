@@ -1,6 +1,7 @@
 //! Finds Claude hook entries that are malformed, or shadowed by a duplicate key.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::tables::claude::{MALFORMED, SHADOWED};
 
 pub static RULE: Rule = Rule {
@@ -10,7 +11,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
-    for (loaded, problem) in context.faults(&[&MALFORMED, &SHADOWED]) {
+    for (loaded, problem) in context.dead_hooks(&[&MALFORMED, &SHADOWED]) {
         let voids_file = problem.is(&MALFORMED)
             && loaded
                 .hook

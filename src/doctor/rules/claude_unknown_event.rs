@@ -1,7 +1,7 @@
 //! Finds hooks under an event that Claude Code does not have.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::report::sarif::Level;
+use crate::compat::{Findings, Level, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::tables::claude::UNKNOWN_EVENT;
 
 pub static RULE: Rule = Rule {
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
-    for (loaded, problem) in context.faults(&[&UNKNOWN_EVENT]) {
+    for (loaded, problem) in context.dead_hooks(&[&UNKNOWN_EVENT]) {
         if !is_run_by_a_host(context, &loaded.hook.event_name) {
             findings.reason(Level::Error, &loaded.place(), problem);
         }
@@ -23,5 +23,5 @@ fn is_run_by_a_host(context: &DoctorContext, event: &str) -> bool {
     context
         .hosts
         .iter()
-        .any(|host| host.table.loads_claude_files() && host.table.own_events.contains(&event))
+        .any(|host| host.table.loads_claude_files && host.table.own_events.contains(&event))
 }

@@ -1,6 +1,7 @@
 //! Finds settings files that Claude Code cannot read.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::jsonc::Span;
 
 pub static RULE: Rule = Rule {
@@ -24,7 +25,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         if let Some(flaw) = layer.rejection() {
             let message = format!(
                 "Claude Code rejects this whole file, hooks included, because of {}.",
-                flaw.kind
+                flaw.cause
             );
             findings.error(
                 &Span::at(&layer.document.path, flaw.line),

@@ -1,7 +1,8 @@
 //! Finds guards that swallow errors on the way to their decision.
 
-use crate::doctor::source_text::{Code, DECIDES, Pattern};
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::source_text::{Code, DECIDES, Pattern};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 
 pub static RULE: Rule = Rule {
     id: "empty-catch",
@@ -20,7 +21,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         if !hook.program.mentions("catch") && !hook.program.mentions("except") {
             continue;
         }
-        for code in Code::all_of(&hook.source.hook.span, &hook.program) {
+        for code in Code::all_of(&hook.loaded.hook.span, &hook.program) {
             for (offset, handler) in SWALLOWS.all_in(&code.text).take(100) {
                 let before = &code.text[..offset];
                 let guarded = match handler.chars().next() {

@@ -1,7 +1,8 @@
 //! Finds guards that try to block with exit 1.
 
-use crate::doctor::source_text::{Code, DECIDES, Pattern, announces_refusal, relies_on_others};
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::source_text::{Code, DECIDES, Pattern, announces_refusal, relies_on_others};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 
 pub static RULE: Rule = Rule {
     id: "exit-1-does-not-block",
@@ -22,10 +23,10 @@ const LEAD_IN: usize = 4;
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
     for hook in context.sound() {
-        if !hook.is_guard() || hook.source.hook.handler.blocks_on_failure {
+        if !hook.is_guard() || hook.loaded.hook.handler.blocks_on_failure {
             continue;
         }
-        let codes = Code::all_of(&hook.source.hook.span, &hook.program);
+        let codes = Code::all_of(&hook.loaded.hook.span, &hook.program);
         if !EXIT_1.is_in_any(&codes) || codes[0].text.contains("|| exit 2") {
             continue;
         }

@@ -1,7 +1,7 @@
 //! Finds `if` conditions that are malformed or can never hold.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::report::sarif::Level;
+use crate::compat::{Findings, Level, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::tables::claude::{IF_MALFORMED, IF_NEVER_HOLDS};
 
 pub static RULE: Rule = Rule {
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
-    for (loaded, problem) in context.faults(&[&IF_MALFORMED, &IF_NEVER_HOLDS]) {
+    for (loaded, problem) in context.dead_hooks(&[&IF_MALFORMED, &IF_NEVER_HOLDS]) {
         findings.reason(Level::Error, &loaded.place(), problem);
     }
 }

@@ -1,10 +1,9 @@
 //! Finds matchers, and names in them, that match nothing.
 
 use crate::claude::{JsRegex, LoadedHook, Matcher, nothing_named};
-use crate::compat::Assessment;
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Level, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::jsonc::Span;
-use crate::report::sarif::Level;
 use crate::tables::claude::{MATCHER_INVALID, MATCHER_IS_RULE, MATCHER_NAMES_NOTHING};
 use crate::tables::{CLAUDE, forward};
 
@@ -16,14 +15,14 @@ pub static RULE: Rule = Rule {
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
     for (loaded, problem) in
-        context.faults(&[&MATCHER_INVALID, &MATCHER_IS_RULE, &MATCHER_NAMES_NOTHING])
+        context.dead_hooks(&[&MATCHER_INVALID, &MATCHER_IS_RULE, &MATCHER_NAMES_NOTHING])
     {
         if !is_written_for_a_host(context, loaded) {
             findings.reason(Level::Error, &loaded.place(), problem);
         }
     }
     for hook in context.sound() {
-        check_tool_matcher(&hook.source, findings);
+        check_tool_matcher(&hook.loaded, findings);
     }
 }
 
@@ -31,7 +30,7 @@ fn is_written_for_a_host(context: &DoctorContext, loaded: &LoadedHook) -> bool {
     context
         .hosts
         .iter()
-        .any(|host| Assessment::of(loaded, host.table).own_event.is_some())
+        .any(|host| host.host.assess(loaded).raw_event.is_some())
 }
 
 /// Warns of a matcher that may match something, but misses a tool that it seems to mean.
@@ -40,7 +39,7 @@ fn check_tool_matcher(loaded: &LoadedHook, findings: &mut Findings) {
         return;
     };
     let written = &loaded.hook.matcher;
-    let span = Span::at(&loaded.hook.span.file, loaded.listed.matcher_line);
+    let span = Span::at(&loaded.hook.span.file, loaded.raw.matcher_line);
     let matcher = Matcher::parse(written);
     if let Matcher::Regex(regex) = &matcher
         && misses_the_tool_it_spells(written, regex)

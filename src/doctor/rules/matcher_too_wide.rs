@@ -1,7 +1,8 @@
 //! Finds regex matchers that match more tools than they name.
 
 use crate::claude::Matcher;
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::jsonc::Span;
 use crate::tables::{CLAUDE, Event};
 
@@ -12,7 +13,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
-    for loaded in context.sound().map(|hook| &hook.source) {
+    for loaded in context.sound().map(|hook| &hook.loaded) {
         if !loaded.hook.event().is_some_and(Event::is_about_a_tool) {
             continue;
         }
@@ -23,7 +24,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
                 surprises.join(", ")
             );
             findings.warning(
-                &Span::at(&loaded.hook.span.file, loaded.listed.matcher_line),
+                &Span::at(&loaded.hook.span.file, loaded.raw.matcher_line),
                 message,
                 format!("Write `^({})$`.", loaded.hook.matcher),
             );

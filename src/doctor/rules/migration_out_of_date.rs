@@ -1,10 +1,11 @@
 //! Finds entries that a new migration would change.
 
-use crate::doctor::context::{HostContext, SCOPES};
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::claude::Scope;
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
+use crate::host::HostContext;
 use crate::jsonc::Span;
-use crate::migrate::{Plan, Request, Step};
-use crate::places::{self, Scope};
+use crate::migrate::{Plan, Request, Source, Step};
 
 pub static RULE: Rule = Rule {
     id: "migration-out-of-date",
@@ -18,7 +19,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         return;
     }
     for host in &context.hosts {
-        for scope in SCOPES {
+        for scope in Scope::ALL {
             check_scope(context, host, scope, findings);
         }
     }
@@ -29,10 +30,12 @@ fn check_scope(context: &DoctorContext, host: &HostContext, scope: Scope, findin
         return;
     };
     let project = match scope {
-        Scope::User => places::home(),
-        Scope::Project => context.project.clone(),
+        Scope::User => context.env.home(),
+        Scope::Project => &context.project,
     };
     let request = Request {
+        env: context.env.clone(),
+        user: context.user.clone(),
         hosts: vec![host.host],
         scope,
         mode: None,
@@ -41,9 +44,15 @@ fn check_scope(context: &DoctorContext, host: &HostContext, scope: Scope, findin
     };
     let hooks: Vec<_> = context
         .of_scope(scope)
-        .map(|hook| (&hook.source, &hook.program))
+        .map(|hook| (&hook.loaded, &hook.program))
         .collect();
-    let Ok(plan) = Plan::of_hooks(&project, &request, &context.settings, &hooks, None) else {
+    let source = Source {
+        project,
+        request: &request,
+        settings: &context.settings,
+        hooks: &hooks,
+    };
+    let Ok(plan) = Plan::of_source(&source, None) else {
         return;
     };
     for edit in plan.changes().filter(|edit| edit.step == Step::Entries) {

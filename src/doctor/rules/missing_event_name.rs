@@ -1,7 +1,8 @@
 //! Finds answers with `hookSpecificOutput` but no `hookEventName`.
 
-use crate::doctor::source_text::{Code, Pattern, relies_on_others};
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::source_text::{Code, Pattern, relies_on_others};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 
 pub static RULE: Rule = Rule {
     id: "missing-event-name",
@@ -16,7 +17,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         .sound()
         .filter(|hook| hook.program.mentions("hookSpecificOutput"))
     {
-        let codes = Code::all_of(&hook.source.hook.span, &hook.program);
+        let codes = Code::all_of(&hook.loaded.hook.span, &hook.program);
         let is_named = codes.iter().any(|code| code.text.contains("hookEventName"))
             || relies_on_others(&hook.program, &codes);
         if let Some(span) = WRITES_OUTPUT.first_in(&codes)
@@ -27,7 +28,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
                 "Without `hookEventName`, Claude Code rejects the whole answer.",
                 format!(
                     r#"Add "hookEventName": "{}" inside it."#,
-                    hook.source.hook.event_name
+                    hook.loaded.hook.event_name
                 ),
             );
         }

@@ -1,4 +1,4 @@
-//! One file for each rule. `docs/doctor.md` has a section for each.
+//! The rules that concern no one host, one to a file. `docs/doctor.md` has a section for each.
 
 mod bridge_not_on_path;
 mod claude_hooks_disabled;
@@ -7,24 +7,6 @@ mod claude_unknown_event;
 mod claude_unreadable_file;
 mod empty_catch;
 mod exit_1_does_not_block;
-mod gemini_cannot_start;
-mod gemini_claude_answer;
-mod gemini_expanded_variable;
-mod gemini_hook_disabled;
-mod gemini_hooks_off;
-mod gemini_incomplete_handler;
-mod gemini_lifecycle_matcher;
-mod gemini_text_before_json;
-mod gemini_timeout_in_seconds;
-mod gemini_tool_name;
-mod gemini_unknown_event;
-mod grok_cuts_hook_short;
-mod grok_file_skipped;
-mod grok_fires_twice;
-mod grok_marker_without_bridge;
-mod grok_misreads_hook;
-mod grok_no_repository;
-mod grok_unset_variable;
 mod if_never_holds;
 mod matcher_never_matches;
 mod matcher_too_wide;
@@ -52,15 +34,6 @@ pub static ALL: &[&super::Rule] = &[
     &claude_malformed_entry::RULE,
     &plugin_not_installed::RULE,
     &untrusted_folder::RULE,
-    &gemini_cannot_start::RULE,
-    &gemini_hooks_off::RULE,
-    &gemini_hook_disabled::RULE,
-    &gemini_unknown_event::RULE,
-    &gemini_incomplete_handler::RULE,
-    &grok_no_repository::RULE,
-    &grok_file_skipped::RULE,
-    &grok_marker_without_bridge::RULE,
-    &grok_unset_variable::RULE,
     &migration_out_of_date::RULE,
     &bridge_not_on_path::RULE,
     &not_migrated::RULE,
@@ -68,8 +41,6 @@ pub static ALL: &[&super::Rule] = &[
     &matcher_too_wide::RULE,
     &if_never_holds::RULE,
     &shell_walks_past::RULE,
-    &gemini_tool_name::RULE,
-    &gemini_lifecycle_matcher::RULE,
     &script_missing::RULE,
     &script_not_executable::RULE,
     &script_crlf::RULE,
@@ -83,11 +54,4 @@ pub static ALL: &[&super::Rule] = &[
     &old_block_decision::RULE,
     &url_pathname::RULE,
     &empty_catch::RULE,
-    &gemini_timeout_in_seconds::RULE,
-    &gemini_expanded_variable::RULE,
-    &gemini_claude_answer::RULE,
-    &gemini_text_before_json::RULE,
-    &grok_misreads_hook::RULE,
-    &grok_cuts_hook_short::RULE,
-    &grok_fires_twice::RULE,
 ];

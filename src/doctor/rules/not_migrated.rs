@@ -1,7 +1,8 @@
 //! Finds hosts that are set up but run none of the Claude hooks.
 
-use crate::doctor::context::SCOPES;
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::claude::Scope;
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 
 pub static RULE: Rule = Rule {
     id: "not-migrated",
@@ -11,10 +12,10 @@ pub static RULE: Rule = Rule {
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
     for host in &context.hosts {
-        if host.table.loads_claude_files() {
+        if host.table.loads_claude_files {
             continue;
         }
-        for scope in SCOPES {
+        for scope in Scope::ALL {
             if host.installed(scope).is_some() {
                 continue;
             }
@@ -24,7 +25,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
                     host.table.title
                 );
                 findings.note(
-                    &hook.source.hook.span,
+                    &hook.loaded.hook.span,
                     message,
                     format!("Run {}.", host.migrate_command(scope)),
                 );

@@ -1,8 +1,9 @@
 //! Finds the deprecated `decision: "block"` on `PreToolUse`.
 
 use crate::claude::Program;
-use crate::doctor::source_text::{Code, Pattern};
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::source_text::{Code, Pattern};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::tables::Event;
 
 pub static RULE: Rule = Rule {
@@ -18,7 +19,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         if !hook.program.mentions("block") || hook.program.mentions("permissionDecision") {
             continue;
         }
-        let codes = Code::all_of(&hook.source.hook.span, &hook.program);
+        let codes = Code::all_of(&hook.loaded.hook.span, &hook.program);
         if let Some(span) = OLD_SPELLING.first_in(&codes)
             && !serves_other_events(context, &hook.program)
         {

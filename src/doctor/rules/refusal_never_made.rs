@@ -1,8 +1,9 @@
 //! Finds guards that print a refusal but never block.
 
 use super::exit_1_does_not_block::EXIT_1;
-use crate::doctor::source_text::{Code, DECIDES, announces_refusal, relies_on_others};
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::source_text::{Code, DECIDES, announces_refusal, relies_on_others};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::jsonc::Span;
 
 pub static RULE: Rule = Rule {
@@ -13,10 +14,10 @@ pub static RULE: Rule = Rule {
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
     for hook in context.sound() {
-        if !hook.is_guard() || hook.source.hook.handler.blocks_on_failure {
+        if !hook.is_guard() || hook.loaded.hook.handler.blocks_on_failure {
             continue;
         }
-        let codes = Code::all_of(&hook.source.hook.span, &hook.program);
+        let codes = Code::all_of(&hook.loaded.hook.span, &hook.program);
         let Some(span) = codes.iter().find_map(first_announcement) else {
             continue;
         };

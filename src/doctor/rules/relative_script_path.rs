@@ -1,6 +1,7 @@
 //! Finds script paths that break when the working directory changes.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::tables::{CLAUDE, Event};
 
 pub static RULE: Rule = Rule {
@@ -17,7 +18,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         }
         // A command with `args` runs without a shell, which would leave quotes in the path.
         let has_args = hook
-            .source
+            .loaded
             .hook
             .command()
             .is_some_and(|command| command.args.is_some());
@@ -32,7 +33,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
                 file.written.trim_start_matches("./")
             );
             findings.warning(
-                &hook.source.hook.span,
+                &hook.loaded.hook.span,
                 format!(
                     "Once the model runs `cd`, Claude Code no longer finds `{}`.",
                     file.written

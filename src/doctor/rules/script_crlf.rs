@@ -1,6 +1,7 @@
 //! Finds scripts with CRLF line ends.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::jsonc::Span;
 
 pub static RULE: Rule = Rule {

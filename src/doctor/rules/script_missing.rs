@@ -1,6 +1,7 @@
 //! Finds hooks whose script does not exist.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 
 pub static RULE: Rule = Rule {
     id: "script-missing",

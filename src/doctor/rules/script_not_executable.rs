@@ -1,6 +1,7 @@
 //! Finds scripts that are started directly but are not executable.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::sys::shell;
 
 pub static RULE: Rule = Rule {

@@ -1,8 +1,9 @@
 //! Finds guards on writes that have no guard on `Bash` beside them.
 
 use crate::claude::Matcher;
-use crate::doctor::context::ClaudeHook;
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
+use crate::host::ClaudeHook;
 use crate::tables::Event;
 
 pub static RULE: Rule = Rule {
@@ -17,7 +18,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         && guard_on(context, "Bash").is_none()
     {
         findings.note(
-            &guard.source.hook.span,
+            &guard.loaded.hook.span,
             "Writes are guarded and `Bash` is not, so a shell redirect walks past this hook.",
             "If it protects files, add a `Bash` guard for the same paths.",
         );
@@ -28,6 +29,6 @@ fn guard_on<'a>(context: &'a DoctorContext, tool: &str) -> Option<&'a ClaudeHook
     context.sound().find(|hook| {
         hook.is(Event::PreToolUse)
             && hook.is_guard()
-            && Matcher::parse(&hook.source.hook.matcher).matches(tool)
+            && Matcher::parse(&hook.loaded.hook.matcher).matches(tool)
     })
 }

@@ -1,6 +1,7 @@
 //! Finds Claude Code timeouts that look like milliseconds, not seconds.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::jsonc::Span;
 
 pub static RULE: Rule = Rule {
@@ -10,7 +11,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
-    for loaded in context.sound().map(|hook| &hook.source) {
+    for loaded in context.sound().map(|hook| &hook.loaded) {
         // Long waits that people mean are round in minutes, such as 1800 or 3600.
         if let Some(seconds) = loaded.hook.handler.timeout_s
             && seconds >= 1000.0
@@ -21,7 +22,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
                 seconds / 60.0
             );
             findings.warning(
-                &Span::at(&loaded.hook.span.file, loaded.listed.timeout_line),
+                &Span::at(&loaded.hook.span.file, loaded.raw.timeout_line),
                 message,
                 format!("Write {}.", seconds / 1000.0),
             );

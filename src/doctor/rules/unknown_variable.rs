@@ -1,8 +1,9 @@
 //! Finds hooks that read a variable that Claude Code does not set.
 
 use crate::claude::Program;
-use crate::doctor::source_text::{Code, Pattern};
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::source_text::{Code, Pattern};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::tables::CLAUDE;
 
 pub static RULE: Rule = Rule {
@@ -20,13 +21,13 @@ static READS_INPUT: Pattern =
 const MAX_USES: usize = 20;
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
-    let from_settings = context.settings.env();
+    let from_settings = context.settings.variables();
     for hook in context.sound() {
         if !mentions_a_suspect(&hook.program) {
             continue;
         }
-        let is_plugin = hook.source.hook.plugin.is_some();
-        let codes = Code::all_of(&hook.source.hook.span, &hook.program);
+        let is_plugin = hook.loaded.hook.plugin.is_some();
+        let codes = Code::all_of(&hook.loaded.hook.span, &hook.program);
         for (index, code) in codes.iter().enumerate() {
             // A script that also reads its input only falls back on the variable.
             if index > 0 && READS_INPUT.is_in(&code.text) {

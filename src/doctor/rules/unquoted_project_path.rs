@@ -1,6 +1,7 @@
 //! Finds uses of the project variable outside quotes.
 
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 use crate::tables::CLAUDE;
 
 pub static RULE: Rule = Rule {
@@ -23,7 +24,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
             "`${name}` is not in quotes, so this fails in any checkout whose path has a space."
         );
         findings.warning(
-            &hook.source.hook.span,
+            &hook.loaded.hook.span,
             message,
             format!(r#"Write \"${name}\" in the JSON string."#),
         );

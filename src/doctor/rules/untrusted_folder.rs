@@ -1,11 +1,10 @@
 //! Finds hooks that a host will not run until it trusts the folder.
 
-use crate::doctor::context::HostContext;
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
-use crate::host::{HostFile, Trust};
+use crate::claude::Scope;
+use crate::compat::{Findings, Level, Stage};
+use crate::doctor::{DoctorContext, Rule};
+use crate::host::{HostContext, HostFile, Trust};
 use crate::jsonc::Span;
-use crate::places::Scope;
-use crate::report::sarif::Level;
 
 pub static RULE: Rule = Rule {
     id: "untrusted-folder",
@@ -18,7 +17,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         if host.trust == Trust::Trusted {
             continue;
         }
-        let Some(file) = file_that_needs_trust(context, host) else {
+        let Some(file) = file_that_needs_trust(host) else {
             continue;
         };
         let (level, state) = match host.trust {
@@ -42,10 +41,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
 }
 
 /// One of the host's own hook files, or else a file of Claude Code's that the host loads itself.
-fn file_that_needs_trust<'a>(
-    context: &DoctorContext,
-    host: &'a HostContext,
-) -> Option<&'a HostFile> {
+fn file_that_needs_trust(host: &HostContext) -> Option<&HostFile> {
     let files = &host.setup.files;
     for file in files.iter().rev() {
         let needs_trust = file.scope == Scope::Project || host.setup.needs_trust_for_user_hooks;
@@ -53,7 +49,7 @@ fn file_that_needs_trust<'a>(
             return Some(file);
         }
     }
-    let path = &host.unbridged(context).next()?.source.hook.span.file;
+    let path = &host.unbridged().next()?.loaded.hook.span.file;
     files
         .iter()
         .find(|file| file.scope == Scope::Project && file.document.path == *path)

@@ -1,7 +1,8 @@
 //! Finds scripts that use a file URL's `pathname` as a path.
 
-use crate::doctor::source_text::{Code, Pattern};
-use crate::doctor::{DoctorContext, Findings, Rule, Stage};
+use crate::compat::source_text::{Code, Pattern};
+use crate::compat::{Findings, Stage};
+use crate::doctor::{DoctorContext, Rule};
 
 pub static RULE: Rule = Rule {
     id: "url-pathname",

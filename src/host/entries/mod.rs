@@ -1,16 +1,17 @@
-//! The entries that start the bridge: writing them from subscriptions, and reading those back.
+//! The entries that start the bridge: what they must provide, and what those in a file do provide.
+//! Each host lays them out in its own way, from the pieces here.
 
 mod command;
 
-pub use command::start as start_command;
+pub use command::{guarding_command, ordinary_command, start_command};
 
-use crate::claude::Settings;
+use crate::claude::Scope;
 use crate::compat::{Subscription, Subscriptions, ToolList};
+use crate::env::{Env, PROGRAM};
 use crate::json::Fields;
 use crate::jsonc::{Document, Group, RawHook, Shape};
 use crate::limits;
-use crate::places::{CARRIED_BASH_ENV, CARRIED_CLAUDE_HOME, PROGRAM, Scope};
-use crate::tables::{CLAUDE, Event, HostTable};
+use crate::tables::{HostTable, Text};
 use serde_json::{Value, json};
 use std::path::Path;
 use std::time::Duration;
@@ -19,7 +20,8 @@ const NATIVE_PREFIX: &str = "hookmigrate-native:";
 const PERSONAL: &str = "Only personal hooks need: ";
 /// Far above Claude's default, so that raising a hook's timeout rarely needs a new migration.
 const LEAST_TIMEOUT_S: u64 = 3600;
-pub const TIMEOUT_MARGIN_S: u64 = 10;
+/// An entry waits this much longer than any hook, so that the bridge always answers first.
+pub const TIMEOUT_MARGIN: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Mode {
@@ -41,11 +43,90 @@ pub fn native_name(label: &str) -> String {
     format!("{NATIVE_PREFIX}{label}")
 }
 
+/// What the entries of one file must provide.
+pub struct EntryPlan {
+    pub scope: Scope,
+    pub events: Vec<EventPlan>,
+    /// The tools to refuse when the bridge cannot run.
+    pub guards: ToolList,
+    timeout: u64,
+}
+
+pub struct EventPlan {
+    pub name: Text,
+    /// Empty if the event is not about tools.
+    pub tools: ToolList,
+    /// What only personal hooks need of it, in words that `Installed` reads back.
+    personal: Vec<String>,
+}
+
+impl EntryPlan {
+    /// `longest` is the timeout of the slowest hook.
+    pub fn new(
+        host: &HostTable,
+        scope: Scope,
+        shared: &Subscriptions,
+        personal: &Subscriptions,
+        longest: Duration,
+    ) -> Self {
+        let all = shared.and(personal);
+        let personal = personal.beyond(shared).reduced();
+        let mut events = Vec::new();
+        for name in host.own_events {
+            if all.on(name).next().is_some() {
+                let tools: ToolList = all.on(name).map(|it| it.tool.as_str()).collect();
+                events.push(EventPlan {
+                    name,
+                    tools: tools.reduced(),
+                    personal: personal.on(name).map(ToString::to_string).collect(),
+                });
+            }
+        }
+        // Reduced apart, so that a personal guard on every tool hides none of the team's.
+        let guards = shared.guarded_tools().reduced();
+        let seconds = longest.as_secs() + u64::from(longest.subsec_nanos() > 0);
+        let seconds = seconds.clamp(LEAST_TIMEOUT_S, limits::TIMEOUT_S) + TIMEOUT_MARGIN.as_secs();
+        Self {
+            scope,
+            events,
+            guards: guards.union(&personal.guarded_tools()),
+            timeout: seconds * u64::from(host.timeout_units_per_s),
+        }
+    }
+
+    /// An event's entries, from the matcher and the command of each. All get the variables `env`.
+    pub fn groups(
+        &self,
+        event: &EventPlan,
+        commands: Vec<(Option<String>, String)>,
+        env: &[(&str, &str)],
+    ) -> Vec<Group> {
+        let mut groups = Vec::new();
+        for (matcher, command) in commands {
+            let mut handler =
+                json!({ "name": PROGRAM, "type": "command", "timeout": self.timeout });
+            if groups.is_empty() && !event.personal.is_empty() {
+                handler["description"] = format!("{PERSONAL}{}", event.personal.join(", ")).into();
+            }
+            for (name, value) in env {
+                handler["env"][name] = (*value).into();
+            }
+            handler["command"] = command.into();
+            groups.push(Group {
+                event: event.name.to_owned(),
+                matcher,
+                handler,
+            });
+        }
+        groups
+    }
+}
+
 /// What our entries in one file provide.
 #[derive(Debug, Default)]
 pub struct Installed {
     pub mode: Option<Mode>,
-    pub needs: Subscriptions,
+    pub subscriptions: Subscriptions,
     pub personal: Subscriptions,
     /// The tools that had a guard at the last migration.
     pub guards: ToolList,
@@ -67,7 +148,7 @@ impl Installed {
                 continue;
             }
             installed.mode = mode;
-            if mode == Some(Mode::Bridge) && entry.command().contains(&command::start(host)) {
+            if mode == Some(Mode::Bridge) && entry.command().contains(&start_command(host)) {
                 installed.add(host, entry);
             }
         }
@@ -77,8 +158,8 @@ impl Installed {
     fn add(&mut self, host: &HostTable, entry: &RawHook) {
         let event = entry.event.as_str();
         let matched = ToolList::of_matcher(entry.matcher());
-        self.needs
-            .extend(matched.iter().map(|tool| Subscription::new(event, tool)));
+        let subscriptions = matched.iter().map(|tool| Subscription::new(event, tool));
+        self.subscriptions.extend(subscriptions);
         self.guards = self.guards.union(&command::guards_in(entry.command()));
         if let Some((_, list)) = entry.handler.text("description").split_once(PERSONAL) {
             let items = list.split(", ");
@@ -95,127 +176,10 @@ impl Installed {
     }
 }
 
-/// The entries for every event that has a subscription. `longest` is the slowest hook's timeout.
-pub fn bridge_entries(
-    host: &HostTable,
-    scope: Scope,
-    shared: &Subscriptions,
-    personal: &Subscriptions,
-    longest: Duration,
-) -> Vec<Group> {
-    let all = shared.and(personal);
-    let personal = personal.beyond(shared).reduced();
-    // Reduced apart, so that a personal guard on every tool does not hide what the team guards.
-    let guards = shared.guarded_tools().reduced();
-    let guards = guards.union(&personal.guarded_tools());
-    let seconds = longest.as_secs() + u64::from(longest.subsec_nanos() > 0);
-    let seconds = seconds.clamp(LEAST_TIMEOUT_S, limits::TIMEOUT_S) + TIMEOUT_MARGIN_S;
-
-    let mut groups = Vec::new();
-    for event in host.own_events {
-        if all.on(event).next().is_none() {
-            continue;
-        }
-        let tools: ToolList = all.on(event).map(|need| need.tool.as_str()).collect();
-        let mut only_personal: Vec<_> = personal.on(event).map(ToString::to_string).collect();
-        for (matcher, command) in commands(host, scope, event, &tools.reduced(), &guards) {
-            let timeout = seconds * host.timeout_units_per_s;
-            let mut handler = json!({ "name": PROGRAM, "type": "command", "timeout": timeout });
-            if !only_personal.is_empty() {
-                handler["description"] = format!("{PERSONAL}{}", only_personal.join(", ")).into();
-                only_personal.clear();
-            }
-            add_env(host, event, &mut handler);
-            handler["command"] = command.into();
-            groups.push(Group {
-                event: (*event).to_owned(),
-                matcher,
-                handler,
-            });
-        }
-    }
-    groups
-}
-
-/// The matcher and the command of each entry of an event. No call meets two of them.
-fn commands(
-    host: &HostTable,
-    scope: Scope,
-    event: &str,
-    tools: &ToolList,
-    guards: &ToolList,
-) -> Vec<(Option<String>, String)> {
-    let is_before_tool = Some(event) == host.host_event(Event::PreToolUse);
-    let ordinary = command::ordinary(host, scope, is_before_tool);
-    if !is_before_tool || guards.is_empty() {
-        let is_narrow = host.narrows_by_matcher && !tools.is_empty();
-        return vec![(if is_narrow { tools.matcher() } else { None }, ordinary)];
-    }
-    if !host.narrows_by_matcher {
-        return vec![(None, command::guarding(host, scope, guards))];
-    }
-
-    let mut commands = vec![(guards.matcher(), command::guarding(host, scope, guards))];
-    let others = tools.without(guards);
-    if guards.has_any_tool() || others.is_empty() {
-        return commands;
-    }
-    if others.has_any_tool() {
-        commands.push((Some(guards.matcher_for_the_rest()), ordinary));
-    } else {
-        commands.push((others.matcher(), ordinary));
-    }
-    commands
-}
-
-fn add_env(host: &HostTable, event: &str, handler: &mut Value) {
-    for (name, value) in host.entry_env {
-        handler["env"][name] = (*value).into();
-    }
-    // Hooks are read at the start, so only that entry carries what the host or we hide.
-    let hides_variables = !host.variables.kept_in_actions.is_empty();
-    if hides_variables && Some(event) == host.host_event(Event::SessionStart) {
-        let claude_home = CLAUDE.files.home_variable;
-        handler["env"][CARRIED_CLAUDE_HOME] = format!("${{{claude_home}:-}}").into();
-        handler["env"][CARRIED_BASH_ENV] = "${BASH_ENV:-}".into();
-    }
-}
-
-pub fn refusal(host: &HostTable, reason: &str) -> Value {
-    json!({ "decision": host.deny_decision, "reason": reason })
-}
-
-pub fn warning(message: &str) -> Value {
-    json!({ "systemMessage": message })
-}
-
-pub fn marker(host: &HostTable) -> Group {
-    let marker = &host.marker;
-    Group {
-        event: marker.event.name().to_owned(),
-        matcher: Some(marker.matcher.to_owned()),
-        handler: json!({ "type": "command", "timeout": marker.timeout, "command": marker.command }),
-    }
-}
-
-pub fn has_marker(host: &HostTable, settings: &Settings) -> bool {
-    settings
-        .layers()
-        .any(|layer| marker_in(host, &layer.document).is_some())
-}
-
-pub fn marker_in<'a>(host: &HostTable, document: &'a Document) -> Option<&'a RawHook> {
-    let mut hooks = document.hooks.iter();
-    hooks.find(|hook| is_marker(host, hook.matcher()))
-}
-
-pub fn is_marker(host: &HostTable, matcher: &str) -> bool {
-    host.loads_claude_files() && matcher == host.marker.matcher
-}
-
 /// Why an entry would not find the bridge, if so.
-pub fn missing_program() -> Option<String> {
-    let found: Vec<_> = which::which_all(PROGRAM).into_iter().flatten().collect();
+pub fn missing_program(env: &Env) -> Option<String> {
+    let found = which::which_in_global(PROGRAM, env.path("PATH"));
+    let found: Vec<_> = found.into_iter().flatten().collect();
     let state = if found.is_empty() {
         "is not on PATH"
     } else if found.iter().all(|path| is_from_package_runner(path)) {

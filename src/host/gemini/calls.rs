@@ -9,13 +9,13 @@ mod wrappers;
 pub use ids::CallIds;
 pub use results::content_text;
 
-use super::TABLE;
 use super::decode::wire::ToolRequest;
 use super::paths::{self, Workspace};
+use super::table::TABLE;
 use crate::claude::{HookEvent, ToolCall};
 use crate::host::tools;
 use crate::json::{Fields, Lazy, LazyObject, Object, decoded_object, object};
-use crate::places;
+use crate::sys::paths::absolute;
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -46,7 +46,7 @@ fn events(
     targets: Result<Vec<Target>>,
     make_event: impl Fn(Vec<ToolCall>) -> HookEvent,
 ) -> Vec<HookEvent> {
-    let (targets, flaw) = match targets {
+    let (targets, why_unknown) = match targets {
         Ok(targets) => (targets, None),
         Err(cause) => (vec![Target::AsGiven], Some(cause.to_string())),
     };
@@ -60,11 +60,11 @@ fn events(
             }
         }
         let mut event = make_event(views);
-        event.flaw.clone_from(&flaw);
+        event.why_unknown.clone_from(&why_unknown);
         if request.name == SHELL_TOOL
             && let Some(folder) = request.input.field("dir_path").as_str()
         {
-            event.cwd = Some(places::absolute(cwd, folder));
+            event.cwd = Some(absolute(cwd, folder));
         }
         events.push(event);
     }
@@ -180,7 +180,7 @@ fn repair_todos(input: &mut Object, originals: &[Value], shown: &ToolCall, updat
 }
 
 /// Gemini CLI's name, input and MCP context for a Claude call.
-pub fn staged(call: &ToolCall) -> Option<Object> {
+pub fn to_host_call(call: &ToolCall) -> Option<Object> {
     if let Some((server, tool)) = tools::mcp_parts(&call.name) {
         return Some(object(json!({
             "tool_name": format!("{}{server}{}{tool}", TABLE.mcp_prefix, TABLE.mcp_separator),
@@ -188,7 +188,7 @@ pub fn staged(call: &ToolCall) -> Option<Object> {
             "mcp_context": { "server_name": server, "tool_name": tool },
         })));
     }
-    let (name, mut input) = tools::staged(&TABLE, call)?;
+    let (name, mut input) = tools::to_host_call(&TABLE, call)?;
     if let Some(url) = input.shift_remove("url") {
         let prompt = format!("{} {}", url.as_str()?, call.input.text("prompt"));
         input.insert("prompt".into(), prompt.into());

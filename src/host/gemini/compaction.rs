@@ -1,23 +1,38 @@
 //! Tells real compaction from the `PreCompress` that precedes every model request.
 
-use super::{TABLE, config, transcript};
-use crate::bridge::SessionState;
+use super::table::OWN;
+use super::{config, transcript};
 use crate::claude::HookEvent;
-use crate::host::EventEnvelope;
+use crate::host::{Incoming, SessionState};
 use crate::json::Fields;
-use crate::places;
+use crate::sys;
 use crate::tables::Event;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub fn before(envelope: &EventEnvelope, memory: &mut SessionState) -> Option<HookEvent> {
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Compaction {
+    /// Set between the start of a compaction and the first request after it.
+    trigger: Option<String>,
+    /// The message whose token count last announced one.
+    counted_at: String,
+    has_seen_request: bool,
+    /// A digest of the current summary.
+    summary: String,
+    message_count: usize,
+    /// What hooks had to add to the current summary.
+    context: Option<String>,
+}
+
+pub fn before(incoming: Incoming, compaction: &mut Compaction) -> Option<HookEvent> {
+    let Incoming { env, envelope, .. } = incoming;
     let latest = transcript::last_usage(&envelope.transcript);
-    let compaction = &mut memory.compaction;
     if envelope.subject != "manual" {
         let (id, tokens) = latest.as_ref()?;
-        let threshold =
-            config::setting(&envelope.project, TABLE.compaction.threshold_setting).as_f64();
+        let threshold = config::setting(env, &envelope.project, OWN.settings.compaction_threshold);
+        let threshold = threshold.and_then(|value| value.as_f64());
         let is_full = f64::from(u32::try_from(*tokens).unwrap_or(u32::MAX))
-            >= threshold.unwrap_or(TABLE.compaction.threshold) * TABLE.compaction.window_tokens;
+            >= threshold.unwrap_or(OWN.compaction.threshold) * OWN.compaction.window_tokens;
         // A count says nothing more once it has led to a compaction.
         if !is_full || *id == compaction.counted_at {
             return None;
@@ -28,9 +43,8 @@ pub fn before(envelope: &EventEnvelope, memory: &mut SessionState) -> Option<Hoo
     Some(HookEvent::about(Event::PreCompact, &envelope.subject))
 }
 
-pub fn after(messages: &[Value], memory: &mut SessionState) -> Vec<HookEvent> {
+pub fn after(messages: &[Value], compaction: &mut Compaction) -> Vec<HookEvent> {
     let summary = summary_index(messages).map(|index| messages[index].text("content"));
-    let compaction = &mut memory.compaction;
     let is_first_request = !std::mem::replace(&mut compaction.has_seen_request, true);
     let trigger = compaction.trigger.take();
     let Some(summary) = summary else {
@@ -38,7 +52,7 @@ pub fn after(messages: &[Value], memory: &mut SessionState) -> Vec<HookEvent> {
     };
 
     // Two summaries can be equal, and one in the first request may be from before a resume.
-    let digest = places::digest(summary);
+    let digest = sys::digest(summary);
     let is_changed = digest != compaction.summary;
     let is_shorter = messages.len() <= compaction.message_count;
     compaction.summary = digest;
@@ -65,24 +79,27 @@ fn summary_index(messages: &[Value]) -> Option<usize> {
 }
 
 fn is_acknowledgement(message: &Value) -> bool {
-    message["role"] == "model" && message["content"] == TABLE.compaction.acknowledgement
+    message["role"] == "model" && message["content"] == OWN.compaction.acknowledgement
 }
 
-/// A change lasts for one request, so the context joins the summary in each. Later messages stay as they are.
-pub fn with_context(messages: &[Value], memory: &mut SessionState) -> Option<Value> {
+/// The request's opening messages, with the hooks' context joined to the summary. A change lasts for
+/// one request, so each gets it. Later messages stay as they are.
+pub fn with_context(
+    messages: &[Value],
+    compaction: &mut Compaction,
+    session: &mut SessionState,
+) -> Option<Vec<Value>> {
     let index = summary_index(messages)?;
-    if memory.compaction.context.is_none() {
-        memory.compaction.context = Some(memory.take_context(None, usize::MAX).unwrap_or_default());
-    }
-    let context = memory
-        .compaction
+    let context = compaction
         .context
-        .as_ref()
-        .filter(|context| !context.is_empty())?;
+        .get_or_insert_with(|| session.take_context(None, usize::MAX).unwrap_or_default());
+    if context.is_empty() {
+        return None;
+    }
+    let content = format!("{}\n\n{context}", messages[index].text("content"));
     let mut opening = messages[..=index].to_vec();
-    opening[index].as_object_mut()?.insert(
-        "content".into(),
-        format!("{}\n\n{context}", messages[index].text("content")).into(),
-    );
-    Some(serde_json::json!({ "messages": opening }))
+    opening[index]
+        .as_object_mut()?
+        .insert("content".into(), content.into());
+    Some(opening)
 }

@@ -1,275 +1,205 @@
-//! How Gemini CLI loads, starts and hears the hooks in its own settings.
+//! Gemini CLI's settings files, and our entries in them.
 
-use super::{Gemini, TABLE, calls};
-use crate::claude::{Decision, ExitStatus, HookEvent, JsRegex, ProcessOutput, Verdict};
-use crate::host::{HostFile, Loader, Payload, Setup, Trust};
-use crate::json::{Fields, lazy_object, object, parse_wire};
-use crate::jsonc::{Document, RawHook};
-use crate::places::{self, Scope};
-use crate::sys::shell;
-use crate::tables::{Event, backward};
-use serde_json::{Value, json};
+use super::table::{OWN, TABLE};
+use super::{Gemini, importer, lints, notes};
+use crate::claude::{Hook, JsRegex, LoadedHook, Scope};
+use crate::compat::{Assessment, Subscription};
+use crate::env::Env;
+use crate::host::entries::{self, EntryPlan, EventPlan};
+use crate::host::{Config, HostFile, Lint, Migration, NativeEntries, Setup, Target, Trust};
+use crate::json::Fields;
+use crate::jsonc::{Document, Group, RawHook, Rejection};
+use crate::sys::paths;
+use crate::tables::{HostTable, Reason};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
 /// From the weakest to the strongest.
-fn layers(project: &Path) -> Vec<(PathBuf, Scope)> {
-    let system = places::from_variable(TABLE.files.system_variable);
-    let system = system.map_or_else(
-        || TABLE.files.system.iter().map(PathBuf::from).collect(),
-        |path| vec![path],
-    );
-    let mut layers: Vec<_> = [Scope::User, Scope::Project]
-        .map(|scope| (TABLE.entries_file(project, scope), scope))
-        .into();
-    layers.dedup_by(|project, user| project.0 == user.0);
-    layers.extend(system.into_iter().map(|path| (path, Scope::User)));
+pub fn layers(env: &Env, project: &Path) -> Vec<(PathBuf, Scope)> {
+    let mut layers = Vec::new();
+    for scope in [Scope::User, Scope::Project] {
+        let path = Gemini.entries_file(Target {
+            env,
+            project,
+            scope,
+        });
+        // In the home folder the two are one file.
+        if layers.iter().all(|(known, _)| *known != path) {
+            layers.push((path, scope));
+        }
+    }
+    match env.path(OWN.files.system_variable) {
+        Some(path) => layers.push((path, Scope::User)),
+        None => layers.extend(OWN.files.system.iter().map(|it| (it.into(), Scope::User))),
+    }
     layers
 }
 
-pub fn setting(project: &Path, pointer: &str) -> Value {
-    layers(project)
-        .iter()
-        .rev()
-        .find_map(|(path, _)| Document::value_of(path).pointer(pointer).cloned())
-        .unwrap_or_default()
+/// The value of the strongest layer that sets it.
+pub fn setting(env: &Env, project: &Path, pointer: &str) -> Option<Value> {
+    let mut layers = layers(env, project).into_iter().rev();
+    layers.find_map(|(path, _)| Document::value_of(&path).pointer(pointer).cloned())
 }
 
-fn as_loaded(text: &str) -> String {
-    shell::substitute(text, |variable| {
-        let value = std::env::var(variable.name)
-            .ok()
-            .filter(|value| !value.is_empty() || variable.default.is_none());
-        value.or(variable.default.map(str::to_owned))
-    })
-}
+impl Config for Gemini {
+    fn table(&self) -> &'static HostTable {
+        &TABLE
+    }
 
-impl Loader for Gemini {
-    fn trust(&self, project: &Path) -> Trust {
-        match std::env::var(TABLE.variables.trusted).as_deref() {
-            Ok("true") => return Trust::Trusted,
-            Ok("false") => return Trust::Untrusted,
+    fn trust(&self, env: &Env, project: &Path) -> Trust {
+        match env.var(OWN.variables.trusted) {
+            Some("true") => return Trust::Trusted,
+            Some("false") => return Trust::Untrusted,
             _ => {}
         }
-        if Document::value_of(&TABLE.entries_file(project, Scope::User))["security"]["folderTrust"]
-            ["enabled"]
-            == false
-        {
+        let home = TABLE.home(env);
+        let of_user = Document::value_of(&home.join(TABLE.files.user_entries));
+        if of_user["security"]["folderTrust"]["enabled"] == false {
             return Trust::Trusted;
         }
-        let file = places::from_variable(TABLE.files.trust_variable)
-            .unwrap_or_else(|| TABLE.home().join(TABLE.files.trust));
-        let (rules, project) = (object(Document::value_of(&file)), places::real(project));
-        let covers = |(rule, level): &(&String, &Value)| {
-            let folder = if *level == "TRUST_PARENT" {
-                Path::new(rule).parent()
-            } else {
-                Some(Path::new(rule))
-            };
-            folder.is_some_and(|folder| project.starts_with(places::real(folder)))
-        };
-        match rules
-            .iter()
-            .filter(covers)
-            .max_by_key(|(rule, _)| rule.len())
-        {
+        let file = env.path(OWN.files.trust_variable);
+        let rules = Document::value_of(&file.unwrap_or_else(|| home.join(OWN.files.trust)));
+        let project = paths::real(project);
+        let rules = rules.as_object().into_iter().flatten();
+        let closest = rules
+            .filter(|(folder, level)| trust_rule_covers(folder, level, &project))
+            .max_by_key(|(folder, _)| folder.len());
+        match closest {
             Some((_, level)) if level == "DO_NOT_TRUST" => Trust::Untrusted,
             Some(_) => Trust::Trusted,
-            None => TABLE.trust_unless_asked(),
+            None => TABLE.trust_of_unlisted(env),
         }
     }
 
-    fn setup(&self, project: &Path) -> Setup {
+    fn setup(&self, env: &Env, project: &Path) -> Setup {
         let mut setup = Setup {
             stops_on_bad_file: true,
             needs_trust_for_user_hooks: true,
             ..Setup::default()
         };
-        for (path, scope) in layers(project) {
-            let document = match Document::read(&path) {
-                Ok(Some(document)) => document,
-                Ok(None) => continue,
-                Err(error) => {
-                    setup.unreadable.push(error);
-                    continue;
-                }
-            };
-            let config = &document.root["hooksConfig"];
-            if let Some(is_enabled) = config["enabled"].as_bool() {
-                setup.all_off =
-                    (!is_enabled).then(|| document.span_after("hooksConfig", "enabled"));
+        for (path, scope) in layers(env, project) {
+            match Document::read(&path) {
+                Ok(Some(document)) => add_file(&mut setup, document, scope),
+                Ok(None) => {}
+                Err(error) => setup.unreadable.push(error),
             }
-            setup.disabled.extend(
-                config
-                    .texts("disabled")
-                    .map(|name| (name.to_owned(), document.span_after("hooksConfig", name))),
-            );
-            setup.files.push(HostFile {
-                rejection: self.rejection(&document),
-                document,
-                scope,
-                is_claudes: false,
-            });
         }
         setup
     }
 
-    fn rejection(&self, document: &Document) -> Option<(usize, String)> {
-        document
-            .flaw_besides(TABLE.accepted_flaws())
-            .map(|flaw| (flaw.line, flaw.kind.to_string()))
+    fn rejection(&self, document: &Document) -> Option<Rejection> {
+        let flaw = document.flaw_besides(TABLE.accepted_flaws())?;
+        Some(flaw.into())
     }
 
     fn matches(&self, matcher: &str, event: &str, subject: &str) -> bool {
-        match matcher.trim() {
-            "" | "*" => true,
-            _ if subject.is_empty() => true,
-            matcher if TABLE.is_tool_event(event) => {
-                JsRegex::new(matcher).map_or(matcher == subject, |regex| regex.is_match(subject))
-            }
-            matcher => matcher == subject,
+        let matcher = matcher.trim();
+        if matcher.is_empty() || matcher == "*" || subject.is_empty() {
+            return true;
         }
-    }
-
-    fn launch(&self, hook: &RawHook, project: &Path) -> Result<(Command, Duration), String> {
-        if hook.handler["type"] != "command" || hook.command().is_empty() {
-            return Err("it has no `type` or no `command`".into());
-        }
-        let folder = project.to_string_lossy();
-        let mut line = as_loaded(hook.command());
-        let mut command = Command::new(TABLE.shell);
-        for name in TABLE
-            .variables
-            .set_for_hooks
-            .iter()
-            .filter(|name| name.ends_with("_DIR") || name.ends_with("_CWD"))
+        if TABLE.is_tool_event(event)
+            && let Ok(regex) = JsRegex::new(matcher)
         {
-            line = line.replace(&format!("${name}"), &shell::quote(&folder));
-            command.env(name, project);
+            return regex.is_match(subject);
         }
-        command.envs(
-            hook.handler
-                .entries("env")
-                .filter_map(|(name, value)| Some((name, as_loaded(value.as_str()?)))),
-        );
-        command.args(["-c", &line]).current_dir(project);
-        Ok((command, TABLE.timeout_of(hook)))
+        matcher == subject
     }
 
-    fn hear(&self, _event: &str, finished: &ProcessOutput) -> Verdict {
-        let ExitStatus::Exited(status) = finished.ending else {
-            return Verdict::default();
-        };
-        let text = [&finished.stdout, &finished.stderr]
-            .map(|bytes| bytes.trim_ascii())
-            .into_iter()
-            .find(|text| !text.is_empty());
-        let Ok(answer) = parse_wire::<Value>(text.unwrap_or(b"{}")) else {
-            let reason = String::from_utf8_lossy(text.unwrap_or_default()).into_owned();
-            return Verdict {
-                decision: if status > 1 {
-                    Decision::Block(reason)
-                } else {
-                    Decision::Pass
-                },
-                ..Verdict::default()
-            };
-        };
-        let reason = answer.text("reason").to_owned();
-        let decision = match answer.text("decision") {
-            "deny" | "block" => Decision::Block(reason),
-            _ if answer["continue"] == false => {
-                Decision::Block(answer.text("stopReason").to_owned())
+    fn entries(&self, plan: &EntryPlan) -> Vec<Group> {
+        let mut groups = Vec::new();
+        for event in &plan.events {
+            let mut env = OWN.entry_env.to_vec();
+            if event.name == "SessionStart" {
+                env.extend(OWN.start_entry_env);
             }
-            "ask" => Decision::Ask(reason),
-            _ => Decision::Pass,
-        };
-        let specific = &answer["hookSpecificOutput"];
-        let context = specific["additionalContext"]
-            .as_str()
-            .map(str::to_owned)
-            .into_iter()
-            .collect();
-        Verdict {
-            decision,
-            context,
-            updated_input: specific["tool_input"].as_object().cloned(),
-            ..Verdict::default()
+            groups.extend(plan.groups(event, commands(plan, event), &env));
         }
+        groups
     }
 
-    fn stage(&self, moment: &HookEvent, project: &Path, scratch: &Path) -> Vec<Payload> {
-        let envelope = |(event, fields): (&str, Value)| {
-            let mut payload = object(json!({
-                "session_id": "hookmigrate-test", "transcript_path": scratch.join("gemini.jsonl").to_string_lossy(),
-                "cwd": project.to_string_lossy(), "hook_event_name": event, "timestamp": jiff::Timestamp::now(),
-            }));
-            payload.extend(object(fields));
-            Payload(lazy_object(payload))
-        };
-        events_for(moment)
-            .unwrap_or_default()
-            .into_iter()
-            .map(envelope)
-            .collect()
+    fn lints(&self) -> &'static [&'static Lint] {
+        lints::ALL
+    }
+
+    fn assess(&self, hook: &LoadedHook) -> Assessment {
+        let mut assessment = Assessment::of(hook, &TABLE);
+        // In an editor the prompt is refused in the guard's place.
+        if !assessment.subscriptions.guarded_tools().is_empty() {
+            let prompt = Subscription::new("BeforeAgent", "");
+            assessment.subscriptions.extend([prompt]);
+        }
+        assessment
+    }
+
+    fn native(&self) -> Result<&dyn NativeEntries, &'static str> {
+        Ok(self)
+    }
+
+    fn fixed_texts(&self) -> Vec<&'static str> {
+        let variables = OWN.entry_env.iter().chain(OWN.start_entry_env);
+        variables.map(|(_, value)| *value).collect()
+    }
+
+    fn is_imported_copy(&self, hook: &Hook, own: &RawHook) -> bool {
+        importer::made(hook, own)
+    }
+
+    fn notes(&self, migration: &Migration) -> Vec<Reason> {
+        notes::about(migration)
     }
 }
 
-fn events_for(moment: &HookEvent) -> Option<Vec<(&'static str, Value)>> {
-    let subject = moment.subject().unwrap_or_default();
-    let (row, value) = TABLE.moment_for(moment.event, subject)?;
-    let call = || calls::staged(moment.views.first()?).map(Value::from);
-    let after = |response: Value| {
-        call().map(|mut call| {
-            call["tool_response"] = response;
-            call
-        })
+fn trust_rule_covers(folder: &str, level: &Value, project: &Path) -> bool {
+    let folder = Path::new(folder);
+    let trusted = if level == "TRUST_PARENT" {
+        folder.parent()
+    } else {
+        Some(folder)
     };
-    let start = || {
-        let name = backward(TABLE.agent_types, subject).unwrap_or(subject);
-        json!({ "tool_name": TABLE.subagents.start_tool, "tool_input": { "agent_name": name, "prompt": "" } })
-    };
-    let (compress, last) = (
-        ("PreCompress", json!({ "trigger": "manual" })),
-        moment.text("last_assistant_message"),
-    );
-    let (lead_in, fields) = match moment.event {
-        _ if row.host == "BeforeModel" => {
-            let messages = json!([{ "role": "user", "content": "" }, { "role": "model", "content": TABLE.compaction.acknowledgement }]);
-            (
-                Some(compress),
-                json!({ "llm_request": { "messages": messages } }),
-            )
-        }
-        Event::PreToolUse => (None, call()?),
-        Event::PostToolUse => (
-            None,
-            after(json!({ "llmContent": moment.result.as_ref()?.text, "returnDisplay": "" }))?,
-        ),
-        Event::PostToolUseFailure => (
-            None,
-            after(json!({ "llmContent": "", "error": { "message": moment.text("error") } }))?,
-        ),
-        Event::PermissionRequest => (
-            Some(("BeforeTool", call()?)),
-            json!({ "notification_type": "ToolPermission", "message": "" }),
-        ),
-        Event::UserPromptSubmit => (None, json!({ "prompt": moment.text("prompt") })),
-        Event::Stop => (
-            None,
-            json!({ "prompt": "", "prompt_response": last, "stop_hook_active": false }),
-        ),
-        Event::SubagentStart => (None, start()),
-        Event::SubagentStop => (
-            Some(("BeforeTool", start())),
-            json!({ "tool_name": TABLE.subagents.stop_tool, "tool_input": { "result": last } }),
-        ),
-        Event::PreCompact => (None, compress.1),
-        event => (
-            None,
-            json!({ event.facts().subject: value, "message": moment.text("message") }),
-        ),
-    };
-    Some(lead_in.into_iter().chain([(row.host, fields)]).collect())
+    trusted.is_some_and(|folder| project.starts_with(paths::real(folder)))
+}
+
+fn add_file(setup: &mut Setup, document: Document, scope: Scope) {
+    let config = &document.root["hooksConfig"];
+    match config["enabled"].as_bool() {
+        Some(true) => setup.all_off = None,
+        Some(false) => setup.all_off = Some(document.span_after("hooksConfig", "enabled")),
+        None => {}
+    }
+    for name in config.texts("disabled") {
+        let span = document.span_after("hooksConfig", name);
+        setup.disabled.push((name.to_owned(), span));
+    }
+    setup.files.push(HostFile {
+        rejection: Gemini.rejection(&document),
+        document,
+        scope,
+        is_claudes: false,
+    });
+}
+
+/// The matcher and the command of each entry of an event. No call meets two of them.
+fn commands(plan: &EntryPlan, event: &EventPlan) -> Vec<(Option<String>, String)> {
+    // Gemini CLI takes a shell's "not found" for a denial.
+    let ordinary = entries::ordinary_command(&TABLE, plan.scope, event.name) + ";exit 0";
+    if event.tools.is_empty() {
+        return vec![(None, ordinary)];
+    }
+    let guards = &plan.guards;
+    if event.name != "BeforeTool" || guards.is_empty() {
+        return vec![(event.tools.matcher(), ordinary)];
+    }
+
+    let guarding = entries::guarding_command(&Gemini, plan.scope, guards, false);
+    let mut commands = vec![(guards.matcher(), guarding)];
+    let others = event.tools.without(guards);
+    if guards.has_any_tool() || others.is_empty() {
+        return commands;
+    }
+    if others.has_any_tool() {
+        commands.push((Some(guards.matcher_for_the_rest()), ordinary));
+    } else {
+        commands.push((others.matcher(), ordinary));
+    }
+    commands
 }

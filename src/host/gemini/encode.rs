@@ -1,105 +1,172 @@
 //! Puts the bridge's reply in Gemini CLI's words.
 
-use super::decode::GeminiState;
+use super::compaction;
 use super::decode::hook_texts::{self, HookTexts};
 use super::decode::wire::{self, ToolRequest};
-use super::{TABLE, compaction};
-use crate::bridge::SessionState;
+use super::state::GeminiState;
+use super::table::OWN;
 use crate::claude::Decision;
-use crate::host::{EventEnvelope, Reply, Role, entries};
-use crate::json::{Fields, LazyObject, decoded_object, lazy_object};
+use crate::env::Env;
+use crate::host::{Incoming, Reply, Role, SessionState};
+use crate::json::{Fields, Object, decoded_object, lazy_object};
 use crate::sys;
 use crate::tables::CLAUDE;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
-const UNATTENDED_FLAGS: &[&str] = &["-p", "--prompt", "--acp", "--experimental-acp"];
+/// What a hook prints for Gemini CLI.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none", rename = "hookSpecificOutput")]
+    specific: Option<Specific>,
+    #[serde(skip_serializing_if = "Option::is_none", rename = "continue")]
+    goes_on: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stop_reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    system_message: Option<String>,
+}
 
-pub fn answer(
-    payload: &LazyObject,
-    envelope: &EventEnvelope,
-    mut reply: Reply,
-    memory: &mut SessionState,
-) -> Value {
-    let mut answer = match envelope.event.as_str() {
-        "BeforeTool" => before_tool(payload, envelope, &mut reply, memory),
-        "AfterTool" => after_tool(envelope, &reply, memory),
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Verdict {
+    Deny,
+    Ask,
+}
+
+#[derive(Serialize)]
+struct Specific {
+    #[serde(rename = "hookEventName")]
+    event: String,
+    #[serde(flatten)]
+    change: Change,
+}
+
+#[derive(Serialize)]
+enum Change {
+    #[serde(rename = "additionalContext")]
+    Context(String),
+    #[serde(rename = "tool_input")]
+    ToolInput(Object),
+    #[serde(rename = "llm_request")]
+    Request { messages: Vec<Value> },
+}
+
+impl Output {
+    pub fn denial(reason: String) -> Self {
+        Self {
+            decision: Some(Verdict::Deny),
+            reason: Some(reason),
+            ..Self::default()
+        }
+    }
+
+    pub fn message(message: Option<&str>) -> Self {
+        Self {
+            system_message: message.map(str::to_owned),
+            ..Self::default()
+        }
+    }
+
+    fn changing(incoming: Incoming, change: Option<Change>) -> Self {
+        let event = incoming.envelope.event.clone();
+        Self {
+            specific: change.map(|change| Specific { event, change }),
+            ..Self::default()
+        }
+    }
+
+    /// Ends the main agent's turn, if a hook has asked for that.
+    fn with_halt(mut self, reply: &Reply, session: &mut SessionState) -> Self {
+        if reply.agent_id.is_none()
+            && let Some(reason) = session.stop_state(None).take_halt()
+        {
+            self.goes_on = Some(false);
+            self.stop_reason = Some(reason);
+        }
+        self
+    }
+}
+
+pub fn output(incoming: Incoming, mut reply: Reply, session: &mut SessionState) -> Output {
+    let Incoming { env, envelope, .. } = incoming;
+    let mut output = match envelope.event.as_str() {
+        "BeforeTool" => before_tool(incoming, &mut reply, session),
+        "AfterTool" => after_tool(incoming, &reply, session),
         "BeforeAgent" => match &reply.decision {
-            Decision::Block(reason) => entries::refusal(&TABLE, reason),
-            _ => with_context(envelope, take_context(&reply, memory)),
+            Decision::Block(reason) => Output::denial(reason.clone()),
+            _ => Output::changing(incoming, take_context(&reply, session).map(Change::Context)),
         },
-        "AfterAgent" => after_agent(envelope, &reply, memory),
+        "AfterAgent" => after_agent(incoming, &reply, session),
         "SessionStart" if envelope.role == Role::Starts => {
-            let context = take_context(&reply, memory);
+            let context = take_context(&reply, session);
             if let Some(context) = &context {
-                hook_texts::note_start_context(&envelope.cwd, context);
+                hook_texts::note_start_context(env, &envelope.cwd, context);
             }
-            with_context(envelope, context)
+            Output::changing(incoming, context.map(Change::Context))
         }
-        "BeforeModel" if !reply.is_contested => {
-            let messages = wire::request_messages(payload).unwrap_or_default();
-            specific(
-                envelope,
-                "llm_request",
-                compaction::with_context(messages, memory),
-            )
-        }
-        _ => json!({}),
+        "BeforeModel" if !reply.is_contested => before_model(incoming, session),
+        _ => Output::default(),
     };
     if !reply.messages.is_empty() {
-        answer["systemMessage"] = reply.messages.join("\n").into();
+        output.system_message = Some(reply.messages.join("\n"));
     }
-    answer
+    output
 }
 
-fn before_tool(
-    payload: &LazyObject,
-    envelope: &EventEnvelope,
-    reply: &mut Reply,
-    memory: &mut SessionState,
-) -> Value {
-    reply.refuse_unless_asked(can_ask);
-    if envelope.subject == TABLE.subagents.start_tool
-        && let Ok(request) = ToolRequest::of(payload)
+fn before_tool(incoming: Incoming, reply: &mut Reply, session: &mut SessionState) -> Output {
+    reply.refuse_unless_asked(|| can_ask(incoming.env));
+    let starts_subagent = incoming.envelope.subject == OWN.subagents.start_tool;
+    if (starts_subagent || reply.is_refusal() || reply.input.is_some())
+        && let Ok(request) = ToolRequest::of(incoming.payload)
     {
-        brief_subagent(&request, reply, memory);
+        let mut state: GeminiState = session.host_state();
+        if starts_subagent {
+            brief_subagent(&request, reply, &mut state, session);
+        }
+        note_fate_of_call(&request, reply, &mut state);
+        session.set_host_state(&state);
     }
-    note_fate_of_call(payload, reply, memory);
 
     if let Decision::Block(reason) = &reply.decision {
-        let answer = refusal_with_context(reason, reply, memory);
-        return with_halt(answer, reply, memory);
+        return denial_with_context(reason, reply, session).with_halt(reply, session);
     }
-    let mut answer = specific(envelope, "tool_input", reply.input.take().map(Value::from));
+    let mut output = Output::changing(incoming, reply.input.take().map(Change::ToolInput));
     if let Decision::Ask(reason) = &reply.decision {
-        answer["decision"] = "ask".into();
-        answer["reason"] = reason.as_str().into();
+        output.decision = Some(Verdict::Ask);
+        output.reason = Some(reason.clone());
         reply.messages.push(reason.clone());
     }
-    answer
+    output
 }
 
-fn can_ask() -> bool {
-    let is_in_ci = ["CI", "GITHUB_ACTIONS"]
-        .iter()
-        .any(|name| std::env::var_os(name).is_some_and(|value| value == "true"));
-    !is_in_ci && sys::parent_is_attended(UNATTENDED_FLAGS)
+fn can_ask(env: &Env) -> bool {
+    let mut variables = OWN.variables.unattended.iter();
+    !variables.any(|name| env.var(name) == Some("true"))
+        && sys::parent_is_attended(OWN.unattended_flags)
 }
 
-/// Puts context in front of the prompt of a subagent that is to start, or forgets one that is refused.
-fn brief_subagent(request: &ToolRequest, reply: &mut Reply, memory: &mut SessionState) {
+/// Puts context in front of a subagent's prompt, or forgets a subagent that is refused.
+fn brief_subagent(
+    request: &ToolRequest,
+    reply: &mut Reply,
+    state: &mut GeminiState,
+    session: &mut SessionState,
+) {
     let prompt = request.input.text("prompt");
-    let Some(index) = memory
-        .agents
-        .iter()
-        .rposition(|running| prompt.ends_with(&running.task))
-    else {
+    let mut agents = state.agents.iter();
+    let Some(index) = agents.rposition(|running| prompt.ends_with(&running.task)) else {
         return;
     };
-    let id = memory.agents[index].agent.id.clone();
-    if matches!(reply.decision, Decision::Block(_)) {
-        memory.agents.remove(index);
+    if reply.is_refusal() {
+        state.agents.remove(index);
     } else if !reply.is_contested
-        && let Some(context) = memory.take_context(Some(&id), usize::MAX)
+        && let Some(context) = session.take_context(Some(&state.agents[index].agent.id), usize::MAX)
     {
         let input = reply
             .input
@@ -110,86 +177,61 @@ fn brief_subagent(request: &ToolRequest, reply: &mut Reply, memory: &mut Session
 }
 
 /// Lets the call keep its id through a rewrite, and frees an equal call from a refused one's.
-fn note_fate_of_call(payload: &LazyObject, reply: &Reply, memory: &mut SessionState) {
-    let is_refused = matches!(reply.decision, Decision::Block(_));
-    if !is_refused && reply.input.is_none() {
-        return;
-    }
-    let Ok(request) = ToolRequest::of(payload) else {
-        return;
-    };
-    let mut state: GeminiState = memory.host_state();
-    if is_refused {
-        state.call_ids.note_refusal(&request);
+fn note_fate_of_call(request: &ToolRequest, reply: &Reply, state: &mut GeminiState) {
+    if reply.is_refusal() {
+        state.call_ids.note_refusal(request);
     } else if let Some(input) = &reply.input {
         state
             .call_ids
-            .note_rewrite(&request, &lazy_object(input.clone()));
+            .note_rewrite(request, &lazy_object(input.clone()));
     }
-    memory.set_host_state(&state);
 }
 
-fn after_tool(envelope: &EventEnvelope, reply: &Reply, memory: &mut SessionState) -> Value {
+fn after_tool(incoming: Incoming, reply: &Reply, session: &mut SessionState) -> Output {
     // Hiding the result is the only way to replace it.
-    if let Some(output) = &reply.output {
-        let reason = format!("a hook replaced it with:\n{output}");
-        let answer = refusal_with_context(&reason, reply, memory);
-        return with_halt(answer, reply, memory);
+    if let Some(replacement) = &reply.output {
+        let reason = format!("a hook replaced it with:\n{replacement}");
+        return denial_with_context(&reason, reply, session).with_halt(reply, session);
     }
     let halt_notice = match &reply.agent_id {
-        Some(id) => memory.halt_notice(Some(id)),
+        Some(id) => session.halt_notice(Some(id)),
         None => None,
     };
-    let context = halt_notice.or_else(|| take_context(reply, memory));
-    let mut answer = with_context(envelope, context.clone());
+    let context = halt_notice.or_else(|| take_context(reply, session));
+    let mut output = Output::changing(incoming, context.clone().map(Change::Context));
     // If another entry hides the result, the model gets only the entries' reasons.
-    if let Some(context) = context {
-        answer["reason"] = context.into();
-    }
-    with_halt(answer, reply, memory)
+    output.reason = context;
+    output.with_halt(reply, session)
 }
 
-fn after_agent(envelope: &EventEnvelope, reply: &Reply, memory: &mut SessionState) -> Value {
+fn after_agent(incoming: Incoming, reply: &Reply, session: &mut SessionState) -> Output {
     let Decision::Block(reason) = &reply.decision else {
-        return with_halt(json!({}), reply, memory);
+        return Output::default().with_halt(reply, session);
     };
-    let answer = entries::refusal(&TABLE, &format!("{}:\n{reason}", CLAUDE.stop_feedback));
-    // The reason comes back as a prompt, which must not be taken for the user's.
-    HookTexts::stop_reasons(&envelope.session_id).note(answer.text("reason"));
-    answer
+    let feedback = format!("{}:\n{reason}", CLAUDE.stop_feedback);
+    // It comes back as a prompt, which must not be taken for the user's.
+    HookTexts::stop_reasons(incoming.env, &incoming.envelope.session_id).note(&feedback);
+    Output::denial(feedback)
 }
 
-/// Ends the main agent's turn, if a hook has asked for that.
-fn with_halt(mut answer: Value, reply: &Reply, memory: &mut SessionState) -> Value {
-    if reply.agent_id.is_none()
-        && let Some(reason) = memory.take_main_halt()
-    {
-        answer["continue"] = false.into();
-        answer["stopReason"] = reason.into();
+fn before_model(incoming: Incoming, session: &mut SessionState) -> Output {
+    let mut state: GeminiState = session.host_state();
+    let messages = wire::request_messages(incoming.payload).unwrap_or_default();
+    let opening = compaction::with_context(messages, &mut state.compaction, session);
+    session.set_host_state(&state);
+    Output::changing(
+        incoming,
+        opening.map(|messages| Change::Request { messages }),
+    )
+}
+
+fn take_context(reply: &Reply, session: &mut SessionState) -> Option<String> {
+    session.take_context(reply.agent_id.as_deref(), usize::MAX)
+}
+
+fn denial_with_context(reason: &str, reply: &Reply, session: &mut SessionState) -> Output {
+    match take_context(reply, session) {
+        Some(context) => Output::denial(format!("{reason}\n\n{context}")),
+        None => Output::denial(reason.to_owned()),
     }
-    answer
-}
-
-fn take_context(reply: &Reply, memory: &mut SessionState) -> Option<String> {
-    memory.take_context(reply.agent_id.as_deref(), usize::MAX)
-}
-
-fn refusal_with_context(reason: &str, reply: &Reply, memory: &mut SessionState) -> Value {
-    match take_context(reply, memory) {
-        Some(context) => entries::refusal(&TABLE, &format!("{reason}\n\n{context}")),
-        None => entries::refusal(&TABLE, reason),
-    }
-}
-
-fn with_context(envelope: &EventEnvelope, context: Option<String>) -> Value {
-    specific(envelope, "additionalContext", context.map(Value::from))
-}
-
-fn specific(envelope: &EventEnvelope, key: &str, value: Option<Value>) -> Value {
-    let mut answer = json!({});
-    if let Some(value) = value {
-        answer["hookSpecificOutput"] = json!({ "hookEventName": envelope.event });
-        answer["hookSpecificOutput"][key] = value;
-    }
-    answer
 }

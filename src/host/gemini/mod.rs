@@ -4,95 +4,66 @@ mod calls;
 mod compaction;
 mod config;
 mod decode;
+mod editor;
 mod encode;
+mod importer;
+mod lints;
 mod native;
+mod notes;
 mod paths;
+mod schema;
+mod simulator;
+mod state;
 mod subagents;
+mod table;
 mod transcript;
 
-use super::{EventEnvelope, Host, Loader, Payload, Protocol, Reply};
-use crate::bridge::SessionState;
-use crate::claude::{HookEvent, LoadedHook, Message, Program, ToolCall};
-use crate::compat::Assessment;
+use super::{Answer, BlindSpot, EventEnvelope, Incoming, Payload, Protocol, Reply, SessionState};
+use crate::claude::{HookEvent, Message, ToolCall};
+use crate::env::Env;
 use crate::json::Object;
-use crate::jsonc::Group;
-use crate::places::{self, PROGRAM};
-use crate::tables::gemini::{HOOKS_OFF, TABLE};
-use crate::tables::{HostTable, Reason};
 use anyhow::Result;
-use serde_json::Value;
+use encode::Output;
 use std::path::Path;
 
 pub struct Gemini;
 
-impl Host for Gemini {
-    fn table(&self) -> &'static HostTable {
-        &TABLE
-    }
-
-    fn native_entries(
-        &self,
-        source: &LoadedHook,
-        program: &Program,
-        assessment: &mut Assessment,
-    ) -> Vec<Group> {
-        native::entries(source, program, assessment)
-    }
-
-    fn obstacles(&self, project: &Path) -> Vec<Reason> {
-        let setup = self.setup(project);
-        let all = setup
-            .all_off
-            .iter()
-            .map(|span| (span, "hooksConfig.enabled"));
-        let ours = setup
-            .disabled
-            .iter()
-            .filter(|(name, _)| name == PROGRAM)
-            .map(|(_, span)| (span, "hooksConfig.disabled"));
-        all.chain(ours)
-            .map(|(span, key)| {
-                HOOKS_OFF.reason(&[("file", &places::shown(&span.file, project)), ("key", key)])
-            })
-            .collect()
-    }
-}
-
 impl Protocol for Gemini {
-    fn envelope(&self, payload: &Payload) -> Result<EventEnvelope> {
+    fn envelope(&self, _env: &Env, payload: &Payload) -> Result<EventEnvelope> {
         decode::envelope(&payload.0)
     }
 
-    fn decode(
-        &self,
-        payload: &Payload,
-        envelope: &EventEnvelope,
-        memory: &mut SessionState,
-    ) -> Result<Vec<HookEvent>> {
-        decode::moments(&payload.0, envelope, memory)
+    fn decode(&self, incoming: Incoming, session: &mut SessionState) -> Result<Vec<HookEvent>> {
+        decode::events(incoming, session)
     }
 
     fn rewrite(
         &self,
-        payload: &Payload,
+        incoming: Incoming,
         earlier: Option<Object>,
         shown: &ToolCall,
         updated: &Object,
     ) -> Result<Object> {
-        calls::rewrite(&payload.0, earlier, shown, updated)
+        calls::rewrite(incoming.payload, earlier, shown, updated)
     }
 
-    fn encode(
-        &self,
-        payload: &Payload,
-        envelope: &EventEnvelope,
-        reply: Reply,
-        memory: &mut SessionState,
-    ) -> Value {
-        encode::answer(&payload.0, envelope, reply, memory)
+    fn encode(&self, incoming: Incoming, reply: Reply, session: &mut SessionState) -> Answer {
+        Answer::new(&encode::output(incoming, reply, session))
     }
 
-    fn messages(&self, line: &[u8], cwd: &Path) -> Vec<Message> {
-        transcript::messages(line, cwd)
+    fn messages(&self, env: &Env, line: &[u8], cwd: &Path) -> Vec<Message> {
+        transcript::messages(env, line, cwd)
+    }
+
+    fn refusal(&self, reason: &str) -> Answer {
+        Answer::new(&Output::denial(reason.to_owned()))
+    }
+
+    fn go_on(&self, message: Option<&str>) -> Answer {
+        Answer::new(&Output::message(message))
+    }
+
+    fn blind_spot(&self, env: &Env) -> Option<BlindSpot> {
+        editor::blind_spot(env)
     }
 }

@@ -1,25 +1,29 @@
 //! `--native`: one ordinary Gemini CLI entry for each hook, with every change of meaning flagged.
 
-use super::TABLE;
-use crate::claude::{Command, Hook, LoadedHook, Matcher, Program};
+use super::Gemini;
+use super::table::{
+    NATIVE_FEATURE, NATIVE_MCP, NATIVE_MOMENT, NATIVE_PROTOCOL, NATIVE_VARIABLES, OWN, TABLE,
+};
+use crate::claude::{Command, Hook, Matcher, Program};
 use crate::compat::{ANY_TOOL, Assessment, MatchedTools};
-use crate::host::entries;
+use crate::host::{NativeEntries, entries};
 use crate::jsonc::Group;
 use crate::sys::shell::{self, Placeholder};
-use crate::tables::gemini::{
-    NATIVE_FEATURE, NATIVE_MCP, NATIVE_MOMENT, NATIVE_PROTOCOL, NATIVE_VARIABLES,
-};
-use crate::tables::{CLAUDE, HostMoment, Reason};
+use crate::tables::{CLAUDE, HostEvent, Reason};
 use serde_json::json;
 use std::collections::BTreeSet;
 
-pub fn entries(loaded: &LoadedHook, program: &Program, assessment: &mut Assessment) -> Vec<Group> {
-    match translate(&loaded.hook, program, assessment) {
-        Ok(groups) => groups,
-        Err(reason) => {
-            *assessment = Assessment::unsupported(&loaded.hook, &TABLE, reason);
+impl NativeEntries for Gemini {
+    fn entries_for(
+        &self,
+        hook: &Hook,
+        program: &Program,
+        assessment: &mut Assessment,
+    ) -> Vec<Group> {
+        translate(hook, program, assessment).unwrap_or_else(|reason| {
+            *assessment = Assessment::unsupported(hook, &TABLE, reason);
             Vec::new()
-        }
+        })
     }
 }
 
@@ -35,13 +39,13 @@ fn translate(
     if hook.handler.condition.is_some() {
         return Err(lacks("if"));
     }
-    let (native, bridge_only): (Vec<&HostMoment>, Vec<_>) =
-        assessment.moments.iter().partition(|row| row.native);
+    let (native, bridge_only): (Vec<&HostEvent>, Vec<_>) =
+        assessment.rows.iter().partition(|row| row.native);
     let lost_event = bridge_only.first().copied().map(needs_the_bridge);
     let Some(first) = native.first() else {
         return Err(lost_event.unwrap_or_else(|| lacks("this event")));
     };
-    let matchers = if first.event.is_about_a_tool() {
+    let matchers = if first.claude.is_about_a_tool() {
         tool_matchers(hook)
     } else {
         value_matchers(hook, &native)
@@ -92,10 +96,10 @@ fn lacks(feature: &str) -> Reason {
     NATIVE_FEATURE.reason(&[("feature", feature)])
 }
 
-fn needs_the_bridge(row: &HostMoment) -> Reason {
+fn needs_the_bridge(row: &HostEvent) -> Reason {
     let name = match row.values.first() {
         Some((_, claude_value)) => claude_value,
-        None => row.event.name(),
+        None => row.claude.name(),
     };
     NATIVE_MOMENT.reason(&[("moment", name)])
 }
@@ -106,7 +110,7 @@ fn replaced_variables(line: &str) -> Option<Reason> {
     for variable in shell::placeholders(line) {
         let name = variable.name;
         let is_positional = name.starts_with(|first: char| first.is_ascii_digit());
-        if name != TABLE.variables.project && name != "HOME" && !is_positional {
+        if Some(name) != TABLE.variables.project && name != "HOME" && !is_positional {
             names.insert(name);
         }
     }
@@ -125,7 +129,7 @@ fn replaced_variables(line: &str) -> Option<Reason> {
     reason = "the factor is small, and the product is rounded and positive"
 )]
 fn timeout(hook: &Hook) -> u64 {
-    let units = hook.timeout().as_secs_f64() * TABLE.timeout_units_per_s as f64;
+    let units = hook.timeout().as_secs_f64() * f64::from(TABLE.timeout_units_per_s);
     units.round().max(1.0) as u64
 }
 
@@ -147,9 +151,9 @@ impl Matchers {
 }
 
 /// Gemini CLI compares these matchers whole, so each value needs a group of its own.
-fn value_matchers(hook: &Hook, rows: &[&HostMoment]) -> Matchers {
+fn value_matchers(hook: &Hook, rows: &[&HostEvent]) -> Matchers {
     let matcher = Matcher::parse(&hook.matcher);
-    if matches!(matcher, Matcher::All) || !TABLE.exact_matchers.contains(&rows[0].host) {
+    if matches!(matcher, Matcher::All) || !OWN.exact_matchers.contains(&rows[0].host) {
         return Matchers::everything();
     }
     let mut matchers = Matchers::default();
@@ -194,7 +198,7 @@ fn matches_only_creation(matcher: &Matcher, tool: &str) -> bool {
         .iter()
         .filter(|row| row.host == tool && matcher.matches(row.claude))
         .peekable();
-    rows.peek().is_some() && rows.all(|row| !row.when_empty.is_empty())
+    rows.peek().is_some() && rows.all(|row| row.when_empty.is_some())
 }
 
 fn mcp_patterns(text: &str, matcher: &Matcher) -> Option<Vec<String>> {
@@ -224,7 +228,10 @@ fn rename_mcp(pattern: &str) -> String {
 /// The command as one shell line that uses Gemini CLI's variable for the project.
 fn command_line(command: &Command) -> String {
     // `${NAME:?}` is the one spelling that Gemini CLI leaves to the shell, in or out of quotes.
-    let project = format!("${{{}:?}}", TABLE.variables.project);
+    let project = format!(
+        "${{{}:?}}",
+        TABLE.variables.project.unwrap_or(CLAUDE.variables.project)
+    );
     let Some(args) = &command.args else {
         return shell::substitute(&command.line, |variable| {
             is_project_variable(variable).then(|| project.clone())

@@ -8,8 +8,9 @@ mod workspace;
 pub use glob::expand;
 pub use workspace::{ListedFolders, Workspace};
 
-use super::TABLE;
-use crate::places::{self, absolute};
+use super::table::OWN;
+use crate::env::Env;
+use crate::sys::paths::absolute;
 use anyhow::{Result, ensure};
 use indexmap::IndexSet;
 use std::collections::VecDeque;
@@ -64,8 +65,8 @@ fn starts_with_hex_byte(text: &str) -> bool {
 }
 
 /// The file of a plan, which may be named from the project or from the folder of plans.
-pub fn plan_file(typed: &str) -> Option<PathBuf> {
-    let folder = places::from_variable(TABLE.variables.plans)?;
+pub fn plan_file(env: &Env, typed: &str) -> Option<PathBuf> {
+    let folder = env.path(OWN.variables.plans)?;
     let typed = Path::new(typed.trim());
     let inside = absolute(&folder, typed);
     if inside.starts_with(&folder) && inside.is_file() {

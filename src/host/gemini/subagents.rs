@@ -1,17 +1,25 @@
 //! Recognises subagents, whose calls Gemini CLI does not mark.
 
-use super::TABLE;
 use super::decode::wire::ToolRequest;
+use super::table::{OWN, TABLE};
 use super::transcript::{self, Call};
-use crate::bridge::{RunningAgent, SessionState};
 use crate::claude::{Agent, HookEvent};
-use crate::host::{EventEnvelope, tools};
+use crate::host::{EventEnvelope, SessionState, tools};
 use crate::json::Fields;
-use crate::places;
+use crate::sys;
 use crate::tables::Event;
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 const TASK_ENDING_BYTES: usize = 200;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RunningAgent {
+    pub agent: Agent,
+    /// The end of its prompt.
+    pub task: String,
+    has_stopped: bool,
+}
 
 /// Who made a call.
 pub struct Caller {
@@ -24,26 +32,25 @@ pub struct Caller {
 pub fn caller(
     request: &ToolRequest,
     envelope: &EventEnvelope,
-    memory: &mut SessionState,
+    agents: &mut Vec<RunningAgent>,
 ) -> Caller {
     let batch = transcript::last_calls(&envelope.transcript);
     if let Some(batch) = &batch
         && !batch.iter().any(runs_a_subagent)
     {
         // The user declined or cancelled it, and no event said so.
-        memory.agents.clear();
+        agents.clear();
     }
     let main = Caller {
         agent: None,
         batch: batch.unwrap_or_default(),
     };
-    if memory.agents.is_empty() || request.name == TABLE.subagents.start_tool || main.made(request)
-    {
+    if agents.is_empty() || request.name == OWN.subagents.start_tool || main.made(request) {
         return main;
     }
 
     let mut callers = Vec::new();
-    for running in &memory.agents {
+    for running in &*agents {
         let batch = transcript_of(running, envelope).and_then(|path| transcript::last_calls(&path));
         let subagent = Caller {
             agent: Some(running.agent.clone()),
@@ -76,15 +83,15 @@ impl Caller {
 }
 
 fn runs_a_subagent(call: &Call) -> bool {
-    call.name == TABLE.subagents.start_tool && call.is_open()
+    call.name == OWN.subagents.start_tool && call.is_open()
 }
 
-pub fn start(request: &ToolRequest, call_id: &str, memory: &mut SessionState) -> HookEvent {
+pub fn start(request: &ToolRequest, call_id: &str, agents: &mut Vec<RunningAgent>) -> HookEvent {
     let agent = Agent {
-        id: format!("a{}", places::digest(call_id)),
+        id: format!("a{}", sys::digest(call_id)),
         kind: tools::agent_type(&TABLE, request.input.text("agent_name")).to_owned(),
     };
-    memory.agents.push(RunningAgent {
+    agents.push(RunningAgent {
         agent: agent.clone(),
         task: ending_of(request.input.text("prompt")),
         has_stopped: false,
@@ -97,13 +104,11 @@ pub fn announce_stop(
     request: &ToolRequest,
     caller: &Caller,
     envelope: &EventEnvelope,
-    memory: &mut SessionState,
+    agents: &mut [RunningAgent],
+    session: &mut SessionState,
 ) -> Option<HookEvent> {
     let agent = caller.agent.as_ref()?;
-    let running = memory
-        .agents
-        .iter_mut()
-        .find(|running| running.agent == *agent)?;
+    let running = agents.iter_mut().find(|running| running.agent == *agent)?;
     let result = request.input.field("result");
     let message = match result.as_str().or(result["response"].as_str()) {
         Some(text) => text.to_owned(),
@@ -112,7 +117,7 @@ pub fn announce_stop(
     let event = stop(running, &message, envelope);
     // Any hook of the host's may have sent it back, not only ours.
     if std::mem::replace(&mut running.has_stopped, true) {
-        memory.gate(Some(agent)).is_active = true;
+        session.stop_state(Some(&agent.id)).note_retry();
     }
     Some(event)
 }
@@ -121,15 +126,14 @@ pub fn announce_stop(
 pub fn end(
     request: &ToolRequest,
     envelope: &EventEnvelope,
-    memory: &mut SessionState,
+    agents: &mut Vec<RunningAgent>,
 ) -> Option<HookEvent> {
     let prompt = request.input.text("prompt");
-    let latest = memory.agents.len().checked_sub(1)?;
-    let index = memory
-        .agents
+    let latest = agents.len().checked_sub(1)?;
+    let index = agents
         .iter()
         .position(|running| prompt.ends_with(&running.task));
-    let ended = memory.agents.remove(index.unwrap_or(latest));
+    let ended = agents.remove(index.unwrap_or(latest));
     if ended.has_stopped {
         return None;
     }

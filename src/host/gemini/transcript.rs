@@ -4,6 +4,7 @@ use super::calls;
 use super::decode::hook_texts;
 use super::decode::wire::ToolRequest;
 use crate::claude::{Block, Message, Usage};
+use crate::env::Env;
 use crate::host::tail::find_last;
 use crate::json::{Fields, Lazy, LazyObject, parse_wire};
 use memchr::memmem;
@@ -164,12 +165,12 @@ pub fn workspace_folders(line: &[u8]) -> Vec<PathBuf> {
         .collect()
 }
 
-pub fn messages(line: &[u8], cwd: &Path) -> Vec<Message> {
+pub fn messages(env: &Env, line: &[u8], cwd: &Path) -> Vec<Message> {
     let Some(record) = record(line) else {
         return Vec::new();
     };
     let blocks = match record.r#type.as_str() {
-        "user" if record.id != SESSION_CONTEXT_ID => user_blocks(&record, cwd),
+        "user" if record.id != SESSION_CONTEXT_ID => user_blocks(env, &record, cwd),
         "gemini" => model_blocks(&record, cwd),
         _ => Vec::new(),
     };
@@ -211,7 +212,7 @@ fn model_blocks(record: &Record, cwd: &Path) -> Vec<(String, Block)> {
     blocks
 }
 
-fn user_blocks(record: &Record, cwd: &Path) -> Vec<(String, Block)> {
+fn user_blocks(env: &Env, record: &Record, cwd: &Path) -> Vec<(String, Block)> {
     let parts = match &record.content {
         Value::Array(parts) => parts.as_slice(),
         only => std::slice::from_ref(only),
@@ -232,7 +233,7 @@ fn user_blocks(record: &Record, cwd: &Path) -> Vec<(String, Block)> {
             blocks.push((key, Block::Notice(context.to_owned())));
             continue;
         }
-        let split = hook_texts::split_start_context(cwd, &text);
+        let split = hook_texts::split_start_context(env, cwd, &text);
         if let Some(context) = split.context {
             blocks.push((format!("{key}.context"), Block::Notice(context.to_owned())));
         }

@@ -9,38 +9,50 @@ mod results;
 
 pub use results::with_output;
 
-use super::decode::payload::{Common, ToolUse, read};
-use super::{TABLE, transcript};
+use super::decode::payload::{Common, ToolUse};
+use super::table::{OWN, TABLE, own_rows};
+use super::transcript;
 use crate::claude::{HookEvent, ToolCall};
-use crate::host::tools;
-use crate::json::{Fields, Lazy, LazyObject, Object, decoded_object, object};
-use crate::places;
+use crate::env::Env;
+use crate::host::{Incoming, tools};
+use crate::json::{Fields, Lazy, LazyObject, Object, decoded_object, object, read_fields};
+use crate::sys::paths::{Base, absolute};
 use crate::tables::{CLAUDE, Event};
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The Claude tools that one action amounts to. A hook sees the first that it matches.
 type Views = Vec<ToolCall>;
 
 /// The payload of an event about a tool.
 struct Call<'a> {
+    env: &'a Env,
     payload: &'a LazyObject,
     common: Common<'a>,
     tool: ToolUse<'a>,
 }
 
 impl<'a> Call<'a> {
-    fn of(payload: &'a LazyObject) -> Result<Self> {
+    fn of(incoming: Incoming<'a>) -> Result<Self> {
+        let Incoming { env, payload, .. } = incoming;
         Ok(Self {
+            env,
             payload,
-            common: read(payload)?,
-            tool: read(payload)?,
+            common: read_fields(payload)?,
+            tool: read_fields(payload)?,
         })
     }
 
     fn id(&self) -> &str {
-        self.tool.tool_use_id.unwrap_or_default()
+        self.common.tool_use_id.unwrap_or_default()
+    }
+
+    fn cwd(&self) -> Base<'a> {
+        Base {
+            env: self.env,
+            folder: self.common.cwd,
+        }
     }
 
     fn history(&self) -> PathBuf {
@@ -58,19 +70,19 @@ impl<'a> Call<'a> {
 }
 
 /// One event for each action of the call. Only a patch or a batch of edits has several.
-pub fn events(payload: &LazyObject) -> Result<Vec<HookEvent>> {
-    let call = Call::of(payload)?;
-    let (name, cwd) = (call.tool.tool_name, call.common.cwd);
+pub fn events(incoming: Incoming) -> Result<Vec<HookEvent>> {
+    let call = Call::of(incoming)?;
+    let (name, cwd) = (call.tool.tool_name, call.cwd());
     let (input, translated) = match input::whole(&call) {
         Ok(input) => {
             let translated = actions(&call, &input.arguments);
             (input.arguments, translated)
         }
-        Err(flaw) => (LazyObject::new(), Err(flaw)),
+        Err(cause) => (LazyObject::new(), Err(cause)),
     };
-    let (actions, flaw) = match translated {
+    let (actions, why_unknown) = match translated {
         Ok(actions) => (actions, None),
-        Err(flaw) => (vec![every_view(name, &input, cwd)], Some(flaw.to_string())),
+        Err(cause) => (vec![every_view(name, &input, cwd)], Some(cause.to_string())),
     };
 
     let mut events = Vec::new();
@@ -89,7 +101,7 @@ pub fn events(payload: &LazyObject) -> Result<Vec<HookEvent>> {
             event.set("duration_ms", milliseconds);
         }
         event.cwd = working_folder(name, &input, cwd);
-        event.flaw.clone_from(&flaw);
+        event.why_unknown.clone_from(&why_unknown);
         events.push(event);
     }
     Ok(events)
@@ -97,9 +109,9 @@ pub fn events(payload: &LazyObject) -> Result<Vec<HookEvent>> {
 
 /// `Err` says why a guard cannot be shown what will run, and what the model can do about it.
 fn actions(call: &Call, input: &LazyObject) -> Result<Vec<Views>> {
-    let (name, cwd) = (call.tool.tool_name, call.common.cwd);
+    let (name, cwd) = (call.tool.tool_name, call.cwd());
     match name {
-        patch::TOOL => patch::actions(input, cwd),
+        patch::TOOL => patch::actions(input, cwd.folder),
         hashline::TOOL if call.has_run() => {
             hashline::actions_after(input, cwd, call.payload.field("toolResult"))
         }
@@ -136,10 +148,12 @@ fn check_unambiguous(name: &str, input: &LazyObject) -> Result<()> {
 
 /// Grok checks a call before hooks see it, so a missing field has a name that the table lacks.
 fn check_complete(name: &str, view: &ToolCall) -> Result<()> {
-    let tool = CLAUDE.tool(&view.name);
-    for key in tool.required.iter().chain([&tool.if_field]) {
+    let Some(tool) = CLAUDE.tool(&view.name) else {
+        return Ok(());
+    };
+    for key in tool.required.iter().chain(&tool.if_field) {
         let is_text = view.input.get(*key).is_some_and(is_text);
-        if !is_text && !key.is_empty() && !CLAUDE.cosmetic_fields.contains(key) {
+        if !is_text && !CLAUDE.cosmetic_fields.contains(key) {
             bail!(
                 "The guard of `{name}` needs the call's `{key}`, and hookmigrate cannot find it. Use the fields that the tool lists, or ask the user to update hookmigrate."
             );
@@ -152,7 +166,7 @@ fn is_text(field: &Lazy) -> bool {
     field.json().starts_with('"')
 }
 
-fn views(name: &str, input: &LazyObject, cwd: &Path) -> Views {
+fn views(name: &str, input: &LazyObject, cwd: Base) -> Views {
     if let Some((server, tool)) = name.split_once(TABLE.mcp_separator) {
         return vec![ToolCall::of_mcp(server, tool, input.clone())];
     }
@@ -166,10 +180,12 @@ fn views(name: &str, input: &LazyObject, cwd: &Path) -> Views {
 }
 
 /// A call that is not understood could be any of its tool's rows, and must meet the guards of each.
-fn every_view(name: &str, input: &LazyObject, cwd: &Path) -> Views {
+fn every_view(name: &str, input: &LazyObject, cwd: Base) -> Views {
     let mut views = views(name, input, cwd);
     for row in TABLE.rows_of(name) {
-        let is_ruled_out = !row.when_empty.is_empty() && !input.text(row.when_empty).is_empty();
+        let is_ruled_out = row
+            .when_empty
+            .is_some_and(|key| !input.text(key).is_empty());
         if !is_ruled_out && !views.iter().any(|view| view.name == row.claude) {
             views.push(ToolCall::new(row.claude, LazyObject::new()));
         }
@@ -177,17 +193,14 @@ fn every_view(name: &str, input: &LazyObject, cwd: &Path) -> Views {
     views
 }
 
-fn working_folder(name: &str, input: &LazyObject, cwd: &Path) -> Option<PathBuf> {
-    let row = TABLE
-        .rows_of(name)
-        .find(|row| !row.folder_field.is_empty())?;
-    let folder = input.field(row.folder_field).as_str()?;
-    Some(places::absolute(cwd, folder))
+fn working_folder(name: &str, input: &LazyObject, cwd: Base) -> Option<PathBuf> {
+    let key = own_rows(name).find_map(|row| row.folder_field)?;
+    Some(absolute(cwd.folder, input.field(key).as_str()?))
 }
 
 /// The Claude calls that a call in the history amounts to.
-pub fn recorded(name: &str, input: &LazyObject, cwd: &Path) -> Vec<ToolCall> {
-    if TABLE.mcp_wrappers.contains(&name)
+pub fn recorded(name: &str, input: &LazyObject, cwd: Base) -> Vec<ToolCall> {
+    if OWN.mcp_wrappers.contains(&name)
         && let Some(target) = input.field("tool_name").as_str()
         && let Some((server, tool)) = target.split_once(TABLE.mcp_separator)
     {
@@ -195,7 +208,7 @@ pub fn recorded(name: &str, input: &LazyObject, cwd: &Path) -> Vec<ToolCall> {
         return vec![ToolCall::of_mcp(server, tool, arguments)];
     }
     let actions = match name {
-        patch::TOOL => patch::actions(input, cwd).ok(),
+        patch::TOOL => patch::actions(input, cwd.folder).ok(),
         hashline::TOOL => hashline::actions_after(input, cwd, &Value::Null).ok(),
         _ => None,
     };
@@ -206,8 +219,8 @@ pub fn recorded(name: &str, input: &LazyObject, cwd: &Path) -> Vec<ToolCall> {
         .collect()
 }
 
-pub fn rewrite(payload: &LazyObject, shown: &ToolCall, updated: &Object) -> Result<Object> {
-    let call = Call::of(payload)?;
+pub fn rewrite(incoming: Incoming, shown: &ToolCall, updated: &Object) -> Result<Object> {
+    let call = Call::of(incoming)?;
     let (name, input) = (call.tool.tool_name, input::whole(&call)?);
     if input.is_wrapped {
         Ok(object(json!({ "tool_name": name, "tool_input": updated })))
@@ -220,9 +233,10 @@ pub fn rewrite(payload: &LazyObject, shown: &ToolCall, updated: &Object) -> Resu
 }
 
 /// Grok's name and input for a Claude call.
-pub fn staged(call: &ToolCall) -> Option<(String, Value)> {
+pub fn to_host_call(call: &ToolCall) -> Option<(String, Value)> {
     let Some((server, tool)) = tools::mcp_parts(&call.name) else {
-        return tools::staged(&TABLE, call).map(|(name, input)| (name.to_owned(), input.into()));
+        return tools::to_host_call(&TABLE, call)
+            .map(|(name, input)| (name.to_owned(), input.into()));
     };
     let name = format!("{server}{}{tool}", TABLE.mcp_separator);
     let input = json!({ "tool_name": name, "tool_input": call.input });

@@ -1,337 +1,239 @@
-//! How Grok loads, starts and hears the hooks in its own files and in Claude's.
+//! The hook files that Grok loads, its own and Claude's, and our entries among them.
 
-use super::{Grok, TABLE, calls};
-use crate::claude::{Decision, ExitStatus, HookEvent, JsRegex, Matcher, ProcessOutput, Verdict};
-use crate::host::{HostFile, Loader, Payload, Setup, Trust};
-use crate::json::{Fields, lazy_object, object, parse_wire};
-use crate::jsonc::{Document, RawHook, Shape};
-use crate::places::{self, Scope};
-use crate::sys::git;
-use crate::sys::shell::Script;
-use crate::tables::{CLAUDE, Event, backward, forward};
-use serde_json::{Value, json};
+use super::table::{NOT_GIT_ROOT, OWN, TABLE};
+use super::{Grok, files, lints, markers, raw_hooks};
+use crate::claude::{JsRegex, LoadedHook, Matcher, Scope, Settings};
+use crate::compat::Assessment;
+use crate::env::Env;
+use crate::host::entries::{self, EntryPlan};
+use crate::host::{
+    Companions, Config, HostFile, Lint, Migration, NativeEntries, Served, Setup, Target, Trust,
+};
+use crate::jsonc::{Document, Group, RawHook, Rejection, Shape, Span};
+use crate::sys::{git, paths};
+use crate::tables::{CLAUDE, HostTable, Reason, forward};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
-fn toml_file(name: &str) -> Value {
-    std::fs::read_to_string(TABLE.home().join(name))
-        .ok()
-        .and_then(|text| toml::from_str(&text).ok())
-        .unwrap_or_default()
-}
+impl Config for Grok {
+    fn table(&self) -> &'static HostTable {
+        &TABLE
+    }
 
-fn is_switched_off(variable: &str) -> bool {
-    std::env::var(variable).is_ok_and(|value| value == "0" || value == "false")
-}
-
-/// Each path, and whether it is one of Claude's.
-fn files_in(folder: &Path, entries: &Path, with_claudes: bool) -> Vec<(PathBuf, bool)> {
-    let own = entries
-        .parent()
-        .and_then(|hooks| hooks.read_dir().ok())
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let mut files: Vec<_> = own
-        .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
-        .map(|path| (path, false))
-        .collect();
-    files.sort();
-    let claudes = [CLAUDE.files.shared, CLAUDE.files.local]
-        .map(|name| (folder.join(CLAUDE.files.folder).join(name), true));
-    files.extend(claudes.into_iter().filter(|_| with_claudes));
-    files
-}
-
-/// The variable for want of which Grok skips a command.
-pub fn unset_variable(hook: &RawHook, script: &Script) -> Option<String> {
-    let line = hook.command();
-    let is_set = |name: &str| {
-        TABLE.variables.set_for_hooks.contains(&name)
-            || hook.handler["env"].get(name).is_some()
-            || std::env::var_os(name).is_some()
-    };
-    let is_plain = |written: &str, name: &str| written.trim_matches(['$', '{', '}', ' ']) == name;
-    let mut unset = script.inherited().filter(|variable| {
-        is_plain(&line[variable.range.clone()], &variable.name) && !is_set(&variable.name)
-    });
-    unset.next().map(|variable| variable.name.clone())
-}
-
-impl Loader for Grok {
-    fn trust(&self, project: &Path) -> Trust {
-        if is_switched_off(TABLE.variables.trusted)
-            || toml_file(TABLE.files.config)["folder_trust"]["enabled"] == false
+    fn trust(&self, env: &Env, project: &Path) -> Trust {
+        if is_switched_off(env, OWN.variables.trusted)
+            || home_file(env, OWN.files.config)["folder_trust"]["enabled"] == false
         {
             return Trust::Trusted;
         }
-        let root = git::root_of(project).unwrap_or(project);
-        let (store, main) = (toml_file(TABLE.files.trust), git::main_checkout(project));
-        match [Some(project), Some(root), main.as_deref()]
-            .into_iter()
-            .flatten()
-            .find_map(|folder| store["folders"][&*folder.to_string_lossy()]["trusted"].as_bool())
-        {
-            Some(true) => Trust::Trusted,
-            Some(false) => Trust::Untrusted,
-            None => TABLE.trust_unless_asked(),
+        let store = home_file(env, OWN.files.trust);
+        let main_checkout = git::main_checkout(project);
+        let folders = [
+            Some(project),
+            git::root_of(project),
+            main_checkout.as_deref(),
+        ];
+        for folder in folders.into_iter().flatten() {
+            match store["folders"][&*folder.to_string_lossy()]["trusted"].as_bool() {
+                Some(true) => return Trust::Trusted,
+                Some(false) => return Trust::Untrusted,
+                None => {}
+            }
         }
+        TABLE.trust_of_unlisted(env)
     }
 
-    fn setup(&self, project: &Path) -> Setup {
-        let root = super::repository_root(project);
-        let with_claudes = !is_switched_off(TABLE.variables.claude_hooks)
-            && toml_file(TABLE.files.config)["compat"]["claude"]["hooks"] != false;
+    fn setup(&self, env: &Env, project: &Path) -> Setup {
+        let repository = files::repository_root(env, project);
+        let root = repository.unwrap_or(project);
+        let loads_claude_files = !is_switched_off(env, OWN.variables.claude_hooks)
+            && home_file(env, OWN.files.config)["compat"]["claude"]["hooks"] != false;
         let mut setup = Setup {
-            ignores_project: root.is_none(),
-            runs_in_turn: true,
+            ignores_project: repository.is_none(),
             ..Setup::default()
         };
-        let (home, root) = (places::home(), root.unwrap_or(project));
-        for (folder, scope) in [(home.as_path(), Scope::User), (root, Scope::Project)] {
-            let files = files_in(folder, &TABLE.entries_file(root, scope), with_claudes);
-            for (path, is_claudes) in files
-                .into_iter()
-                .filter(|_| scope == Scope::User || !places::is_home(root))
-            {
-                match Document::read(&path) {
-                    Ok(found) => setup.files.extend(found.map(|document| HostFile {
-                        rejection: self.rejection(&document),
-                        document,
-                        scope,
-                        is_claudes,
-                    })),
-                    Err(error) => setup.unreadable.extend((!is_claudes).then_some(error)),
+        for (folder, scope) in [(env.home(), Scope::User), (root, Scope::Project)] {
+            if scope == Scope::Project && env.is_home(root) {
+                continue;
+            }
+            let project = root;
+            for path in files::hook_files(Target {
+                env,
+                project,
+                scope,
+            }) {
+                add_file(&mut setup, &path, scope, false);
+            }
+            if loads_claude_files {
+                for name in [CLAUDE.files.shared, CLAUDE.files.local] {
+                    let path = folder.join(CLAUDE.files.folder).join(name);
+                    add_file(&mut setup, &path, scope, true);
                 }
             }
         }
         setup
     }
 
-    fn rejection(&self, document: &Document) -> Option<(usize, String)> {
-        let mistyped = |hook: &RawHook| {
-            let wrong = |key: &str, is_right: fn(&Value) -> bool| {
-                !hook.handler[key].is_null() && !is_right(&hook.handler[key])
-            };
-            match &hook.shape {
-                Shape::Malformed(cause) => {
-                    Some((hook.span.line, format!("a malformed entry ({cause})")))
-                }
-                _ if wrong("timeout", Value::is_u64) => Some((
-                    hook.timeout_line,
-                    "a timeout that is not a whole number".into(),
-                )),
-                _ if !hook.handler["type"].is_string()
-                    || wrong("command", Value::is_string)
-                    || wrong("env", Value::is_object) =>
-                {
-                    Some((hook.span.line, "a missing or mistyped field".into()))
-                }
-                _ => hook
-                    .group
-                    .get("matcher")
-                    .filter(|it| !it.is_string() && !it.is_null())
-                    .map(|_| (hook.matcher_line, "a mistyped matcher".into())),
-            }
-        };
-        let flaw = document
-            .flaws
-            .first()
-            .map(|flaw| (flaw.line, flaw.kind.to_string()));
-        flaw.or_else(|| {
-            document
-                .hooks
-                .iter()
-                .filter(|hook| TABLE.own_event(&hook.event).is_some())
-                .find_map(mistyped)
-        })
+    fn rejection(&self, document: &Document) -> Option<Rejection> {
+        if let Some(flaw) = document.flaws.first() {
+            return Some(flaw.into());
+        }
+        let hooks = document.hooks.iter();
+        hooks
+            .filter(|hook| TABLE.own_event(&hook.event).is_some())
+            .find_map(type_error)
     }
 
     fn matches(&self, matcher: &str, _event: &str, subject: &str) -> bool {
-        let stands_for = |name: &str| {
-            name == subject
-                || forward(TABLE.matcher_aliases, name)
-                    .is_some_and(|tools| tools.split(' ').any(|tool| tool == subject))
-        };
-        if subject.is_empty() || ["", "*"].contains(&matcher) {
+        if subject.is_empty() || matcher.is_empty() || matcher == "*" {
             return true;
         }
-        if matcher
-            .split('|')
-            .all(|name| Matcher::words(name).eq([name]))
-        {
-            return matcher.split('|').any(stands_for);
+        let is_list = matcher.split('|').all(|it| Matcher::words(it).eq([it]));
+        if is_list {
+            return matcher.split('|').any(|name| stands_for(name, subject));
         }
-        let aliases = TABLE
-            .matcher_aliases
-            .iter()
-            .map(|pair| pair.0)
-            .filter(|alias| stands_for(alias));
-        let looks_around = ["(?=", "(?!", "(?<"]
-            .iter()
-            .any(|syntax| matcher.contains(syntax));
-        !looks_around
-            && JsRegex::new(matcher).is_ok_and(|regex| {
-                [subject]
-                    .into_iter()
-                    .chain(aliases)
-                    .any(|name| regex.is_match(name))
-            })
+        // Grok's regex engine has no look-around.
+        if ["(?=", "(?!", "(?<"].iter().any(|it| matcher.contains(it)) {
+            return false;
+        }
+        let Ok(regex) = JsRegex::new(matcher) else {
+            return false;
+        };
+        let mut aliases = OWN.matcher_aliases.iter().map(|(alias, _)| *alias);
+        regex.is_match(subject) || aliases.any(|it| stands_for(it, subject) && regex.is_match(it))
+    }
+
+    /// No entry has a matcher: the marker would silence a hook that is added for another tool.
+    fn entries(&self, plan: &EntryPlan) -> Vec<Group> {
+        let mut groups = Vec::new();
+        for event in &plan.events {
+            let command = if event.name == "PreToolUse" && !plan.guards.is_empty() {
+                entries::guarding_command(self, plan.scope, &plan.guards, true)
+            } else {
+                entries::ordinary_command(&TABLE, plan.scope, event.name)
+            };
+            groups.extend(plan.groups(event, vec![(None, command)], &[]));
+        }
+        groups
+    }
+
+    fn lints(&self) -> &'static [&'static Lint] {
+        lints::ALL
+    }
+
+    fn entries_file(&self, target: Target) -> PathBuf {
+        files::entries(target)
+    }
+
+    fn assess(&self, hook: &LoadedHook) -> Assessment {
+        let mut assessment = Assessment::of(hook, &TABLE);
+        raw_hooks::keep_running(hook, &mut assessment);
+        assessment
+    }
+
+    fn why_unloadable(&self, target: Target) -> Option<Reason> {
+        let has_repository = files::repository_root(target.env, target.project).is_some();
+        if target.scope == Scope::Project && !has_repository {
+            return Some(NOT_GIT_ROOT.reason(&[]));
+        }
+        None
+    }
+
+    fn native(&self) -> Result<&dyn NativeEntries, &'static str> {
+        Err(OWN.no_native)
+    }
+
+    fn fixed_texts(&self) -> Vec<&'static str> {
+        vec![OWN.marker.command]
     }
 
     fn program_path(&self, hook: &RawHook) -> Option<PathBuf> {
-        let needs_shell = hook
-            .command()
-            .contains(|letter: char| letter.is_whitespace() || "|&;<>$~`".contains(letter));
-        hook.span
-            .file
-            .parent()
-            .filter(|_| !needs_shell && !hook.command().is_empty())
-            .map(|folder| places::absolute(folder, hook.command()))
-    }
-
-    fn launch(&self, hook: &RawHook, project: &Path) -> Result<(Command, Duration), String> {
         let line = hook.command();
-        if hook.handler["type"] != "command" || line.is_empty() {
-            return Err("it is not a command".into());
+        let needs_shell = line.contains(|it: char| it.is_whitespace() || "|&;<>$~`".contains(it));
+        if needs_shell || line.is_empty() {
+            return None;
         }
-        if let Some(name) = unset_variable(hook, &Script::parse(line)) {
-            return Err(format!("${name} is not set"));
-        }
-        let program = self.program_path(hook);
-        let mut command = Command::new(program.as_deref().unwrap_or(Path::new(TABLE.shell)));
-        if program.is_none() {
-            command.args(["-c", line]);
-        }
-        let root = git::root_of(project).unwrap_or(project);
-        command
-            .envs(
-                [TABLE.variables.project, CLAUDE.variables.project]
-                    .map(|name| (name, root.join(""))),
-            )
-            .current_dir(root);
-        command.envs(
-            hook.handler
-                .entries("env")
-                .filter_map(|(name, value)| Some((name, value.as_str()?))),
-        );
-        Ok((command, TABLE.timeout_of(hook)))
+        Some(paths::absolute(hook.span.file.parent()?, line))
     }
 
-    fn hear(&self, event: &str, finished: &ProcessOutput) -> Verdict {
-        let ExitStatus::Exited(status) = finished.ending else {
-            return Verdict::default();
-        };
-        let answer: Value = parse_wire(&finished.stdout).unwrap_or_default();
-        let specific = &answer["hookSpecificOutput"];
-        let stderr = String::from_utf8_lossy(&finished.stderr);
-        let said = [
-            specific.text("permissionDecisionReason"),
-            answer.text("reason"),
-            stderr.lines().next().unwrap_or_default(),
-        ];
-        let reason = said
-            .into_iter()
-            .find(|reason| !reason.is_empty())
-            .unwrap_or_default()
-            .to_owned();
-        let decision = match specific["permissionDecision"]
-            .as_str()
-            .unwrap_or(answer.text("decision"))
-        {
-            "deny" | "block" => Decision::Block(reason),
-            _ if status == 2 => Decision::Block(reason),
-            "ask" => Decision::Ask(reason),
-            _ => Decision::Pass,
-        };
-        let takes_context = TABLE.is_tool_event(event) && status == 0;
-        let context = specific["additionalContext"]
-            .as_str()
-            .filter(|_| takes_context)
-            .map(str::to_owned)
-            .into_iter()
-            .collect();
-        let updated_input = specific["updatedInput"]
-            .as_object()
-            .filter(|_| status == 0)
-            .cloned();
-        Verdict {
-            decision,
-            context,
-            updated_input,
-            ..Verdict::default()
-        }
+    fn companions(&self, migration: &Migration) -> Companions {
+        markers::plan(migration)
     }
 
-    fn stage(&self, moment: &HookEvent, project: &Path, scratch: &Path) -> Vec<Payload> {
-        let envelope = |(event, fields): (&str, Value)| {
-            let snake = event.chars().enumerate().flat_map(|(at, letter)| {
-                (at > 0 && letter.is_uppercase())
-                    .then_some('_')
-                    .into_iter()
-                    .chain(letter.to_lowercase())
-            });
-            let mut payload = object(json!({
-                "hookEventName": snake.collect::<String>(), "sessionId": "hookmigrate-test", "cwd": project.to_string_lossy(),
-                "workspaceRoot": git::root_of(project).unwrap_or(project).join("").to_string_lossy(), "timestamp": jiff::Timestamp::now(),
-                "transcriptPath": scratch.join("updates.jsonl").to_string_lossy(), "permissionMode": "default", "hook_event_name": event,
-            }));
-            payload.extend(object(fields));
-            for (camel, snake) in TABLE.twin_fields {
-                let twin = payload
-                    .get(*camel)
-                    .map(|value| ((*snake).to_owned(), value.clone()));
-                payload.extend(twin);
-            }
-            Payload(lazy_object(payload))
-        };
-        events_for(moment)
-            .unwrap_or_default()
-            .into_iter()
-            .map(envelope)
-            .collect()
+    fn without_companions(&self, target: Target) -> Companions {
+        markers::plan_removal(target)
+    }
+
+    fn has_marked(&self, settings: &Settings) -> bool {
+        let mut layers = settings.layers();
+        layers.any(|layer| markers::marker_in(&layer.document).is_some())
+    }
+
+    fn hooks_turned_off(&self, target: Target) -> Vec<(Span, Reason)> {
+        markers::alone(target)
+    }
+
+    fn hooks_turned_off_in_git(&self, target: Target) -> Option<(Span, Reason)> {
+        markers::staged_alone(target)
+    }
+
+    fn served(&self, target: Target, cwd: &Path, settings: &Settings) -> Served {
+        markers::served(target, cwd, settings)
     }
 }
 
-fn events_for(moment: &HookEvent) -> Option<Vec<(&'static str, Value)>> {
-    let subject = moment.subject().unwrap_or_default();
-    let (row, value) = TABLE.moment_for(moment.event, subject)?;
-    let value = backward(TABLE.agent_types, value).unwrap_or(value);
-    let call = |extra: Value| {
-        let (name, input) = calls::staged(moment.views.first()?)?;
-        let mut fields = object(
-            json!({ "toolName": name, "toolUseId": "call_1", "toolInput": input, "toolInputTruncated": false }),
-        );
-        fields.extend(object(extra));
-        Some(Value::from(fields))
+/// A TOML file in Grok's home. Null if it is absent or damaged.
+fn home_file(env: &Env, name: &str) -> Value {
+    let text = std::fs::read_to_string(TABLE.home(env).join(name)).unwrap_or_default();
+    toml::from_str(&text).unwrap_or_default()
+}
+
+fn is_switched_off(env: &Env, variable: &str) -> bool {
+    matches!(env.var(variable), Some("0" | "false"))
+}
+
+fn add_file(setup: &mut Setup, path: &Path, scope: Scope, is_claudes: bool) {
+    match Document::read(path) {
+        Ok(Some(document)) => setup.files.push(HostFile {
+            rejection: Grok.rejection(&document),
+            document,
+            scope,
+            is_claudes,
+        }),
+        Err(error) if !is_claudes => setup.unreadable.push(error),
+        _ => {}
+    }
+}
+
+/// One value of the wrong type makes Grok skip the whole file.
+fn type_error(hook: &RawHook) -> Option<Rejection> {
+    let handler = &hook.handler;
+    let (line, cause) = if let Shape::Malformed(cause) = hook.shape {
+        (hook.span.line, format!("a malformed entry ({cause})"))
+    } else if is_not(handler.get("timeout"), Value::is_u64) {
+        (
+            hook.timeout_line,
+            "a timeout that is not a whole number".into(),
+        )
+    } else if !handler["type"].is_string()
+        || is_not(handler.get("command"), Value::is_string)
+        || is_not(handler.get("env"), Value::is_object)
+    {
+        (hook.span.line, "a missing or mistyped field".into())
+    } else if is_not(hook.group.get("matcher"), Value::is_string) {
+        (hook.matcher_line, "a mistyped matcher".into())
+    } else {
+        return None;
     };
-    let last = moment.text("last_assistant_message");
-    let fields = match moment.event {
-        _ if row.host == "PostCompact" => json!({ "source": "auto" }),
-        Event::PreToolUse | Event::PermissionDenied => call(Value::Null)?,
-        Event::PostToolUse => call(json!({ "toolResult": moment.result.as_ref()?.text }))?,
-        Event::PostToolUseFailure => call(json!({ "error": moment.text("error") }))?,
-        Event::PermissionRequest => {
-            return Some(vec![
-                ("PreToolUse", call(Value::Null)?),
-                (row.host, json!({ "notificationType": "permission_prompt" })),
-            ]);
-        }
-        Event::UserPromptSubmit => json!({ "prompt": moment.text("prompt") }),
-        Event::Stop => {
-            json!({ "reason": "end_turn", "stopHookActive": false, "lastAssistantMessage": last })
-        }
-        Event::SubagentStart | Event::SubagentStop => {
-            json!({ "subagentId": "1", "subagentType": value, "lastAssistantMessage": last })
-        }
-        Event::Notification => {
-            json!({ "notificationType": value, "message": moment.text("message") })
-        }
-        Event::Interrupt => json!({ "reason": "user_interrupt", "cancelledBy": "user" }),
-        Event::PreCompact => json!({ "source": value }),
-        event => json!({ event.facts().subject: value }),
-    };
-    Some(vec![(row.host, fields)])
+    Some(Rejection { line, cause })
+}
+
+fn is_not(value: Option<&Value>, has_type: fn(&Value) -> bool) -> bool {
+    value.is_some_and(|value| !value.is_null() && !has_type(value))
+}
+
+/// Whether a name in one of Grok's own matchers meets this tool.
+fn stands_for(name: &str, tool: &str) -> bool {
+    let aliased = forward(OWN.matcher_aliases, name).unwrap_or_default();
+    name == tool || aliased.split(' ').any(|it| it == tool)
 }

@@ -2,20 +2,21 @@
 
 pub mod payload;
 
-use super::{TABLE, calls, transcript};
-use crate::bridge::SessionState;
+use super::table::{OWN, TABLE};
+use super::{calls, transcript};
 use crate::claude::{Agent, HookEvent};
-use crate::host::{EventEnvelope, Role, tools};
-use crate::json::{LazyObject, Object};
-use crate::places;
+use crate::env::Env;
+use crate::host::{EventEnvelope, Incoming, Role, SessionState, Turn, tools};
+use crate::json::{LazyObject, Object, read_fields};
+use crate::sys::paths::absolute;
 use crate::tables::Event;
 use anyhow::{Result, bail, ensure};
-use payload::{Common, Notification, StopReason, Subjects, Submission, TurnEnd, read};
+use payload::{Common, Notification, StopReason, Subjects, Submission, TurnEnd};
 
-pub fn envelope(payload: &LazyObject) -> Result<EventEnvelope> {
-    let common: Common = read(payload)?;
+pub fn envelope(env: &Env, payload: &LazyObject) -> Result<EventEnvelope> {
+    let common: Common = read_fields(payload)?;
     ensure!(common.cwd.is_absolute(), "it has no absolute `cwd`");
-    let subjects: Subjects = read(payload)?;
+    let subjects: Subjects = read_fields(payload)?;
     let subject = match common.event {
         "SubagentStart" | "SubagentStop" => common.subagent_type,
         "StopFailure" => subjects.error,
@@ -34,9 +35,24 @@ pub fn envelope(payload: &LazyObject) -> Result<EventEnvelope> {
         "PreToolUse" if starts_subagent(subject) => Role::Spawns,
         _ => Role::Ordinary,
     };
+    // Grok goes on without waiting for these, and its first prompt can overtake the start.
+    let turn = match common.event {
+        "SubagentStart" | "PostCompact" => Turn::HoldsOthers,
+        "UserPromptSubmit" if role == Role::Ordinary => Turn::AwaitsStart,
+        _ => Turn::Any,
+    };
+    let event_id = [
+        common.event,
+        common.session_id,
+        common.tool_use_id.unwrap_or_default(),
+        common.timestamp.unwrap_or_default(),
+    ];
+    let entry_name = env.var(OWN.variables.hook_name).unwrap_or_default();
     Ok(EventEnvelope {
+        turn,
+        delivery: Some((event_id.join(" "), entry_name.to_owned())),
         session_id: common.session_id.to_owned(),
-        project: places::absolute(common.cwd, common.workspace_root),
+        project: absolute(common.cwd, common.workspace_root),
         transcript: transcript::history_beside(common.transcript_path),
         cwd: common.cwd.to_owned(),
         permission_mode: common.permission_mode.unwrap_or("default").to_owned(),
@@ -48,15 +64,14 @@ pub fn envelope(payload: &LazyObject) -> Result<EventEnvelope> {
 }
 
 fn starts_subagent(tool: &str) -> bool {
-    tool == TABLE.subagents.start_tool || TABLE.rows_of(tool).any(|row| row.claude == "Agent")
+    TABLE.rows_of(tool).any(|row| row.claude == "Agent")
 }
 
-pub fn moments(
-    payload: &LazyObject,
-    envelope: &EventEnvelope,
-    memory: &mut SessionState,
-) -> Result<Vec<HookEvent>> {
-    let common: Common = read(payload)?;
+pub fn events(incoming: Incoming, session: &mut SessionState) -> Result<Vec<HookEvent>> {
+    let Incoming {
+        payload, envelope, ..
+    } = incoming;
+    let common: Common = read_fields(payload)?;
     let agent = common.subagent_type.map(|kind| Agent {
         id: common.subagent_id.unwrap_or(common.session_id).to_owned(),
         kind: tools::agent_type(&TABLE, kind).to_owned(),
@@ -64,24 +79,29 @@ pub fn moments(
     let subject = envelope.subject.as_str();
     let events = match common.event {
         "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PermissionDenied" => {
-            calls::events(payload)?
+            calls::events(incoming)?
         }
         "SubagentStart" => vec![HookEvent::new(Event::SubagentStart)],
-        "SubagentStop" => vec![stop(read(payload)?, envelope, agent.as_ref(), memory)],
+        "SubagentStop" => vec![stop(
+            read_fields(payload)?,
+            envelope,
+            agent.as_ref(),
+            session,
+        )],
         "Notification" => {
-            let Notification { message } = read(payload)?;
-            return Ok(memory.on_notification(subject, message.unwrap_or_default()));
+            let Notification { message } = read_fields(payload)?;
+            return Ok(session.on_notification(subject, message.unwrap_or_default()));
         }
         other if !TABLE.own_events.contains(&other) => {
             bail!("`{other}` is not an event of {}", TABLE.title)
         }
         _ if envelope.role == Role::Subagent => Vec::new(),
-        "UserPromptSubmit" => Vec::from_iter(prompt(&read(payload)?)),
-        "Stop" if read::<StopReason>(payload)?.reason == "end_turn" => {
-            vec![stop(read(payload)?, envelope, None, memory)]
+        "UserPromptSubmit" => Vec::from_iter(prompt(&read_fields(payload)?)),
+        "Stop" if read_fields::<StopReason>(payload)?.reason == "end_turn" => {
+            vec![stop(read_fields(payload)?, envelope, None, session)]
         }
-        "StopFailure" => vec![stop_failure(&read(payload)?, subject)],
-        "StopCancelled" => Vec::from_iter(interrupt(&read(payload)?, subject)),
+        "StopFailure" => vec![stop_failure(&read_fields(payload)?, subject)],
+        "StopCancelled" => Vec::from_iter(interrupt(&read_fields(payload)?, subject)),
         "SessionStart" => vec![lifecycle(Event::SessionStart, subject, "startup")],
         "SessionEnd" => vec![lifecycle(Event::SessionEnd, subject, "other")],
         "PreCompact" => vec![HookEvent::about(Event::PreCompact, subject)],
@@ -102,7 +122,7 @@ fn lifecycle(event: Event, subject: &str, default: &str) -> HookEvent {
 /// `None` for a prompt that Grok wrote itself, to wake the model.
 fn prompt(fields: &Submission) -> Option<HookEvent> {
     if let Some(id) = fields.prompt_id
-        && TABLE.own_prompt_ids.iter().any(|own| id.starts_with(own))
+        && OWN.own_prompt_ids.iter().any(|own| id.starts_with(own))
     {
         return None;
     }
@@ -113,10 +133,12 @@ fn stop(
     fields: TurnEnd,
     envelope: &EventEnvelope,
     agent: Option<&Agent>,
-    memory: &mut SessionState,
+    session: &mut SessionState,
 ) -> HookEvent {
     if fields.stop_hook_active {
-        memory.gate(agent).is_active = true;
+        session
+            .stop_state(agent.map(|it| it.id.as_str()))
+            .note_retry();
     }
     let reply = fields.last_assistant_message.unwrap_or_default();
     let reply = transcript::await_reply(&envelope.transcript, reply);

@@ -1,9 +1,11 @@
 //! Reads the history that Grok keeps beside its transcript.
 
-use super::{TABLE, calls};
+use super::calls;
+use super::table::OWN;
 use crate::claude::{Block, Message};
 use crate::host::tail::find_last;
 use crate::json::{Fields, LazyObject, parse_wire};
+use crate::sys::paths::Base;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -15,7 +17,7 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 /// Empty if Grok has no transcript yet.
 pub fn history_beside(transcript: Option<&Path>) -> PathBuf {
     match transcript {
-        Some(path) if path.is_absolute() => path.with_file_name(TABLE.files.history),
+        Some(path) if path.is_absolute() => path.with_file_name(OWN.files.history),
         _ => PathBuf::new(),
     }
 }
@@ -136,7 +138,7 @@ fn text_of(content: &Value) -> String {
     }
 }
 
-pub fn messages(line: &[u8], cwd: &Path) -> Vec<Message> {
+pub fn messages(line: &[u8], cwd: Base) -> Vec<Message> {
     let record: Value = parse_wire(line).unwrap_or_default();
     let text = text_of(&record["content"]);
     let blocks = match record.text("type") {
@@ -158,7 +160,7 @@ pub fn messages(line: &[u8], cwd: &Path) -> Vec<Message> {
     messages.collect()
 }
 
-fn model_blocks(record: &Value, text: String, cwd: &Path) -> Vec<Block> {
+fn model_blocks(record: &Value, text: String, cwd: Base) -> Vec<Block> {
     let mut blocks = Vec::new();
     if !text.trim().is_empty() {
         blocks.push(Block::Text(text));

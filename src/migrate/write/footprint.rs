@@ -1,38 +1,42 @@
 //! Every file that any migration of a project may write, whichever hosts it is for.
 
 use super::{lock_repository, staging};
-use crate::claude::Settings;
+use crate::claude::{Scope, Settings};
 use crate::compat::{LocalGuards, ProjectConfig};
-use crate::host;
+use crate::env::{Env, PROGRAM};
+use crate::host::{self, Target};
 use crate::migrate::Plan;
 use crate::migrate::record::Record;
-use crate::places::{self, PROGRAM, Scope};
-use crate::sys::git;
+use crate::sys::{git, paths};
 use crate::tables::CLAUDE;
 use std::path::{Path, PathBuf};
 
 impl Plan {
     /// The files need not exist.
-    pub fn footprint(project: &Path, scope: Scope) -> Vec<PathBuf> {
+    pub fn footprint(env: &Env, project: &Path, scope: Scope) -> Vec<PathBuf> {
         let mut files = vec![
-            Record::path(project, scope),
-            ProjectConfig::personal_path(project, scope),
+            Record::path(env, project, scope),
+            ProjectConfig::personal_path(env, project, scope),
         ];
         let mut folders = vec![project];
         if scope == Scope::User {
-            files.push(Settings::user_file());
+            files.push(Settings::user_file(env));
         } else {
             let claude_folder = project.join(CLAUDE.files.folder);
             files.push(claude_folder.join(CLAUDE.files.shared));
             files.push(claude_folder.join(CLAUDE.files.local));
             files.push(ProjectConfig::shared_path(project));
-            files.push(LocalGuards::path(project));
+            files.push(LocalGuards::path(env, project));
             folders.extend(git::root_of(project));
             folders.dedup();
         }
         for folder in folders {
             for host in host::ALL {
-                let entries_file = host.table().entries_file(folder, scope);
+                let entries_file = host.entries_file(Target {
+                    env,
+                    project: folder,
+                    scope,
+                });
                 files.extend(ours_beside(&entries_file));
                 files.push(entries_file);
             }
@@ -42,9 +46,9 @@ impl Plan {
 
     /// Removes what a killed run left, also beside files that this plan does not change.
     pub fn clear_leftovers(&self) {
-        for mut file in Self::footprint(&self.project, self.scope) {
+        for mut file in Self::footprint(&self.env, &self.project, self.scope) {
             if file.is_symlink() {
-                file = places::real(&file);
+                file = paths::real(&file);
             }
             if staging::place_for(&file).symlink_metadata().is_ok() {
                 let _lock = lock_repository(self);

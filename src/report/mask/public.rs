@@ -2,8 +2,7 @@
 
 use crate::host;
 use crate::host::entries::{self, Mode};
-use crate::places::PROGRAM;
-use jsonc_parser::ast::{Object, ObjectProp, Value};
+use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 use std::collections::HashSet;
@@ -56,7 +55,7 @@ fn of_handler<'a>(handler: &'a Object<'a>) -> Vec<&'a Value<'a>> {
             ("type" | "timeout", _)
             | ("name", Some(_))
             | ("command" | "description", Some(Mode::Bridge)) => public.push(&field.value),
-            ("command", None) if is_marker_command(&field.value) => public.push(&field.value),
+            ("command", None) if is_fixed_text(&field.value) => public.push(&field.value),
             ("env", Some(Mode::Bridge)) => public.extend(our_variables(&field.value)),
             _ => {}
         }
@@ -64,24 +63,17 @@ fn of_handler<'a>(handler: &'a Object<'a>) -> Vec<&'a Value<'a>> {
     public
 }
 
-fn is_marker_command(command: &Value) -> bool {
-    command.as_string_lit().is_some_and(|command| {
-        host::ALL
-            .iter()
-            .any(|host| host.table().marker.command == command.value)
-    })
+fn is_fixed_text(value: &Value) -> bool {
+    let mut texts = host::ALL.iter().flat_map(|host| host.fixed_texts());
+    value
+        .as_string_lit()
+        .is_some_and(|written| texts.any(|text| text == written.value))
 }
 
 /// The user may have added variables of their own to our entry.
 fn our_variables<'a>(env: &'a Value<'a>) -> impl Iterator<Item = &'a Value<'a>> {
     let variables = env.as_object().into_iter().flat_map(|env| &env.properties);
     variables
-        .filter(|variable| is_our_variable(variable))
         .map(|variable| &variable.value)
-}
-
-fn is_our_variable(variable: &ObjectProp) -> bool {
-    let name = variable.name.as_str();
-    let mut of_hosts = host::ALL.iter().flat_map(|host| host.table().entry_env);
-    name.to_lowercase().starts_with(PROGRAM) || of_hosts.any(|(ours, _)| *ours == name)
+        .filter(|value| is_fixed_text(value))
 }

@@ -1,6 +1,6 @@
 //! Chooses a webhook's proxy by Claude Code's rules, which are not those of the HTTP client.
 
-use std::env;
+use crate::env::Env;
 use std::net::IpAddr;
 use ureq::Proxy;
 use ureq::http::Uri;
@@ -10,21 +10,22 @@ const PROXY_VARIABLES: [&str; 4] = ["https_proxy", "HTTPS_PROXY", "http_proxy", 
 /// Both lists count.
 const BYPASS_VARIABLES: [&str; 2] = ["no_proxy", "NO_PROXY"];
 
-pub fn for_url(url: &Uri) -> Result<Option<Proxy>, ureq::Error> {
+pub fn for_url(env: &Env, url: &Uri) -> Result<Option<Proxy>, ureq::Error> {
     let host = url.host().unwrap_or_default().to_ascii_lowercase();
     let is_secure = url.scheme_str() == Some("https");
     let port = url.port_u16().unwrap_or(if is_secure { 443 } else { 80 });
-    if is_loopback(&host) || values(&BYPASS_VARIABLES).any(|list| is_listed(&list, &host, port)) {
+    if is_loopback(&host) || values(env, &BYPASS_VARIABLES).any(|list| is_listed(list, &host, port))
+    {
         return Ok(None);
     }
-    let address = values(&PROXY_VARIABLES).next();
-    address.as_deref().map(Proxy::new).transpose()
+    let address = values(env, &PROXY_VARIABLES).next();
+    address.map(Proxy::new).transpose()
 }
 
-fn values(variables: &[&str]) -> impl Iterator<Item = String> {
+fn values<'a>(env: &'a Env, variables: &[&str]) -> impl Iterator<Item = &'a str> {
     variables
         .iter()
-        .filter_map(|name| env::var(name).ok())
+        .filter_map(|name| env.var(name))
         .filter(|value| !value.is_empty())
 }
 

@@ -1,9 +1,8 @@
 //! One running hook: its pipes, its deadline and how it ends.
 
 use super::keeper;
-use crate::claude::{ExitStatus, ProcessOutput};
 use crate::limits;
-use crate::sys::{Job, LARGE_BYTES, spawn_apart, widen_pipe};
+use crate::sys::{ExitStatus, Job, PIPE_BYTES, ProcessOutput, spawn_apart, widen_pipe};
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::io::{self, ErrorKind, PipeReader, Read, Write};
@@ -44,7 +43,7 @@ impl<'a> Process<'a> {
         let mut child = spawn_apart(&mut job.command)?;
         if let Some(pipe) = &child.stdin {
             rustix::io::ioctl_fionbio(pipe, true)?;
-            if job.input.len() > LARGE_BYTES {
+            if job.input.len() > PIPE_BYTES {
                 widen_pipe(pipe, job.input.len());
             }
         }
@@ -100,7 +99,7 @@ impl<'a> Process<'a> {
         self.stdout.drain();
         self.stderr.drain();
         Some(ProcessOutput {
-            ending: self.ending(now)?,
+            status: self.status(now)?,
             stdout: mem::take(&mut self.stdout.bytes),
             stderr: mem::take(&mut self.stderr.bytes),
             is_cut: self.stdout.is_cut,
@@ -118,7 +117,7 @@ impl<'a> Process<'a> {
         }
     }
 
-    fn ending(&mut self, now: Instant) -> Option<ExitStatus> {
+    fn status(&mut self, now: Instant) -> Option<ExitStatus> {
         let is_late = now >= self.deadline;
         let is_quiet = self.stdout.pipe.is_none() && self.stderr.pipe.is_none();
         if self.is_overdue {
@@ -130,7 +129,7 @@ impl<'a> Process<'a> {
             return Some(self.go_to_background());
         } else if let Some(status) = self.exit {
             if is_quiet || is_late {
-                return Some(ending_of(status));
+                return Some(status_of(status));
             }
         } else if is_late {
             self.signal(Signal::TERM);
@@ -159,7 +158,7 @@ impl<'a> Process<'a> {
     }
 }
 
-fn ending_of(status: std::process::ExitStatus) -> ExitStatus {
+fn status_of(status: std::process::ExitStatus) -> ExitStatus {
     if let Some(code) = status.code() {
         return ExitStatus::Exited(code);
     }

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::parent_id;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, mpsc};
+use std::sync::{Arc, LazyLock, OnceLock, mpsc};
 use std::time::Duration;
 
 /// The longest that a lost parent, or a signal that interrupts no wait, goes unnoticed.
@@ -76,11 +76,18 @@ impl Signals {
 #[derive(Clone, Copy)]
 pub struct Parent(u32);
 
+/// Like the signal handlers, this is a property of the whole process.
+static PARENT: OnceLock<Parent> = OnceLock::new();
+
+/// From now on, waiting for hooks ends if the process that started this one is gone.
+pub fn end_with_parent() {
+    PARENT.get_or_init(|| Parent(parent_id()));
+}
+
 impl Parent {
-    /// `None` for every command but `run`. The process of an async hook must outlive its parent.
+    /// `None` unless `end_with_parent` was called. An async hook's process must outlive its parent.
     pub fn current() -> Option<Self> {
-        let command = std::env::args_os().nth(1)?;
-        (command == "run").then(|| Self(parent_id()))
+        PARENT.get().copied()
     }
 
     pub fn terminate_if_gone(self) {

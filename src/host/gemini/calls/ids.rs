@@ -8,7 +8,7 @@ use crate::host::gemini::decode::wire::ToolRequest;
 use crate::host::gemini::subagents::Caller;
 use crate::host::gemini::transcript::Call;
 use crate::json::LazyObject;
-use crate::places;
+use crate::sys;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -151,7 +151,7 @@ impl CallIds {
         let count = self.unrecorded.entry(tool.to_owned()).or_default();
         *count += 1;
         let (session, transcript) = (&envelope.session_id, envelope.transcript.display());
-        let digest = places::digest(format!("{session}\0{transcript}\0{tool}\0{count}"));
+        let digest = sys::digest(format!("{session}\0{transcript}\0{tool}\0{count}"));
         format!("toolu_{digest}")
     }
 }
@@ -178,8 +178,8 @@ fn closest<'a>(
 fn digest(input: &LazyObject) -> String {
     let mut fields = Vec::new();
     for (key, field) in input {
-        fields.push(format!("{key}{}", places::digest(field.json())));
+        fields.push(format!("{key}{}", sys::digest(field.json())));
     }
     fields.sort();
-    places::digest(fields.concat())
+    sys::digest(fields.concat())
 }

@@ -1,11 +1,12 @@
 //! The files, folders or URLs that one call touches. A hook runs once for each.
 
 use super::urls;
+use crate::env::Env;
 use crate::host::gemini::decode::wire::ToolRequest;
 use crate::host::gemini::paths::{self, Workspace};
 use crate::json::{Fields, LazyObject};
 use crate::limits;
-use crate::places;
+use crate::sys::paths::{absolute, real};
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -39,7 +40,7 @@ pub fn before(request: &ToolRequest, workspace: &mut Workspace) -> Result<Vec<Ta
             }
             targets
         }
-        _ => in_input(request),
+        _ => in_input(workspace.env, request),
     };
     within_limit(targets)
 }
@@ -56,34 +57,32 @@ pub fn after(
             let typed = request.input.text("file_path");
             let expected = paths::locate(request.name, workspace.cwd, typed);
             match display["filePath"].as_str().map(PathBuf::from) {
-                Some(written) if places::real(&written) != places::real(&expected) => {
-                    files(&[written])
-                }
+                Some(written) if real(&written) != real(&expected) => files(&[written]),
                 _ => vec![Target::AsGiven],
             }
         }
         "read_many_files" if display["files"].is_array() => {
             let read: Vec<_> = display
                 .texts("files")
-                .map(|file| places::absolute(workspace.cwd, file))
+                .map(|file| absolute(workspace.cwd, file))
                 .collect();
             files(&read)
         }
         "read_many_files" => return before(request, workspace),
-        _ => in_input(request),
+        _ => in_input(workspace.env, request),
     };
     within_limit(targets)
 }
 
-fn in_input(request: &ToolRequest) -> Vec<Target> {
+fn in_input(env: &Env, request: &ToolRequest) -> Vec<Target> {
     let mut targets = Vec::new();
     if request.name == "web_fetch" {
         for url in urls::of_call(&request.input) {
             targets.push(Target::Field("url", url.to_owned()));
         }
     } else if request.name == "exit_plan_mode" {
-        let plan =
-            paths::plan_file(request.input.text("plan_filename")).and_then(|file| read_text(&file));
+        let plan = paths::plan_file(env, request.input.text("plan_filename"))
+            .and_then(|file| read_text(&file));
         targets.push(Target::Field("plan", plan.unwrap_or_default()));
     }
     if targets.is_empty() {

@@ -3,8 +3,8 @@
 //! Gemini CLI hands both back as a prompt, with no mark that could not be typed. So the entries of
 //! both scopes note a digest of what they give, in a file that they share.
 
+use crate::env::Env;
 use crate::json::parse_wire;
-use crate::places;
 use crate::sys;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
@@ -28,7 +28,7 @@ struct Note {
 
 impl Note {
     fn is_of(&self, text: &str) -> bool {
-        text.len() == self.length && places::digest(text) == self.digest
+        text.len() == self.length && sys::digest(text) == self.digest
     }
 
     /// The rest of `text`, if its first or last lines are the noted text.
@@ -50,19 +50,19 @@ impl Note {
 
 impl HookTexts {
     /// Kept by project, because a transcript's lines do not name their session.
-    fn start_contexts(project: &Path) -> Self {
-        Self::named(&format!("start contexts\0{}", project.display()))
+    fn start_contexts(env: &Env, project: &Path) -> Self {
+        Self::named(env, &format!("start contexts\0{}", project.display()))
     }
 
-    pub fn stop_reasons(session_id: &str) -> Self {
-        Self::named(&format!("stop reasons\0{session_id}"))
+    pub fn stop_reasons(env: &Env, session_id: &str) -> Self {
+        Self::named(env, &format!("stop reasons\0{session_id}"))
     }
 
     /// The file stands among the sessions, so that it expires as they do.
-    fn named(name: &str) -> Self {
-        let folder = places::state_folder().join("sessions");
+    fn named(env: &Env, name: &str) -> Self {
+        let folder = env.state_folder().join("sessions");
         Self {
-            file: folder.join(places::digest(name)).join("hook-texts"),
+            file: folder.join(sys::digest(name)).join("hook-texts"),
         }
     }
 
@@ -78,7 +78,7 @@ impl HookTexts {
         notes.push(Note {
             serial: notes.last().map_or(0, |note| note.serial) + 1,
             length: text.len(),
-            digest: places::digest(text),
+            digest: sys::digest(text),
         });
         notes.drain(..notes.len().saturating_sub(REMEMBERED_TEXTS));
         let bytes = serde_json::to_vec(&notes)?;
@@ -124,9 +124,9 @@ fn without_noted<'a>(mut text: &'a str, notes: &[Note]) -> &'a str {
 }
 
 /// Notes the context as Gemini CLI will write it.
-pub fn note_start_context(project: &Path, context: &str) {
+pub fn note_start_context(env: &Env, project: &Path, context: &str) {
     let escaped = context.replace('<', "&lt;").replace('>', "&gt;");
-    HookTexts::start_contexts(project).note(&escaped);
+    HookTexts::start_contexts(env, project).note(&escaped);
 }
 
 /// The content of a block of context that opens `text`, and what follows the block.
@@ -141,9 +141,9 @@ pub struct SplitPrompt<'a> {
 }
 
 /// With `-p`, the context stands in front of the prompt. What no entry of ours gave stays there.
-pub fn split_start_context<'a>(project: &Path, text: &'a str) -> SplitPrompt<'a> {
+pub fn split_start_context<'a>(env: &Env, project: &Path, text: &'a str) -> SplitPrompt<'a> {
     if let Some((context, rest)) = context_block(text) {
-        let unknown = without_noted(context, &HookTexts::start_contexts(project).notes());
+        let unknown = without_noted(context, &HookTexts::start_contexts(env, project).notes());
         if unknown.len() < context.len() {
             let prompt = if unknown.is_empty() {
                 rest.strip_prefix("\n\n").unwrap_or(rest).to_owned()

@@ -1,25 +1,13 @@
 //! The fields of Gemini CLI's payloads. One of another type is an error, and so is a
 //! missing one on which a verdict depends.
 
-use crate::json::{Lazy, LazyObject};
+use crate::json::{Lazy, LazyObject, read_fields};
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use serde::de::value::MapDeserializer;
 use serde_json::Value;
 use std::path::PathBuf;
 
 /// These can be megabytes long, so they are decoded only where something looks at them.
-const LARGE_FIELDS: [&str; 3] = ["tool_input", "tool_response", "llm_request"];
-
-pub fn read<'a, T: Deserialize<'a>>(payload: &'a LazyObject) -> Result<T> {
-    let fields = payload
-        .iter()
-        .filter(|(key, _)| !LARGE_FIELDS.contains(&key.as_str()))
-        .map(|(key, field)| (key.as_str(), field.value()));
-    let fields = MapDeserializer::<_, serde_json::Error>::new(fields);
-    Ok(T::deserialize(fields)?)
-}
-
 fn large_field<'a>(payload: &'a LazyObject, key: &str) -> Result<&'a Lazy> {
     payload
         .get(key)
@@ -32,14 +20,11 @@ pub struct Common {
     pub session_id: String,
     pub cwd: PathBuf,
     pub transcript_path: Option<PathBuf>,
-    /// Each event has at most one of these fields.
-    #[serde(
-        rename = "tool_name",
-        alias = "source",
-        alias = "reason",
-        alias = "trigger"
-    )]
-    pub subject: Option<String>,
+    // What a matcher tests. Each event has at most one of these.
+    pub tool_name: Option<String>,
+    pub source: Option<String>,
+    pub reason: Option<String>,
+    pub trigger: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -79,7 +64,7 @@ pub struct ToolRequest<'a> {
 
 impl<'a> ToolRequest<'a> {
     pub fn of(payload: &'a LazyObject) -> Result<Self> {
-        let mut request: Self = read(payload)?;
+        let mut request: Self = read_fields(payload)?;
         request.input = large_field(payload, "tool_input")?
             .object()
             .context("its `tool_input` is not an object")?;

@@ -3,7 +3,7 @@
 use super::name_pattern::NamePattern;
 use super::{Workspace, braces, is_off_limits};
 use crate::limits::TARGETS_PER_CALL;
-use crate::places::absolute;
+use crate::sys::paths::absolute;
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 use std::collections::HashSet;

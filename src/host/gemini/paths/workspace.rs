@@ -1,9 +1,11 @@
 //! The folders in which Gemini CLI works. No payload lists them.
 
 use super::is_off_limits;
-use crate::host::EventEnvelope;
-use crate::host::gemini::{TABLE, config, transcript};
-use crate::places;
+use crate::env::Env;
+use crate::host::Incoming;
+use crate::host::gemini::table::OWN;
+use crate::host::gemini::{config, transcript};
+use crate::sys::paths::{absolute, real};
 use anyhow::{Result, ensure};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -12,9 +14,6 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-const FOLDERS_SETTING: &str = "/context/includeDirectories";
-const IDE_SETTING: &str = "/ide/enabled";
-const IDE_FOLDERS_VARIABLE: &str = "GEMINI_CLI_IDE_WORKSPACE_PATH";
 /// A project with more folders than this is taken to hold another repository.
 const MAX_FOLDERS_CHECKED: usize = 5000;
 
@@ -47,14 +46,17 @@ impl ListedFolders {
 
 /// Reads nothing until it is asked.
 pub struct Workspace<'a> {
+    pub env: &'a Env,
     pub cwd: &'a Path,
     transcript: &'a Path,
     listed: &'a mut ListedFolders,
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(envelope: &'a EventEnvelope, listed: &'a mut ListedFolders) -> Self {
+    pub fn new(incoming: Incoming<'a>, listed: &'a mut ListedFolders) -> Self {
+        let Incoming { env, envelope, .. } = incoming;
         Self {
+            env,
             cwd: &envelope.cwd,
             transcript: &envelope.transcript,
             listed,
@@ -71,8 +73,8 @@ impl<'a> Workspace<'a> {
     /// The folders that the user added. Gemini CLI's own folder of plans is in most workspaces.
     pub fn added_folders(&mut self) -> Vec<PathBuf> {
         let mut folders = self.other_folders();
-        if let Some(plans) = places::from_variable(TABLE.variables.plans) {
-            folders.retain(|folder| *folder != places::real(&plans));
+        if let Some(plans) = self.env.path(OWN.variables.plans) {
+            folders.retain(|folder| *folder != real(&plans));
         }
         folders
     }
@@ -80,17 +82,24 @@ impl<'a> Workspace<'a> {
     fn other_folders(&mut self) -> Vec<PathBuf> {
         self.listed.read_new_lines(self.transcript).ok();
         let mut named = Vec::from_iter(self.listed.folders.clone());
-        if let Value::Array(setting) = config::setting(self.cwd, FOLDERS_SETTING) {
-            named.extend(setting.iter().filter_map(Value::as_str).map(with_home));
+        if let Some(Value::Array(setting)) =
+            config::setting(self.env, self.cwd, OWN.settings.added_folders)
+        {
+            named.extend(
+                setting
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .map(|it| with_home(self.env, it)),
+            );
         }
-        if let Some(list) = std::env::var_os(IDE_FOLDERS_VARIABLE) {
+        if let Some(list) = self.env.path(OWN.variables.ide_folders) {
             named.extend(std::env::split_paths(&list));
         }
 
-        let project = places::real(self.cwd);
+        let project = real(self.cwd);
         let mut folders = IndexSet::new();
         for name in named {
-            let folder = places::real(&places::absolute(self.cwd, name));
+            let folder = real(&absolute(self.cwd, name));
             if folder != project && folder.is_dir() {
                 folders.insert(folder);
             }
@@ -106,7 +115,9 @@ impl<'a> Workspace<'a> {
     /// In IDE mode a relative path starts from the folder or repository of the editor's active file,
     /// which no hook is told.
     pub fn ensure_one_base(&mut self, typed: &str) -> Result<()> {
-        if Path::new(typed).is_absolute() || config::setting(self.cwd, IDE_SETTING) != true {
+        if Path::new(typed).is_absolute()
+            || config::setting(self.env, self.cwd, OWN.settings.ide_mode) != Some(Value::Bool(true))
+        {
             return Ok(());
         }
         ensure!(
@@ -118,9 +129,9 @@ impl<'a> Workspace<'a> {
     }
 }
 
-fn with_home(folder: &str) -> PathBuf {
+fn with_home(env: &Env, folder: &str) -> PathBuf {
     match Path::new(folder).strip_prefix("~") {
-        Ok(inside) => places::home().join(inside),
+        Ok(inside) => env.home().join(inside),
         Err(_) => folder.into(),
     }
 }

@@ -1,14 +1,16 @@
 //! `hashline_edit`, which names lines by anchors such as `12:abc:def` and not by their text.
 
-use super::{TABLE, Views, changes, paths};
+use super::{Views, changes, paths};
 use crate::claude::ToolCall;
+use crate::host::grok::table::TABLE;
 use crate::host::tools;
 use crate::json::{Fields, LazyObject, Object, decoded_object, parse_wire};
 use crate::limits;
+use crate::sys::paths::Base;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub const TOOL: &str = "hashline_edit";
 
@@ -45,13 +47,13 @@ fn operations(input: &LazyObject) -> Result<Vec<Operation>> {
     Ok(operations)
 }
 
-fn target(input: &LazyObject, cwd: &Path) -> Result<PathBuf> {
+fn target(input: &LazyObject, cwd: Base) -> Result<PathBuf> {
     let typed = input.field("file_path").as_str().context(NOT_UNDERSTOOD)?;
     Ok(paths::locate(TOOL, cwd, typed))
 }
 
 /// Looks up the text that each operation replaces. Grok rejects an anchor whose line has changed.
-pub fn actions_before(input: &LazyObject, cwd: &Path) -> Result<Vec<Views>> {
+pub fn actions_before(input: &LazyObject, cwd: Base) -> Result<Vec<Views>> {
     let (path, operations) = (target(input, cwd)?, operations(input)?);
     if let [Operation::Write { content }] = operations.as_slice() {
         return Ok(vec![changes::write(&path, content)]);
@@ -106,7 +108,7 @@ fn line_index(anchor: &str) -> Option<usize> {
 }
 
 /// The file has changed by now, so only Grok's result can tell the former text.
-pub fn actions_after(input: &LazyObject, cwd: &Path, result: &Value) -> Result<Vec<Views>> {
+pub fn actions_after(input: &LazyObject, cwd: Base, result: &Value) -> Result<Vec<Views>> {
     let (path, operations) = (target(input, cwd)?, operations(input)?);
     let details = result["EditsApplied"]["edits"].items("details");
     let mut actions = Vec::new();

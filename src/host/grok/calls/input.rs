@@ -1,6 +1,7 @@
 //! Finds the arguments that a tool will really get.
 
-use super::{Call, TABLE, is_text, paths};
+use super::{Call, is_text, paths};
+use crate::host::grok::table::{OWN, TABLE, own_rows};
 use crate::json::{Fields, Lazy, LazyObject, lazy_object, object, parse_wire, salvage};
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -38,7 +39,7 @@ pub fn whole(call: &Call) -> Result<Input> {
 
 /// A filter that the tool ignores must not make a search look narrower than it is.
 fn remove_ignored(call: &Call, arguments: &mut LazyObject) {
-    for row in TABLE.rows_of(call.tool.tool_name) {
+    for row in own_rows(call.tool.tool_name) {
         for key in row.unshared_fields {
             if arguments.contains_key(*key) && is_offered(call, key) == Some(false) {
                 arguments.shift_remove(*key);
@@ -49,7 +50,7 @@ fn remove_ignored(call: &Call, arguments: &mut LazyObject) {
 
 fn is_offered(call: &Call, key: &str) -> Option<bool> {
     let path = call.common.transcript_path?;
-    let bytes = paths::read(&path.with_file_name(TABLE.files.offered_tools))?;
+    let bytes = paths::read(&path.with_file_name(OWN.files.offered_tools))?;
     let tools: Vec<Value> = parse_wire(&bytes).ok()?;
     let tool = tools
         .iter()
@@ -72,7 +73,7 @@ fn is_wrapper(call: &Call, input: &LazyObject) -> Result<bool> {
         return Ok(true);
     }
     let recorded = call.recorded().context(STRAY_KEYS)?;
-    Ok(TABLE.mcp_wrappers.contains(&recorded.name.as_str()))
+    Ok(OWN.mcp_wrappers.contains(&recorded.name.as_str()))
 }
 
 /// Grok also takes the arguments as JSON in a string, and null for none.
@@ -117,24 +118,24 @@ fn with_files_read(call: &Call, mut wrapper: LazyObject) -> Option<LazyObject> {
 }
 
 fn read_json(call: &Call, typed: &str) -> Option<Lazy> {
-    let path = paths::repair(call.common.cwd, typed);
+    let path = paths::repair(call.cwd(), typed);
     parse_wire(&paths::read(&path)?).ok()
 }
 
 /// What can be read of a field that Grok cut off.
 pub fn before_the_cut(field: &Value) -> Value {
     let text = field.as_str().unwrap_or_default();
-    salvage(text.trim_end_matches(TABLE.cut_mark))
+    salvage(text.trim_end_matches(OWN.cut_mark))
 }
 
 /// Gives flags and numbers the type that Grok reads them as, such as `true` for `"yes"`.
 pub fn coerce(fields: &mut LazyObject) {
     for (key, field) in fields {
-        if TABLE.lenient_flags.contains(&key.as_str())
+        if OWN.lenient_flags.contains(&key.as_str())
             && let Some(flag) = as_flag(field)
         {
             *field = Lazy::of(flag);
-        } else if TABLE.lenient_numbers.contains(&key.as_str())
+        } else if OWN.lenient_numbers.contains(&key.as_str())
             && let Some(number) = as_whole_number(field)
         {
             *field = Lazy::of(number);

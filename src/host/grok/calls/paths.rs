@@ -1,7 +1,8 @@
 //! Finds the file that Grok opens for a path that the model typed.
 
-use super::TABLE;
-use crate::{limits, places};
+use crate::host::grok::table::own_rows;
+use crate::limits;
+use crate::sys::paths::{Base, real};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
@@ -9,9 +10,9 @@ use std::path::{Component, Path, PathBuf};
 const QUOTES: [char; 2] = ['"', '\''];
 const NO_BREAK_SPACES: [char; 2] = ['\u{a0}', '\u{202f}'];
 
-pub fn locate(tool: &str, cwd: &Path, typed: &str) -> PathBuf {
+pub fn locate(tool: &str, cwd: Base, typed: &str) -> PathBuf {
     let path = repair(cwd, typed);
-    if TABLE.rows_of(tool).any(|row| row.finds_lookalikes) {
+    if own_rows(tool).any(|row| row.finds_lookalikes) {
         lookalike(&path).unwrap_or(path)
     } else {
         path
@@ -19,18 +20,18 @@ pub fn locate(tool: &str, cwd: &Path, typed: &str) -> PathBuf {
 }
 
 /// Grok forgives quotes and white space around a path, `~`, and a lost leading `/`.
-pub fn repair(cwd: &Path, typed: &str) -> PathBuf {
+pub fn repair(cwd: Base, typed: &str) -> PathBuf {
     let typed = unquote(typed);
     if let Some(rest) = typed.strip_prefix('~')
         && (rest.is_empty() || rest.starts_with('/'))
     {
-        return resolve(&places::home(), rest.trim_start_matches('/'));
+        return resolve(cwd.env.home(), rest.trim_start_matches('/'));
     }
     let from_root = Path::new("/").join(typed);
-    if from_root.starts_with(cwd) {
-        resolve(cwd, from_root)
+    if from_root.starts_with(cwd.folder) {
+        resolve(cwd.folder, from_root)
     } else {
-        resolve(cwd, typed)
+        resolve(cwd.folder, typed)
     }
 }
 
@@ -55,7 +56,7 @@ pub fn resolve(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     for part in base.join(path).components() {
         if part == Component::ParentDir {
             if whole.is_symlink() {
-                whole = places::real(&whole);
+                whole = real(&whole);
             }
             whole.pop();
         } else {

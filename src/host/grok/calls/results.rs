@@ -1,11 +1,12 @@
 //! Reads the results of Grok's tools, and puts a hook's text in their place.
 
 use super::input::before_the_cut;
-use super::{Call, TABLE, paths};
+use super::{Call, paths};
 use crate::claude::{Outcome, ToolCall, ToolResult};
+use crate::host::Incoming;
+use crate::host::grok::table::{OWN, OWN_TOOLS, TABLE, own_rows};
 use crate::host::tail::find_last;
-use crate::json::{Fields, LazyObject, parse_wire};
-use crate::tables::{Blank, HostTool};
+use crate::json::{Fields, parse_wire};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -15,8 +16,9 @@ const SOME_FAILURE: i64 = 1;
 /// The field of a command's result that starts with a line such as `exit: 0`.
 const WITH_STATUS_LINE: &str = "/output_for_prompt";
 
-fn row(tool: &str) -> &'static HostTool {
-    TABLE.rows_of(tool).next().unwrap_or(&HostTool::BLANK)
+/// Where a tool's result holds text.
+fn text_places(tool: &str) -> &'static [&'static str] {
+    own_rows(tool).next().map_or(&[], |row| row.output)
 }
 
 pub fn outcome(call: &Call, view: &ToolCall) -> Outcome {
@@ -31,7 +33,7 @@ pub fn outcome(call: &Call, view: &ToolCall) -> Outcome {
 }
 
 fn whole_outcome(call: &Call, view: &ToolCall, result: &Value) -> Outcome {
-    let pointer = row(call.tool.tool_name).output.first().copied();
+    let pointer = text_places(call.tool.tool_name).first().copied();
     let output = pointer.and_then(|pointer| result.pointer(pointer));
     let text = text_of(
         output
@@ -210,7 +212,7 @@ struct LoggedCall {
 
 /// Grok's log is the only file that tells how a call went before its hooks have answered.
 fn logged_success(call: &Call) -> Option<bool> {
-    find_last(&TABLE.home().join(TABLE.files.log), |line| {
+    find_last(&TABLE.home(call.env).join(OWN.files.log), |line| {
         let LogLine { sid, msg, ctx } = parse_wire(line).ok()?;
         let is_this_call = sid == call.common.session_id && ctx.tool_call_id == call.id();
         (is_this_call && msg == "shell.tool.exec_done").then_some(ctx.success)
@@ -218,18 +220,18 @@ fn logged_success(call: &Call) -> Option<bool> {
 }
 
 /// The tool's own result with `text` in place of what the model would read. `None` if its shape is unknown.
-pub fn with_output(payload: &LazyObject, text: &str) -> Option<Value> {
-    let tool = Call::of(payload).ok()?.tool.tool_name;
+pub fn with_output(incoming: Incoming, text: &str) -> Option<Value> {
+    let tool = Call::of(incoming).ok()?.tool.tool_name;
     if tool.contains(TABLE.mcp_separator) {
         return Some(text.into());
     }
-    let (row, result) = (row(tool), payload.field("toolResult"));
-    let mut result = if result.pointer(row.output.first()?).is_some() {
+    let (places, result) = (text_places(tool), incoming.payload.field("toolResult"));
+    let mut result = if result.pointer(places.first()?).is_some() {
         result.clone()
     } else {
-        blank_result(row)?
+        blank_result(tool)?
     };
-    for pointer in row.output {
+    for pointer in places {
         match result.pointer_mut(pointer) {
             Some(place) if place.is_array() => *place = text.as_bytes().into(),
             Some(place) => *place = text.into(),
@@ -243,10 +245,15 @@ pub fn with_output(payload: &LazyObject, text: &str) -> Option<Value> {
 }
 
 /// Tools whose text is in the same place have results of the same shape, so they share a blank.
-fn blank_result(row: &HostTool) -> Option<Value> {
-    let place = row.output.first()?;
-    let alike = TABLE.tools.iter().find(|other| {
-        other.claude == row.claude && other.output.contains(place) && !other.blank_result.is_empty()
-    });
-    serde_json::from_str(alike.unwrap_or(row).blank_result).ok()
+fn blank_result(tool: &str) -> Option<Value> {
+    let (row, place) = (TABLE.rows_of(tool).next()?, text_places(tool).first()?);
+    for (other, own) in TABLE.tools.iter().zip(OWN_TOOLS) {
+        if other.claude == row.claude
+            && own.output.contains(place)
+            && let Some(blank) = own.blank_result
+        {
+            return serde_json::from_str(blank).ok();
+        }
+    }
+    None
 }

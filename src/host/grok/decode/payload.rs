@@ -1,10 +1,7 @@
 //! The fields of Grok's payloads. A tool's input and result are not here: they stay undecoded.
 
-use crate::json::{LazyObject, Object};
-use anyhow::Result;
-use serde::de::value::MapDeserializer;
-use serde::de::{self, Deserializer, Visitor};
-use serde::{Deserialize, forward_to_deserialize_any};
+use crate::json::Object;
+use serde::Deserialize;
 use std::path::Path;
 
 /// What every event has.
@@ -19,6 +16,8 @@ pub struct Common<'a> {
     /// Absent until Grok has written the file.
     pub transcript_path: Option<&'a Path>,
     pub permission_mode: Option<&'a str>,
+    pub timestamp: Option<&'a str>,
+    pub tool_use_id: Option<&'a str>,
     pub subagent_type: Option<&'a str>,
     pub subagent_id: Option<&'a str>,
     #[serde(default)]
@@ -40,7 +39,6 @@ pub struct Subjects<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct ToolUse<'a> {
     pub tool_name: &'a str,
-    pub tool_use_id: Option<&'a str>,
     pub duration_ms: Option<u64>,
     pub error: Option<&'a str>,
     #[serde(default)]
@@ -77,37 +75,4 @@ pub struct TurnEnd<'a> {
 #[derive(Deserialize)]
 pub struct Notification<'a> {
     pub message: Option<&'a str>,
-}
-
-/// Decodes the fields that `T` names, and no others.
-pub fn read<'a, T: Deserialize<'a>>(payload: &'a LazyObject) -> Result<T> {
-    Ok(T::deserialize(NamedFields(payload))?)
-}
-
-struct NamedFields<'a>(&'a LazyObject);
-
-impl<'a> Deserializer<'a> for NamedFields<'a> {
-    type Error = serde_json::Error;
-
-    fn deserialize_struct<V: Visitor<'a>>(
-        self,
-        _name: &'static str,
-        keys: &'static [&'static str],
-        visitor: V,
-    ) -> serde_json::Result<V::Value> {
-        let fields = keys
-            .iter()
-            .filter_map(|key| Some((*key, self.0.get(*key)?.value())));
-        visitor.visit_map(MapDeserializer::new(fields))
-    }
-
-    fn deserialize_any<V: Visitor<'a>>(self, _visitor: V) -> serde_json::Result<V::Value> {
-        Err(de::Error::custom("a payload is read as a struct"))
-    }
-
-    forward_to_deserialize_any! {
-        <W: Visitor<'a>>
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
-        unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
-    }
 }

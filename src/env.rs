@@ -1,0 +1,132 @@
+//! The surroundings that the program runs in: its variables, and the folders that follow from them.
+//! They are read once, in `main`, and passed down.
+
+use crate::tables::CLAUDE;
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub const PROGRAM: &str = env!("CARGO_PKG_NAME");
+/// Replaces the folder of sessions and logs, so that `test` leaves the real one alone.
+pub const STATE_VARIABLE: &str = "HOOKMIGRATE_STATE_DIR";
+/// Carries Claude Code's home variable past a host that hides variables from hooks.
+pub const CARRIED_CLAUDE_HOME: &str = "HOOKMIGRATE_CLAUDE_HOME";
+/// Carries `BASH_ENV` past an entry that empties it.
+pub const CARRIED_BASH_ENV: &str = "HOOKMIGRATE_BASH_ENV";
+
+/// Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Env(Arc<Inner>);
+
+#[derive(Default)]
+struct Inner {
+    variables: HashMap<OsString, OsString>,
+    home: PathBuf,
+    system_root: PathBuf,
+    real_home: OnceLock<Option<PathBuf>>,
+}
+
+/// The variables may hold secrets.
+impl std::fmt::Debug for Env {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Env").finish_non_exhaustive()
+    }
+}
+
+impl Env {
+    pub fn of_process() -> Self {
+        // With no home at all, a path that cannot exist is safer than a relative one.
+        let home = std::env::home_dir().filter(|home| home.is_absolute());
+        Self::new(
+            "/".into(),
+            home.unwrap_or("/dev/null".into()),
+            std::env::vars_os(),
+        )
+    }
+
+    /// No variable can move `system_root`, or a user could switch a managed policy off.
+    pub fn new(
+        system_root: PathBuf,
+        home: PathBuf,
+        variables: impl IntoIterator<Item = (OsString, OsString)>,
+    ) -> Self {
+        Self(Arc::new(Inner {
+            variables: variables.into_iter().collect(),
+            home,
+            system_root,
+            real_home: OnceLock::new(),
+        }))
+    }
+
+    /// The same, with these variables set too.
+    #[must_use]
+    pub fn with(&self, variables: &BTreeMap<String, String>) -> Self {
+        let added = variables
+            .iter()
+            .map(|(key, value)| (key.into(), value.into()));
+        let all = self.0.variables.clone().into_iter().chain(added);
+        Self::new(self.0.system_root.clone(), self.0.home.clone(), all)
+    }
+
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.0.variables.get(std::ffi::OsStr::new(name))?.to_str()
+    }
+
+    /// `None` if the variable is unset or empty.
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        let value = self.0.variables.get(std::ffi::OsStr::new(name))?;
+        if value.is_empty() {
+            return None;
+        }
+        Some(value.into())
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.0.home
+    }
+
+    pub fn is_home(&self, folder: &Path) -> bool {
+        let real_home = &self.0.real_home;
+        folder == self.home()
+            || real_home
+                .get_or_init(|| self.home().canonicalize().ok())
+                .as_deref()
+                == Some(folder)
+    }
+
+    pub fn claude_home(&self) -> PathBuf {
+        let carried = self.path(CARRIED_CLAUDE_HOME);
+        self.path(CLAUDE.files.home_variable)
+            .or(carried.filter(|path| path.is_absolute()))
+            .unwrap_or_else(|| self.home().join(CLAUDE.files.folder))
+    }
+
+    /// A file that an administrator provides, such as the managed settings.
+    pub fn system_file(&self, path: &str) -> PathBuf {
+        self.0.system_root.join(path.trim_start_matches('/'))
+    }
+
+    /// What may expire: sessions and logs.
+    pub fn state_folder(&self) -> PathBuf {
+        self.path(STATE_VARIABLE)
+            .unwrap_or_else(|| self.own_folder("XDG_STATE_HOME", ".local/state"))
+    }
+
+    /// What must last: undo records and personal skips.
+    pub fn data_folder(&self) -> PathBuf {
+        self.own_folder("XDG_DATA_HOME", ".local/share")
+    }
+
+    /// The user's own choices. A project's `.env` can set `XDG_CONFIG_HOME`, so it is not honoured.
+    pub fn personal_config(&self) -> PathBuf {
+        let folder = self.home().join(".config").join(PROGRAM);
+        folder.join("config.json")
+    }
+
+    fn own_folder(&self, variable: &str, default: &str) -> PathBuf {
+        let given = self.path(variable).filter(|path| path.is_absolute());
+        let parent = given.unwrap_or_else(|| self.home().join(default));
+        parent.join(PROGRAM)
+    }
+}

@@ -1,0 +1,65 @@
+//! The shape of the `[own]` section of `mappings/gemini.toml`.
+
+use crate::tables::{HostEventName, HostToolName, List, Pairs, Text};
+
+pub struct Own {
+    pub shell: Text,
+    /// Variables that every entry sets.
+    pub entry_env: Pairs,
+    /// Variables that only the `SessionStart` entry sets.
+    pub start_entry_env: Pairs,
+    /// With one of these it runs inside an editor, and fires no tool events.
+    pub editor_flags: List,
+    /// With one of these, nobody can answer a question.
+    pub unattended_flags: List,
+    /// Events whose matcher must be one exact value.
+    pub exact_matchers: &'static [HostEventName],
+    pub files: Files,
+    pub settings: SettingPointers,
+    pub variables: Variables,
+    pub subagents: Subagents,
+    pub compaction: Compaction,
+    pub importer: Importer,
+}
+
+pub struct Files {
+    pub trust: Text,
+    pub trust_variable: Text,
+    pub system: List,
+    pub system_variable: Text,
+}
+
+/// JSON pointers into the settings.
+pub struct SettingPointers {
+    pub added_folders: Text,
+    pub ide_mode: Text,
+    pub compaction_threshold: Text,
+}
+
+pub struct Variables {
+    pub plans: Text,
+    pub trusted: Text,
+    pub ide_folders: Text,
+    /// With `true` in one of these, nobody can answer a question.
+    pub unattended: List,
+    pub set_for_hooks: List,
+    /// In GitHub Actions, all others are hidden from hooks.
+    pub kept_in_actions: List,
+}
+
+pub struct Subagents {
+    pub start_tool: HostToolName,
+    pub stop_tool: HostToolName,
+}
+
+pub struct Compaction {
+    pub window_tokens: f64,
+    pub threshold: f64,
+    pub acknowledgement: Text,
+}
+
+/// How `gemini hooks migrate --from-claude` rewrites a hook.
+pub struct Importer {
+    pub event_names: &'static [(Text, HostEventName)],
+    pub tool_names: Pairs,
+}

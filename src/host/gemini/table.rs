@@ -1,0 +1,7 @@
+//! `mappings/gemini.toml`, compiled: `TABLE`, `OWN`, and a static for each gap.
+#![allow(clippy::wildcard_imports, reason = "the code is generated")]
+
+use super::schema::*;
+use crate::tables::*;
+
+include!(concat!(env!("OUT_DIR"), "/gemini.rs"));

@@ -1,0 +1,132 @@
+//! Puts the wanted entries into the host's file, and leaves all else in it alone.
+
+use super::copies;
+use super::edits::Step;
+use super::plan::{Draft, Source};
+use crate::host::Host;
+use crate::host::entries::{self, Installed};
+use crate::jsonc::{Document, Editor, Group, Unreadable};
+use crate::sys::paths;
+use crate::tables::{HostTable, claude as gaps};
+use anyhow::{Result, bail};
+use indexmap::IndexSet;
+use std::path::Path;
+
+pub(super) fn is_entry(group: &Group) -> bool {
+    entries::mode_of(&group.handler).is_some()
+}
+
+pub(super) fn read(
+    host: &HostTable,
+    path: &Path,
+    source: &Source,
+    draft: &Draft,
+) -> Result<Option<Document>> {
+    let document = match draft.edits.document(path) {
+        Ok(Some(document)) => document,
+        // With nothing to write, a broken file is not our concern.
+        Err(error) if !source.hooks.is_empty() => return Err(error.into()),
+        _ => return Ok(None),
+    };
+    // Our entries in a Claude file would change what Claude Code does.
+    for layer in source.settings.layers() {
+        let other = &layer.document;
+        if other.bytes == document.bytes && paths::real(&other.path) == paths::real(path) {
+            let cause = format!(
+                "this is the same file as {}, and {} needs one of its own",
+                draft.plan.shown(&other.path),
+                host.title
+            );
+            bail!(Unreadable::new(path, 1, cause));
+        }
+    }
+    Ok(Some(document))
+}
+
+/// `copies` are other entries of the file that ours replace.
+pub(super) fn write(
+    host: &dyn Host,
+    path: &Path,
+    document: Option<&Document>,
+    wanted: &[Group],
+    copies: IndexSet<Group>,
+    draft: &mut Draft,
+) -> Result<()> {
+    let table = host.table();
+    if wanted.is_empty() {
+        if Installed::read(table, document).mode.is_none() {
+            return Ok(());
+        }
+        if let Some(document) = document
+            && !draft.record.has_replaced_groups(path)
+        {
+            return restore(document, &is_entry, Step::Entries, draft);
+        }
+    }
+
+    let editor = Editor::repairing(document, table.accepted_flaws());
+    editor.set(wanted, |group| is_entry(group) || copies.contains(group))?;
+    let after = editor.finish().unwrap_or_else(|| b"{}\n".to_vec());
+    if document.is_some_and(|document| document.bytes == after) {
+        return Ok(());
+    }
+    let written = Document::parse(path, after)?;
+    if let Some(rejection) = host.rejection(&written) {
+        let (host, cause) = (table.title, rejection.cause);
+        let cause = format!("{host} would not load this file, because of {cause}");
+        bail!(Unreadable::new(path, rejection.line, cause));
+    }
+
+    if let Some(flaw) = document.and_then(|it| it.flaw_besides(table.accepted_flaws())) {
+        draft.plan.notes.push(gaps::REPAIRED.reason(&[
+            ("file", &draft.plan.shown(path)),
+            ("host", table.title),
+            ("cause", &flaw.kind.to_string()),
+        ]));
+    }
+    if !copies.is_empty() {
+        let note = copies::note(path, copies.len(), draft);
+        draft.plan.notes.push(note);
+    }
+    draft
+        .record
+        .note(document, &written, Vec::from_iter(copies), &is_entry)?;
+    let after = Some(written.bytes);
+    draft.edits.change(path, document, after, Step::Entries);
+    Ok(())
+}
+
+/// Takes what is ours out of a file, and brings back what it replaced.
+pub(super) fn restore(
+    document: &Document,
+    is_ours: &dyn Fn(&Group) -> bool,
+    step: Step,
+    draft: &mut Draft,
+) -> Result<()> {
+    let mut restored = draft.record.restored(document, is_ours)?;
+    // Only a file of entries can be one that we created.
+    if step != Step::Entries {
+        restored.get_or_insert_with(|| b"{}\n".to_vec());
+    }
+    let path = &document.path;
+    draft.record.forget(path);
+    draft.edits.change(path, Some(document), restored, step);
+    Ok(())
+}
+
+/// A broken file that never had anything of ours need not stop an undoing.
+pub(super) fn read_if_ours(path: &Path, draft: &Draft) -> Result<Option<Document>, Unreadable> {
+    let document = draft.edits.document(path);
+    if document.is_err() {
+        let bytes = if path.is_file() {
+            std::fs::read(path).ok()
+        } else {
+            None
+        };
+        let name = crate::env::PROGRAM.as_bytes();
+        if bytes.is_none_or(|bytes| memchr::memmem::find(&bytes, name).is_none()) {
+            return Ok(None);
+        }
+    }
+    document
+}

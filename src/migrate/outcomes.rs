@@ -1,0 +1,123 @@
+//! Each hook's outcome on one host, with all that a migration knows: scripts, skips and the mode.
+
+use super::plan::Source;
+use crate::claude::{LoadedHook, Origin, Settings};
+use crate::compat::{Assessment, Outcome, Skips};
+use crate::host::Host;
+use crate::host::entries::Mode;
+use crate::jsonc::Group;
+use crate::sys::{git, paths};
+use crate::tables::{HostTable, Reason, claude as gaps};
+use std::path::{Path, PathBuf};
+
+/// Each list is in the order of the source's hooks.
+pub(super) struct Outcomes {
+    pub hooks: Vec<Assessment>,
+    /// With `--native`, the entries of each hook.
+    pub native: Vec<Vec<Group>>,
+    /// The host would load no entries here.
+    pub is_unloadable: bool,
+}
+
+impl Outcomes {
+    pub fn of(host: &dyn Host, source: &Source, mode: Mode, skips: &Skips) -> Self {
+        let (table, is_native) = (host.table(), mode == Mode::Native);
+        let unloadable = host.why_unloadable(source.target());
+        let mut private_files = Vec::new();
+        if is_native {
+            private_files = files_kept_from_git(&host.entries_file(source.target()), source);
+        }
+        let mut outcomes = Self {
+            hooks: Vec::new(),
+            native: Vec::new(),
+            is_unloadable: unloadable.is_some(),
+        };
+        for (loaded, program) in source.hooks {
+            let hook = &loaded.hook;
+            let (mut assessment, mut native) = (host.assess(loaded), Vec::new());
+            if assessment.outcome.runs() {
+                if let Some(reason) = &unloadable {
+                    assessment = Assessment::unsupported(hook, table, reason.clone());
+                } else if skips.has(hook, table) {
+                    assessment = Assessment::left_out(Outcome::Skipped, Vec::new());
+                } else if is_native && is_private(loaded, &private_files) {
+                    assessment = Assessment::unsupported(hook, table, gaps::PERSONAL.reason(&[]));
+                } else if is_native
+                    && !source.settings.is_disabled_for_team()
+                    && let Ok(host) = host.native()
+                {
+                    native = host.entries_for(hook, program, &mut assessment);
+                }
+                assessment.add_gaps(loaded, program, table, is_native);
+                add_rejection(loaded, table, source, &mut assessment);
+            }
+            outcomes.hooks.push(assessment);
+            outcomes.native.push(native);
+        }
+        outcomes
+    }
+
+    /// A hook that a setting turns off is dead. A native entry obeys only the team's setting.
+    pub fn apply_switches(&mut self, settings: &Settings, mode: Mode) {
+        let Some((_, reason)) = settings.disabled() else {
+            return;
+        };
+        if mode == Mode::Native && !settings.is_disabled_for_team() {
+            return;
+        }
+        for assessment in &mut self.hooks {
+            if assessment.outcome != Outcome::Dead {
+                *assessment = Assessment::left_out(Outcome::Dead, vec![reason.clone()]);
+            }
+        }
+    }
+
+    /// Each reason holds for all running hooks of its file.
+    pub fn add_differences(&mut self, source: &Source, differences: &[(PathBuf, Reason)]) {
+        for ((loaded, _), assessment) in source.hooks.iter().zip(&mut self.hooks) {
+            for (file, reason) in differences {
+                if *file == loaded.hook.span.file && assessment.outcome.runs() {
+                    assessment.add(reason.clone());
+                }
+            }
+        }
+    }
+}
+
+fn is_private(loaded: &LoadedHook, private_files: &[&Path]) -> bool {
+    let hook = &loaded.hook;
+    hook.origin == Origin::Personal
+        || hook.plugin.is_some()
+        || private_files.contains(&hook.span.file.as_path())
+}
+
+/// The Claude files whose commands must not be copied, because git would then carry them.
+fn files_kept_from_git<'a>(entries_file: &Path, source: &Source<'a>) -> Vec<&'a Path> {
+    let (env, entries_file) = (&source.request.env, paths::real(entries_file));
+    let Some(repository) = git::carrier_of(env, &entries_file) else {
+        return Vec::new();
+    };
+    let layers = source.settings.layers_of(source.request.scope).iter();
+    layers
+        .map(|layer| layer.document.path.as_path())
+        .filter(|file| git::carrier_of(env, &paths::real(file)) != Some(repository))
+        .collect()
+}
+
+fn add_rejection(
+    loaded: &LoadedHook,
+    host: &HostTable,
+    source: &Source,
+    assessment: &mut Assessment,
+) {
+    if let Some(rejection) = &loaded.rejection
+        && assessment.outcome.runs()
+    {
+        assessment.add(gaps::FILE_REJECTED.reason(&[
+            ("file", &source.target().shown(&loaded.hook.span.file)),
+            ("line", &rejection.line.to_string()),
+            ("cause", &rejection.cause),
+            ("host", host.title),
+        ]));
+    }
+}
