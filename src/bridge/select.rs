@@ -3,6 +3,7 @@
 use super::Launcher;
 use super::serve::Call;
 use super::snapshot::{Section, SessionHook};
+use crate::claude::permissions::Folders;
 use crate::claude::{Condition, Decision, Hook, HookEvent, Matcher};
 use crate::env::{Env, PROGRAM};
 use crate::host::Reply;
@@ -128,8 +129,9 @@ fn matching_view(
         Some(rule) if event.why_unknown.is_none() => Condition::parse(rule),
         _ => None,
     };
+    let home = env.home();
     event.views.iter().position(|call| {
         matcher.matches(&call.name)
-            && (condition.as_ref()).is_none_or(|it| it.holds(call, env.home(), project, cwd))
+            && (condition.as_ref()).is_none_or(|it| it.holds(call, Folders { home, project, cwd }))
     })
 }

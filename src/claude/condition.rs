@@ -1,50 +1,45 @@
 //! A handler's `if`: one permission rule, such as `Bash(git push *)` or `Edit(src/**)`.
+//!
+//! It leans the other way than `deny` does: when it cannot be told whether it holds, the hook runs.
 
 use super::ToolCall;
+use super::permissions::command_pattern::{CommandPattern, CommandText};
+use super::permissions::path_pattern::{Glob, below, floats, folded, steps_to};
+use super::permissions::syntax::RuleText;
+use super::permissions::wildcards::fits;
+use super::permissions::wrappers::wrapper_named;
+use super::permissions::{Anchor, Folders, PathPattern};
 use crate::json::Fields;
 use crate::sys::paths;
-use crate::sys::shell::{self, Script, Word};
-use crate::tables::{CLAUDE, forward};
-use ignore::gitignore::GitignoreBuilder;
+use crate::sys::shell::{self, Script, SimpleCommand, Word};
+use crate::tables::CLAUDE;
 use std::path::Path;
-use wildmatch::WildMatchPattern;
-
-/// Only `*` is special in a rule.
-type Wildcards = WildMatchPattern<'*', '\0'>;
 
 /// A wrapper's own options end well before this word.
 const MAX_WRAPPER_WORDS: usize = 32;
 
 pub struct Condition<'a> {
     pub tool: &'a str,
-    pattern: Option<&'a str>,
+    pattern: Option<String>,
 }
 
 impl<'a> Condition<'a> {
+    #[must_use]
     pub fn parse(rule: &'a str) -> Option<Self> {
-        let (tool, pattern) = match rule.trim().split_once('(') {
-            Some((tool, rest)) => (tool, Some(rest.strip_suffix(')')?)),
-            None => (rule.trim(), None),
+        let RuleText { tool, pattern } = RuleText::split(rule.trim())?;
+        let pattern = match pattern {
+            Some(pattern) if joins_rules(&pattern) => return None,
+            Some(pattern) if pattern.is_empty() || pattern == "*" => None,
+            other => other,
         };
-        let joins_rules = pattern.is_some_and(|pattern| {
-            pattern
-                .find(')')
-                .is_some_and(|close| !pattern[..close].contains('('))
-        });
-        let is_name = !tool.is_empty() && !tool.contains([' ', '|', ',', ')']);
-        let tool = forward(CLAUDE.old_tool_names, tool).unwrap_or(tool);
-        (is_name && !joins_rules).then_some(Self {
-            tool,
-            pattern: pattern.filter(|pattern| !["", "*"].contains(pattern)),
-        })
+        Some(Self { tool, pattern })
     }
 
-    /// `cwd` is where the call runs. A relative path counts from there and from the project.
-    pub fn holds(&self, call: &ToolCall, home: &Path, project: &Path, cwd: &Path) -> bool {
+    pub fn holds(&self, call: &ToolCall, folders: Folders) -> bool {
         if self.tool != call.name {
             return false;
         }
-        let Some(pattern) = self.pattern else {
+        let Some(pattern) = &self.pattern else {
             return true;
         };
         let Some(field) = CLAUDE.tool(&call.name).and_then(|tool| tool.if_field) else {
@@ -52,93 +47,128 @@ impl<'a> Condition<'a> {
         };
         let value = call.input.text(field);
         if CLAUDE.runs_commands(&call.name) {
-            runs(pattern, value, call.script())
+            may_run(pattern, value, call.script())
         } else if CLAUDE.path_fields.contains(&field) {
-            let path = Path::new(value);
-            covers_file(pattern, path, home, project)
-                || (cwd != project && covers_file(pattern, path, home, cwd))
+            covers_file(&PathPattern::parse(pattern), Path::new(value), folders)
         } else {
-            Wildcards::new(pattern).matches(value)
+            fits(pattern, value)
         }
     }
 }
 
-/// Whether any command in the script fits the pattern. When that cannot be told, the hook runs.
-fn runs(pattern: &str, source: &str, script: &Script) -> bool {
-    let pattern = pattern
-        .strip_suffix(":*")
-        .map_or_else(|| pattern.to_owned(), |prefix| format!("{prefix} *"));
-    let (wildcards, bare) = (
-        Wildcards::new(&pattern),
-        pattern.strip_suffix(" *").map(Wildcards::new),
-    );
-    let fixed = pattern.split('*').next().unwrap_or_default();
-    let matches = |line: &str| {
-        wildcards.matches(line) || bare.as_ref().is_some_and(|bare| bare.matches(line))
-    };
-    let has_unknowns = script.inherited().next().is_some()
-        || script.commands.iter().any(|command| command.is_nested);
-    let fits = |words: &[Word]| {
-        let known = words
-            .iter()
-            .position(|word| word.is_dynamic)
-            .map(|count| shell::joined(&words[..count]));
-        matches(&shell::joined(words))
-            || known.is_some_and(|known| {
-                fixed.starts_with(&known) || pattern.contains('*') && known.starts_with(fixed)
-            })
-            || has_unknowns && fixed.trim().contains(' ') && words.iter().any(|word| word.is_split)
-    };
-    !script.is_understood
-        || script.has_open_document
-        || script.commands.iter().any(|command| {
-            let is_wrapper = CLAUDE.command_wrappers.contains(&command.program());
-            let starts = if is_wrapper {
-                command.words.len().min(MAX_WRAPPER_WORDS)
-            } else {
-                1
-            };
-            let as_written = Some(&source[command.range.clone()]).filter(|_| !command.is_nested);
-            as_written.is_some_and(matches)
-                || (0..starts).any(|start| fits(&command.words[start..]))
-        })
+/// `Bash(a)|Bash(b)` looks like one rule with the pattern `a)|Bash(b`.
+fn joins_rules(pattern: &str) -> bool {
+    pattern
+        .split_once(')')
+        .is_some_and(|(before, _)| !before.contains('('))
+}
+
+/// Whether any command in the script fits the pattern, or may do so when it runs.
+fn may_run(pattern: &str, source: &str, script: &Script) -> bool {
+    if !script.is_understood || script.has_open_document {
+        return true;
+    }
+    let test = CommandTest::new(pattern, script);
+    script
+        .commands
+        .iter()
+        .any(|command| test.holds(command, source))
+}
+
+struct CommandTest {
+    readings: Vec<CommandPattern>,
+    /// The text before the first `*`.
+    fixed: String,
+    has_star: bool,
+    /// The script has a value that only a run would tell.
+    has_unknowns: bool,
+}
+
+impl CommandTest {
+    fn new(pattern: &str, script: &Script) -> Self {
+        let pattern = match pattern.strip_suffix(":*") {
+            Some(prefix) => format!("{prefix} *"),
+            None => pattern.to_owned(),
+        };
+        let mut readings = vec![CommandPattern::new(&pattern)];
+        readings.extend(pattern.strip_suffix(" *").map(CommandPattern::new));
+        Self {
+            readings,
+            fixed: pattern.split('*').next().unwrap_or_default().to_owned(),
+            has_star: pattern.contains('*'),
+            has_unknowns: script.inherited().next().is_some()
+                || script.commands.iter().any(|command| command.is_nested),
+        }
+    }
+
+    fn holds(&self, command: &SimpleCommand, source: &str) -> bool {
+        if !command.is_nested && self.matches(&source[command.range.clone()]) {
+            return true;
+        }
+        if wrapper_named(command.program()).is_none() {
+            return self.may_fit(&command.words);
+        }
+        let starts = command.words.len().min(MAX_WRAPPER_WORDS);
+        (0..starts).any(|start| self.may_fit(&command.words[start..]))
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        let text = CommandText::new(text);
+        self.readings.iter().any(|reading| reading.matches(&text))
+    }
+
+    fn may_fit(&self, words: &[Word]) -> bool {
+        if self.matches(&shell::joined(words)) {
+            return true;
+        }
+        if let Some(count) = words.iter().position(|word| word.is_dynamic) {
+            let known = shell::joined(&words[..count]);
+            if self.fixed.starts_with(&known) || self.has_star && known.starts_with(&self.fixed) {
+                return true;
+            }
+        }
+        let names_arguments = self.fixed.trim().contains(' ');
+        self.has_unknowns && names_arguments && words.iter().any(|word| word.is_split)
+    }
 }
 
 /// A rule holds for a symlink and for its target.
-fn covers_file(pattern: &str, path: &Path, home: &Path, base: &Path) -> bool {
-    covers(pattern, path, home, base)
-        || covers(pattern, &paths::real(path), home, &paths::real(base))
+fn covers_file(pattern: &PathPattern, path: &Path, folders: Folders) -> bool {
+    if pattern.is_exception {
+        return false;
+    }
+    let Some(glob) = Glob::new(&pattern.glob) else {
+        return true;
+    };
+    let root = Path::new("/");
+    let mut bases = match pattern.anchor {
+        Anchor::Root => vec![root],
+        Anchor::Home => vec![folders.home],
+        Anchor::Settings | Anchor::WorkingFolder => vec![folders.project, folders.cwd],
+    };
+    bases.dedup();
+    let matches_anywhere = floats(&pattern.glob) || pattern.glob.starts_with("**/");
+    for base in bases {
+        if covers(&glob, path, base, matches_anywhere)
+            || covers(
+                &glob,
+                &paths::real(path),
+                &paths::real(base),
+                matches_anywhere,
+            )
+        {
+            return true;
+        }
+    }
+    false
 }
 
-/// Paths follow the rules of `.gitignore`, without case. `//` is the root, `~/` the home, `/` the project.
-fn covers(pattern: &str, path: &Path, home: &Path, project: &Path) -> bool {
-    let (base, pattern) = match pattern {
-        _ if pattern.starts_with("//") => (Path::new("/"), &pattern[1..]),
-        _ if pattern.starts_with("~/") => (home, &pattern[1..]),
-        _ => (project, pattern.trim_start_matches("./")),
+fn covers(glob: &Glob, path: &Path, base: &Path, matches_anywhere: bool) -> bool {
+    let path = folded(&path.to_string_lossy());
+    let relative = match below(&path, &folded(&base.to_string_lossy())) {
+        Some(relative) => relative,
+        None if matches_anywhere => path.trim_start_matches('/'),
+        None => return false,
     };
-    let floats = !pattern.trim_end_matches('/').contains('/') || pattern.starts_with("**/");
-    let Ok(relative) = path.strip_prefix(base).or_else(|outside| {
-        if floats {
-            path.strip_prefix("/")
-        } else {
-            Err(outside)
-        }
-    }) else {
-        return false;
-    };
-    let mut builder = GitignoreBuilder::new("");
-    let rule = pattern
-        .to_lowercase()
-        .replace('{', "[{]")
-        .replace('}', "[}]");
-    let rules = builder
-        .add_line(None, &rule)
-        .and_then(|builder| builder.build());
-    let relative = relative.to_string_lossy().to_lowercase();
-    rules.map_or(true, |rules| {
-        rules
-            .matched_path_or_any_parents(relative, false)
-            .is_ignore()
-    })
+    steps_to(relative).any(|(step, is_on_the_way)| glob.matches(step, is_on_the_way))
 }

@@ -7,6 +7,7 @@ mod faults;
 mod hook;
 mod loaded_hook;
 mod matcher;
+pub mod permissions;
 mod plugins;
 mod response;
 mod scope;

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "few blocks exist at a time")]
 pub enum Block {
     Prompt(String),
     /// Text that the host added to the conversation in the user's role.
@@ -24,7 +25,6 @@ pub enum Block {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-#[expect(clippy::struct_field_names, reason = "the names are Claude Code's")]
 pub struct Usage {
     pub input_tokens: u64,
     pub cache_creation_input_tokens: u64,

@@ -68,6 +68,7 @@ pub enum Format {
 
 /// Which projects to change, and how sure to be.
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Selection {
     /// Project folders [default: the project around the working directory]
     #[arg(value_name = "PATH")]

@@ -13,6 +13,7 @@ use anyhow::{Result, bail, ensure};
 
 #[derive(clap::Args)]
 #[group(skip)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Args {
     /// The tool whose hooks to migrate
     #[arg(long, value_name = "TOOL", default_value = "claude", value_parser = ["claude"])]

@@ -134,6 +134,7 @@ pub trait NativeEntries {
         &self,
         hook: &Hook,
         program: &Program,
+        settings: &Settings,
         assessment: &mut Assessment,
     ) -> Vec<Group>;
 }

@@ -46,7 +46,7 @@ impl Outcomes {
                     && !source.settings.is_disabled_for_team()
                     && let Ok(host) = host.native()
                 {
-                    native = host.entries_for(hook, program, &mut assessment);
+                    native = host.entries_for(hook, program, source.settings, &mut assessment);
                 }
                 assessment.add_gaps(loaded, program, table, is_native);
                 add_rejection(loaded, table, source, &mut assessment);

@@ -16,6 +16,7 @@ const FRAMING_HEADERS: [&str; 2] = ["content-length", "transfer-encoding"];
 
 /// A static program must not load the system's resolver modules, which may be from another glibc.
 #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+#[expect(unsafe_code, reason = "glibc has no other switch")]
 fn use_built_in_resolvers() {
     use std::ffi::{c_char, c_int};
     unsafe extern "C" {

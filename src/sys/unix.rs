@@ -48,6 +48,10 @@ pub fn spawn_apart(command: &mut Command) -> io::Result<Child> {
 }
 
 /// Running out of memory aborts without a panic. This prints `text` then, and exits with 0.
+#[expect(
+    unsafe_code,
+    reason = "only a signal handler can still refuse the call"
+)]
 pub fn print_on_abort(text: String) {
     let stdout = io::stdout();
     let print_and_exit = move || {

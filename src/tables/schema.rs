@@ -35,7 +35,6 @@ pub struct ClaudeTable {
     /// Input fields whose rewrite may be lost without changing what a call does.
     pub cosmetic_fields: List,
     pub exit_1_is_no_failure: List,
-    pub command_wrappers: List,
     pub launchers: List,
     pub utilities: List,
     pub model_handlers: List,
@@ -45,7 +44,79 @@ pub struct ClaudeTable {
     pub variables: ClaudeVariables,
     pub tools: &'static [ClaudeTool],
     pub events: &'static [ClaudeEvent],
+    pub permissions: ClaudePermissions,
+    pub wrappers: &'static [ClaudeWrapper],
+    pub file_programs: &'static [ClaudeFileProgram],
     pub gaps: &'static [&'static Gap],
+}
+
+#[derive(Debug)]
+pub struct ClaudePermissions {
+    /// Tools that a `Read(path)` rule stops in that path, besides `Read`.
+    pub search_tools: &'static [ClaudeToolName],
+    /// Tools that an `Edit(path)` rule stops.
+    pub edit_tools: &'static [ClaudeToolName],
+    /// Tools on which a plain pattern does nothing, with the tool on which it works.
+    pub pattern_belongs_to: Pairs,
+    /// The input field that a plain pattern tests, for each tool.
+    pub main_fields: Pairs,
+    /// Fields that `Tool(field:text)` can name where the pattern is otherwise a command or a path.
+    pub other_fields: List,
+    /// In `Agent(a:b)` and `Skill(a:b)`, any other `a` is a plugin's name.
+    pub agent_fields: List,
+    pub skill_fields: List,
+    pub default_agent: Text,
+    /// A pattern `/name/…` with one of these was meant from the root, unless the project has it.
+    pub system_folders: List,
+}
+
+/// A program that starts the command in its arguments.
+#[derive(Debug)]
+pub struct ClaudeWrapper {
+    pub names: List,
+    /// Options that take a value.
+    pub valued: List,
+    /// Options whose value is the command.
+    pub command_options: List,
+    /// With one of these flags it only describes the command.
+    pub starts_nothing: List,
+    /// How many operands of its own come before the command.
+    pub operands: Option<usize>,
+    /// A number before the command is its own.
+    pub takes_number: bool,
+}
+
+/// A program whose operands are files.
+#[derive(Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
+pub struct ClaudeFileProgram {
+    pub names: List,
+    /// Rows such as `git diff` describe it.
+    pub has_subcommands: bool,
+    pub reads: bool,
+    /// It reads their names or attributes only.
+    pub lists: bool,
+    pub writes: bool,
+    /// Its operand becomes the working folder.
+    pub enters: bool,
+    /// It writes its last operand, or the value of one of `destination_options`.
+    pub has_destination: bool,
+    pub destination_options: List,
+    /// With a flag that is not one of these letters, its sources count as written too.
+    pub plain_flags: Option<Text>,
+    pub default_operand: Option<Text>,
+    /// How many first operands are a pattern or a script, unless one of `script_options` gives it.
+    pub script_operands: Option<usize>,
+    pub script_options: List,
+    /// Options whose value is a file that it reads.
+    pub file_options: List,
+    /// Options that take a name and then a value.
+    pub pair_options: List,
+    /// Other options that take a value.
+    pub valued: List,
+    /// With one of these, none of `in_place_flags` and a script like `1,5p`, it does not write.
+    pub quiet_flags: List,
+    pub in_place_flags: List,
 }
 
 #[derive(Debug)]

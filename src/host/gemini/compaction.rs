@@ -96,10 +96,10 @@ pub fn with_context(
     if context.is_empty() {
         return None;
     }
-    let content = format!("{}\n\n{context}", messages[index].text("content"));
+    let summary = format!("{}\n\n{context}", messages[index].text("content"));
     let mut opening = messages[..=index].to_vec();
     opening[index]
         .as_object_mut()?
-        .insert("content".into(), content.into());
+        .insert("content".into(), summary.into());
     Some(opening)
 }

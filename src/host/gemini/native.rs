@@ -4,7 +4,7 @@ use super::Gemini;
 use super::table::{
     NATIVE_FEATURE, NATIVE_MCP, NATIVE_MOMENT, NATIVE_PROTOCOL, NATIVE_VARIABLES, OWN, TABLE,
 };
-use crate::claude::{Command, Hook, Matcher, Program};
+use crate::claude::{Command, Hook, Matcher, Program, Settings};
 use crate::compat::{ANY_TOOL, Assessment, MatchedTools};
 use crate::host::{NativeEntries, entries};
 use crate::jsonc::Group;
@@ -18,12 +18,25 @@ impl NativeEntries for Gemini {
         &self,
         hook: &Hook,
         program: &Program,
+        settings: &Settings,
         assessment: &mut Assessment,
     ) -> Vec<Group> {
-        translate(hook, program, assessment).unwrap_or_else(|reason| {
-            *assessment = Assessment::unsupported(hook, &TABLE, reason);
-            Vec::new()
-        })
+        match translate(hook, program, assessment) {
+            Ok(groups) => {
+                if settings
+                    .variables()
+                    .keys()
+                    .any(|name| program.mentions(name))
+                {
+                    assessment.add(lacks("env"));
+                }
+                groups
+            }
+            Err(reason) => {
+                *assessment = Assessment::unsupported(hook, &TABLE, reason);
+                Vec::new()
+            }
+        }
     }
 }
 
@@ -124,9 +137,8 @@ fn replaced_variables(line: &str) -> Option<Reason> {
 /// In Gemini CLI's units.
 #[expect(
     clippy::cast_possible_truncation,
-    clippy::cast_precision_loss,
     clippy::cast_sign_loss,
-    reason = "the factor is small, and the product is rounded and positive"
+    reason = "the product is rounded and positive"
 )]
 fn timeout(hook: &Hook) -> u64 {
     let units = hook.timeout().as_secs_f64() * f64::from(TABLE.timeout_units_per_s);

@@ -1,5 +1,9 @@
 //! `mappings/gemini.toml`, compiled: `TABLE`, `OWN`, and a static for each gap.
-#![allow(clippy::wildcard_imports, reason = "the code is generated")]
+#![allow(
+    clippy::wildcard_imports,
+    clippy::unreadable_literal,
+    reason = "the code is generated"
+)]
 
 use super::schema::*;
 use crate::tables::*;

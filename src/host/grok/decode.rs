@@ -122,7 +122,7 @@ fn lifecycle(event: Event, subject: &str, default: &str) -> HookEvent {
 /// `None` for a prompt that Grok wrote itself, to wake the model.
 fn prompt(fields: &Submission) -> Option<HookEvent> {
     if let Some(id) = fields.prompt_id
-        && OWN.own_prompt_ids.iter().any(|own| id.starts_with(own))
+        && OWN.wake_prompt_ids.iter().any(|own| id.starts_with(own))
     {
         return None;
     }

@@ -21,7 +21,7 @@ pub struct Own {
     /// Claude's numeric fields, for which Grok also takes text.
     pub lenient_numbers: List,
     /// How the id of a prompt starts if Grok wrote that prompt itself.
-    pub own_prompt_ids: List,
+    pub wake_prompt_ids: List,
     /// Payload keys that are repeated under a second name.
     pub twin_fields: Pairs,
     pub matcher_aliases: Pairs,

@@ -1,0 +1,49 @@
+//! Claude Code's verdict on a tool call, from `permissions.deny` and `permissions.ask`.
+//!
+//! Parse each rule with [`Rule::parse`], gather the live ones in a [`RuleSet`], and ask it to
+//! [`judge`](RuleSet::judge) a call. Nothing here starts a process or reads the environment.
+//! `tests/permissions_oracle` compares the verdicts with those of the real Claude Code.
+
+mod arguments;
+pub(super) mod command_pattern;
+mod domain;
+mod fault;
+mod files;
+mod judge;
+pub(super) mod path_pattern;
+mod path_rules;
+mod rule;
+mod rule_set;
+mod search;
+mod spellings;
+pub(super) mod syntax;
+#[cfg(test)]
+mod tests;
+pub(super) mod wildcards;
+pub(super) mod wrappers;
+
+pub use command_pattern::CommandForm;
+pub use fault::Fault;
+pub use files::{Access, FileUse, files_of_command};
+pub use judge::{Cause, Ruling};
+pub use path_pattern::{Anchor, PathPattern};
+pub use path_rules::PathRules;
+pub use rule::{List, PathKind, Rule, Source, Target};
+pub use rule_set::RuleSet;
+pub use search::{IgnoredFiles, TooManyFiles};
+
+use std::path::Path;
+
+/// Where a call happens. Each path is absolute.
+#[derive(Clone, Copy, Debug)]
+pub struct Folders<'a> {
+    pub home: &'a Path,
+    /// Where the session started.
+    pub project: &'a Path,
+    /// Where the call runs. A relative pattern counts from here and from the project.
+    pub cwd: &'a Path,
+}
+
+/// A command that is too long or too deeply nested to be read to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PastLimits;
