@@ -5,7 +5,7 @@ use crate::claude::{Decision, Hook, Scope, Verdict};
 use crate::host::{EventEnvelope, Reply};
 use crate::jsonc::Span;
 use crate::limits;
-use crate::sys::{self, ExitStatus, ProcessOutput, paths};
+use crate::sys::{self, ExitStatus, OrLog, ProcessOutput, paths};
 use crate::tables::HostTable;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -166,7 +166,9 @@ impl Entry {
 
     /// A log that cannot be written never changes a verdict.
     pub(super) fn append_to(&self, state_folder: &Path, name: &str) {
-        Log::named(state_folder, name).append(self).ok();
+        Log::named(state_folder, name)
+            .append(self)
+            .or_log("write the log");
     }
 }
 
@@ -295,7 +297,8 @@ impl Reader<'_> {
 
     fn read_open_file(&mut self) {
         if let Some(file) = &mut self.file {
-            file.read_to_end(&mut self.unfinished).ok();
+            file.read_to_end(&mut self.unfinished)
+                .or_log("read the log");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::claude::{Hook, Origin, ToolCall};
 use crate::json::{Fields, Lazy, Object, decoded_object};
-use crate::sys::{self, shell};
+use crate::sys::{self, OrLog, shell};
 use crate::tables::CLAUDE;
 use std::fmt::Write;
 use std::fs;
@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 /// another's.
 pub fn file_for(hook: &Hook, session_folder: &Path) -> PathBuf {
     let folder = session_folder.join("env");
-    sys::make_private_folder(&folder).ok();
+    sys::make_private_folder(&folder).or_log("make the folder of env files");
     // The files are sourced in the order of their names, so that later settings win.
     let rank = match hook.origin {
         Origin::User => 0,
@@ -40,7 +40,8 @@ pub fn gather(session_folder: &Path) {
         }
     }
     if !script.is_empty() {
-        sys::write_private(&combined(session_folder), script.as_bytes()).ok();
+        sys::write_private(&combined(session_folder), script.as_bytes())
+            .or_log("write the env file");
     }
 }
 

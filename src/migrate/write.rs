@@ -4,7 +4,7 @@ mod footprint;
 mod staging;
 
 use super::{Edit, Plan, Step};
-use crate::sys::{self, git, paths};
+use crate::sys::{self, OrLog, git, paths};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -47,7 +47,7 @@ pub fn apply(plan: &Plan) -> Result<()> {
             staging::clear(&edit.real);
         }
         for folder in new_folders.iter().rev() {
-            fs::remove_dir(folder).ok();
+            fs::remove_dir(folder).or_log("remove a new folder");
         }
     }
     result

@@ -1,7 +1,7 @@
 //! What git would carry to other people.
 
 use crate::env::Env;
-use crate::sys::paths;
+use crate::sys::{OrLog, paths};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -144,7 +144,7 @@ fn rules(folder: &Path, list: &Path, file: &Path) -> Option<Gitignore> {
     let path = file.to_string_lossy();
     let mut builder = GitignoreBuilder::new(folder);
     for rule in text.lines().filter(|rule| could_match(rule, &path)) {
-        builder.add_line(None, rule).ok();
+        builder.add_line(None, rule).or_log("read an ignore rule");
     }
     builder.build().ok()
 }

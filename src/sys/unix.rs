@@ -1,3 +1,4 @@
+use crate::sys::OrLog;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
@@ -26,7 +27,7 @@ pub fn create_like(path: &Path, original: Option<&Metadata>) -> io::Result<File>
         .open(path)?;
     if let Some(original) = original {
         // Only root may give a file away, and for others it is already theirs.
-        fchown(&file, Some(original.uid()), None).ok();
+        fchown(&file, Some(original.uid()), None).or_log("keep a file's owner");
         let mut mode = original.mode();
         if fchown(&file, None, Some(original.gid())).is_err() {
             // The old group's rights must not pass to another group.
@@ -59,5 +60,6 @@ pub fn print_on_abort(text: String) {
         signal_hook::low_level::exit(0)
     };
     // SAFETY: the handler makes two system calls, and neither allocates nor locks.
-    unsafe { signal_hook::low_level::register(signal_hook::consts::SIGABRT, print_and_exit) }.ok();
+    unsafe { signal_hook::low_level::register(signal_hook::consts::SIGABRT, print_and_exit) }
+        .or_log("prepare for an abort");
 }

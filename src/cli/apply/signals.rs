@@ -1,5 +1,6 @@
 //! Holds back Ctrl-C and `SIGTERM` while files are written, so that no project is left half done.
 
+use crate::sys::OrLog;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -16,7 +17,7 @@ impl HeldSignals {
     pub fn hold() -> Self {
         let held = Self::default();
         // Writing is safe without this: staging and the order of the steps allow for any kill.
-        held.register().ok();
+        held.register().or_log("hold signals back");
         held
     }
 

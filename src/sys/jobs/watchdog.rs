@@ -1,6 +1,6 @@
 //! Kills the hooks if we are killed outright, which no handler of ours would see.
 
-use crate::sys::spawn_apart;
+use crate::sys::{OrLog, spawn_apart};
 use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -31,7 +31,7 @@ impl Watchdog {
             return Some(self.due);
         }
         if self.shell.is_none() {
-            self.shell = start_shell().ok();
+            self.shell = start_shell().or_log("start the watchdog");
         }
         let input = self.shell.as_mut()?.stdin.as_mut()?;
         let groups: Vec<_> = groups.map(|group| format!("-{group}")).collect();
@@ -48,7 +48,7 @@ impl Drop for Watchdog {
         if let Some(shell) = &mut self.shell
             && shell.kill().is_ok()
         {
-            shell.wait().ok();
+            shell.wait().or_log("wait for the watchdog");
         }
     }
 }

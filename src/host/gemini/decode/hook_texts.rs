@@ -5,7 +5,7 @@
 
 use crate::env::Env;
 use crate::json::parse_wire;
-use crate::sys;
+use crate::sys::{self, OrLog};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
@@ -68,7 +68,7 @@ impl HookTexts {
 
     /// A text that cannot be noted later counts as typed, so guards see more and never less.
     pub fn note(&self, text: &str) {
-        self.append(text).ok();
+        self.append(text).or_log("note a hook's text");
     }
 
     fn append(&self, text: &str) -> io::Result<()> {
@@ -91,7 +91,7 @@ impl HookTexts {
         let Ok(file) = File::open(&self.file) else {
             return Vec::new();
         };
-        file.lock_shared().ok();
+        file.lock_shared().or_log("lock the hooks' texts");
         read_notes(&file)
     }
 
@@ -107,7 +107,7 @@ impl HookTexts {
 
 fn read_notes(mut file: &File) -> Vec<Note> {
     let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).ok();
+    file.read_to_end(&mut bytes).or_log("read the hooks' texts");
     parse_wire(&bytes).unwrap_or_default()
 }
 

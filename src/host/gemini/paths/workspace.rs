@@ -5,6 +5,7 @@ use crate::env::Env;
 use crate::host::Incoming;
 use crate::host::gemini::table::OWN;
 use crate::host::gemini::{config, transcript};
+use crate::sys::OrLog;
 use crate::sys::paths::{absolute, real};
 use anyhow::{Result, ensure};
 use indexmap::IndexSet;
@@ -80,7 +81,9 @@ impl<'a> Workspace<'a> {
     }
 
     fn other_folders(&mut self) -> Vec<PathBuf> {
-        self.listed.read_new_lines(self.transcript).ok();
+        self.listed
+            .read_new_lines(self.transcript)
+            .or_log("read the workspace's folders");
         let mut named = Vec::from_iter(self.listed.folders.clone());
         if let Some(Value::Array(setting)) =
             config::setting(self.env, self.cwd, OWN.settings.added_folders)
