@@ -31,13 +31,15 @@ jobs:
       - run: rustup update stable && rustup default stable
       - if: matrix.os != 'win32'
         run: cargo test --locked
-      - run: cargo build --release --locked
-      - run: npm/pack "target/release/$PROGRAM" "$SYSTEM" "$CPU"
-      - run: tar -czf "dist/hookmigrate-$SYSTEM-$CPU.tar.gz" LICENSE-APACHE LICENSE-MIT -C target/release "$PROGRAM"
+      - run: |
+          program=$(npm/build)
+          npm/pack "$program" "$SYSTEM" "$CPU"
+          cp "$program" LICENSE-* dist/NOTICES "$RUNNER_TEMP"
+          tar -czf "dist/hookmigrate-$SYSTEM-$CPU.tar.gz" -C "$RUNNER_TEMP" "$PROGRAM" LICENSE-APACHE LICENSE-MIT NOTICES
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}-${{ matrix.cpu }}
-          path: dist/*
+          path: dist/hookmigrate-*
 
   draft:
     needs: build

@@ -4,7 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub const OURS: &str = env!("CARGO_BIN_EXE_hookmigrate");
+/// The `run` script names the shipped build.
+pub const OURS: &str = match option_env!("PROGRAM") {
+    Some(program) => program,
+    None => env!("CARGO_BIN_EXE_hookmigrate"),
+};
 pub const ADAPTER: &str = "agent-harness-adapter";
 pub const ADAPTER_INSTALL: &[&str] = &["install", "--harness", "gemini", "--migrate", "--force"];
 
@@ -65,9 +69,9 @@ impl Machine {
             (".claude/settings.json", &format!("{settings:#}\n")),
             (".claude/hooks/check.sh", script),
         ];
-        files
-            .iter()
-            .for_each(|(name, text)| fs::write(project.join(name), text).unwrap());
+        for (name, text) in files {
+            fs::write(project.join(name), text).unwrap();
+        }
         project
     }
 }

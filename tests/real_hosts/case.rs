@@ -11,7 +11,11 @@ use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use tiny_http::{Header, Response, Server};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_hookmigrate");
+/// The `run` script names the shipped build.
+const PROGRAM: &str = match option_env!("PROGRAM") {
+    Some(program) => program,
+    None => env!("CARGO_BIN_EXE_hookmigrate"),
+};
 
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "snake_case")]
