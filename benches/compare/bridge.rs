@@ -233,9 +233,9 @@ pub fn overhead() {
         let machine = Machine::new();
         let [gemini, grok, adapter] = [Via::Gemini, Via::Grok, Via::Adapter]
             .map(|via| Entry::install(&machine, via, &groups, content));
-        [&gemini, &grok]
-            .iter()
-            .for_each(|entry| entry.talk(earlier_results));
+        for entry in [&gemini, &grok] {
+            entry.talk(earlier_results);
+        }
         let [in_gemini, in_grok, in_adapter, by_bash, by_sh] = medians(
             301,
             [

@@ -89,13 +89,13 @@ pub fn growth() {
         let project = machine.project(&format!("migrated-{size}"), &usual_hooks(size));
         machine.time(OURS, &["--to", "gemini,grok", "--yes"], &project);
         let call = json!({ "session_id": "s", "cwd": project, "hook_event_name": "BeforeTool", "tool_name": "glob", "tool_input": {} });
-        (0..200 * size).for_each(|_| {
-            drop(time(
+        for _ in 0..200 * size {
+            time(
                 machine.command(OURS, &["run", "gemini"], &project),
                 call.to_string().as_bytes(),
                 Channel::Pipe,
-            ))
-        });
+            );
+        }
         project
     };
     let (fresh, migrated) = (

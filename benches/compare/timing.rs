@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 /// What carries a program's input.
+#[derive(Clone, Copy)]
 pub enum Channel {
     Pipe,
     /// As under Node.js.
@@ -42,10 +43,9 @@ pub fn time(mut command: Command, input: &[u8], channel: Channel) -> (f64, Strin
 pub fn medians<const N: usize>(rounds: usize, contenders: [&dyn Fn() -> f64; N]) -> [f64; N] {
     let mut samples = [(); N].map(|()| Vec::new());
     for _ in 0..rounds {
-        samples
-            .iter_mut()
-            .zip(contenders)
-            .for_each(|(samples, run)| samples.push(run()));
+        for (samples, run) in samples.iter_mut().zip(contenders) {
+            samples.push(run());
+        }
     }
     samples.map(|mut samples| {
         samples.sort_by(f64::total_cmp);

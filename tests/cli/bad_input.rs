@@ -26,7 +26,7 @@ fn a_source_as_people_save_it_guards_all_the_same() {
         ),
         (utf16(&clean()), "same"),
         (format!("// ours\n{}", clean()).into_bytes(), "differs"),
-        (clean().replacen("]", "],", 1).into_bytes(), "differs"),
+        (clean().replacen(']', "],", 1).into_bytes(), "differs"),
     ];
     for (bytes, outcome) in forms {
         let sandbox = Sandbox::new();

@@ -120,9 +120,9 @@ fn a_gemini_mcp_name_is_split_by_its_context() {
 #[test]
 fn a_guard_sees_every_file_and_url_that_gemini_will_open() {
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Read|Edit|WebFetch", hook(RECORD))]);
-    ["deep/my key.txt", "deep/b.md"]
-        .iter()
-        .for_each(|file| sandbox.write(file, ""));
+    for file in ["deep/my key.txt", "deep/b.md"] {
+        sandbox.write(file, "");
+    }
     let key = json!(sandbox.path("deep/my key.txt"));
     let calls = [
         (
@@ -349,11 +349,12 @@ fn an_if_rule_finds_its_command_anywhere_in_the_line() {
         "git commit -m \"$(date)\"",
         "cat <<'E'\ngit push x\nE",
     ];
-    runs.iter()
-        .for_each(|command| assert!(sandbox.blocks(Gemini, command), "{command}"));
-    spares
-        .iter()
-        .for_each(|command| assert!(!sandbox.blocks(Gemini, command), "{command}"));
+    for command in runs {
+        assert!(sandbox.blocks(Gemini, command), "{command}");
+    }
+    for command in spares {
+        assert!(!sandbox.blocks(Gemini, command), "{command}");
+    }
 }
 
 #[test]

@@ -105,9 +105,9 @@ fn the_readmes_commands_run() {
 fn the_examples_of_test_run() {
     let sandbox = example();
     sandbox.migrate();
-    commands("docs/commands.md")
-        .iter()
-        .for_each(|line| drop(sandbox.shell(line).exits(0).says("Gemini CLI")));
+    for line in &commands("docs/commands.md") {
+        sandbox.shell(line).exits(0).says("Gemini CLI");
+    }
 }
 
 #[test]

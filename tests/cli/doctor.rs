@@ -170,7 +170,7 @@ fn the_report_is_golden() {
         SHARED,
         std::fs::read(repository_file("golden/source.json")).unwrap(),
     );
-    [
+    for file in [
         "guard.sh",
         "paths.py",
         "audit.sh",
@@ -178,9 +178,9 @@ fn the_report_is_golden() {
         "format.sh",
         "count.sh",
         "gate.sh",
-    ]
-    .iter()
-    .for_each(|file| sandbox.write(file, "#!/bin/sh\n"));
+    ] {
+        sandbox.write(file, "#!/bin/sh\n");
+    }
     assert_matches_file(
         "golden/doctor.report.txt",
         &sandbox.run("doctor").exits(1).out,

@@ -25,7 +25,9 @@ fn shell_call(sandbox: &Sandbox, extra: Value) -> Value {
 #[test]
 fn a_run_keeps_the_hooks_that_it_started_with() {
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook("true"))]);
-    HOSTS.iter().for_each(|host| drop(sandbox.begin(*host)));
+    for host in HOSTS {
+        sandbox.begin(host);
+    }
     sandbox.write_json(LOCAL, &guard(DENY));
     assert!(!HOSTS.iter().any(|host| sandbox.blocks(*host, "ls")));
 
@@ -45,8 +47,9 @@ fn a_run_keeps_the_hooks_that_it_started_with() {
         "BeforeTool",
         after_clear
     )));
-
-    HOSTS.iter().for_each(|host| drop(sandbox.begin(*host)));
+    for host in HOSTS {
+        sandbox.begin(host);
+    }
     assert!(HOSTS.iter().all(|host| sandbox.blocks(*host, "ls")));
 }
 
@@ -75,9 +78,9 @@ fn a_hook_in_both_scopes_runs_once() {
 
     sandbox.run("--to grok --scope user --yes").exits(0);
     sandbox.begin(Grok);
-    [GROK, USER_GROK]
-        .iter()
-        .for_each(|file| drop(sandbox.send_to(file, &shell_call(&sandbox, json!({})))));
+    for file in [GROK, USER_GROK] {
+        sandbox.send_to(file, &shell_call(&sandbox, json!({})));
+    }
     assert_eq!(sandbox.read("log"), "ran\nran\n");
 }
 

@@ -1,11 +1,20 @@
 //! Tests of the built program, each in a temporary home of its own.
 #![cfg(unix)]
+#![allow(
+    clippy::needless_pass_by_value,
+    reason = "`&json!(…)` at every call would be noise"
+)]
+#![allow(
+    clippy::unused_self,
+    reason = "a test reaches everything through its sandbox"
+)]
 
 mod answers;
 mod bad_input;
 mod batch;
 mod calls;
 mod copies;
+mod debug_log;
 mod docs;
 mod doctor;
 mod entries;
@@ -13,6 +22,7 @@ mod failing;
 mod gemini_calls;
 mod grok_calls;
 mod layers;
+mod layout;
 mod log;
 mod markers;
 mod migrate;

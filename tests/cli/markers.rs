@@ -52,7 +52,7 @@ fn no_sequence_of_whole_git_steps_parts_a_marker_from_its_entries() {
             ".claude/\n",
             ".grok/\n",
         ];
-        let sandbox = repository(ignored[seed as usize % ignored.len()]);
+        let sandbox = repository(ignored[usize::try_from(seed).unwrap() % ignored.len()]);
         if rng.u8(..4) > 0 {
             sandbox.write_json(SHARED, &guard("true"));
         }

@@ -239,9 +239,9 @@ fn a_teammate_leaves_personal_entries_alone_and_their_owner_removes_them() {
     sandbox.migrate();
 
     let clone = Sandbox::new();
-    [SHARED, GEMINI, GROK]
-        .iter()
-        .for_each(|file| clone.write(file, sandbox.read(file)));
+    for file in [SHARED, GEMINI, GROK] {
+        clone.write(file, sandbox.read(file));
+    }
     clone.run("--to gemini,grok --check").exits(0);
     clone.migrate().says("Up to date.");
 

@@ -47,14 +47,15 @@ fn matcher(rng: &mut Rng) -> String {
 }
 
 fn claude_matches(matcher: &str, tool: &str) -> bool {
-    match matcher
+    if matcher
         .chars()
         .all(|letter| letter.is_alphanumeric() || "_|".contains(letter))
     {
-        true => matcher.split('|').any(|name| name == tool),
-        false => [tool, if tool == "Agent" { "Task" } else { tool }]
+        matcher.split('|').any(|name| name == tool)
+    } else {
+        [tool, if tool == "Agent" { "Task" } else { tool }]
             .iter()
-            .any(|name| regress::Regex::new(matcher).unwrap().find(name).is_some()),
+            .any(|name| regress::Regex::new(matcher).unwrap().find(name).is_some())
     }
 }
 
@@ -266,7 +267,8 @@ fn however_a_model_spells_its_json_hooks_get_the_same_bytes() {
             " {{\"text\": 1,\n \"text\" : \"{filler}{spelt}\" , \"list\": [\n\"{spelt}\", {seed} ], \"last {spelt}\": {seed} }}\n"
         );
         let call = json!({ "id": "c", "name": "notes__add", "arguments": arguments });
-        history += &format!("{}\n", json!({ "type": "assistant", "tool_calls": [call] }));
+        history += &json!({ "type": "assistant", "tool_calls": [call] }).to_string();
+        history.push('\n');
         sandbox.write("~/grok/chat_history.jsonl", &history);
         let cut = json!({ "toolName": "notes__add", "toolUseId": "c", "toolInput": "{", "toolInputTruncated": true });
         sandbox.send(Host::Grok, "PreToolUse", cut);

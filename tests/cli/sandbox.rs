@@ -145,9 +145,9 @@ impl Sandbox {
             is_installed: true,
             env: Vec::new(),
         };
-        [sandbox.path("~/"), sandbox.path(".git")]
-            .iter()
-            .for_each(|folder| fs::create_dir_all(folder).unwrap());
+        for folder in [sandbox.path("~/"), sandbox.path(".git")] {
+            fs::create_dir_all(folder).unwrap();
+        }
         sandbox
     }
 

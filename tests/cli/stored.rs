@@ -24,12 +24,12 @@ fn version_1() -> Sandbox {
         ("undo.json", &record),
         ("log.jsonl", &log),
     ];
-    files.iter().for_each(|(name, file)| {
+    for (name, file) in files {
         sandbox.write(
             file,
             sample(name).replace("/project/", &format!("{project}/")),
-        )
-    });
+        );
+    }
     sandbox
 }
 
@@ -59,12 +59,19 @@ fn the_next_migration_replaces_the_entries_and_keeps_what_they_held() {
 
 #[test]
 fn the_log_still_reads() {
-    let output = version_1()
+    let sandbox = version_1();
+    let idle_row = "gemini PreToolUse echo";
+    let output = sandbox
         .run("log")
         .exits(0)
         .says("gemini PreToolUse Bash blocked")
         .out;
-    assert!(!output.contains("gemini  PreToolUse  echo"), "{output}");
+    let words: Vec<_> = output.split_whitespace().collect();
+    assert!(!words.join(" ").contains(idle_row), "{output}");
+
+    // Only the stored lines show that the hook has run.
+    std::fs::remove_dir_all(sandbox.path("~/.local/state")).unwrap();
+    sandbox.run("log").exits(0).says(idle_row);
 }
 
 #[test]

@@ -89,9 +89,9 @@ fn a_skip_is_respected_by_the_bridge_the_next_run_and_check() {
     );
 
     let mut session = in_terminal(&sandbox, "hookmigrate --to gemini,grok --review");
-    ["(take): ", "(skip): ", "(skip): "]
-        .iter()
-        .for_each(|prompt| drop(answer(&mut session, prompt, "t")));
+    for prompt in ["(take): ", "(skip): ", "(skip): "] {
+        answer(&mut session, prompt, "t");
+    }
     answer(&mut session, "(no): ", "y");
     session.exp_string("status 0").unwrap();
     assert!(!sandbox.exists(".claude/hookmigrate.json"));

@@ -16,7 +16,10 @@ fn column(rows: &[Value], key: &str) -> Value {
 }
 
 fn lines(records: &[Value]) -> String {
-    records.iter().map(|record| format!("{record}\n")).collect()
+    records
+        .iter()
+        .map(|record| record.to_string() + "\n")
+        .collect()
 }
 
 #[test]
@@ -49,7 +52,9 @@ fn only_claudes_moments_reach_hooks() {
     ]);
     sandbox.begin(Gemini);
     sandbox.prompt(Gemini, "<hook_context>start</hook_context>\n\ntyped");
-    (0..3).for_each(|_| drop(sandbox.send(Gemini, "SessionEnd", json!({ "reason": "exit" }))));
+    for _ in 0..3 {
+        sandbox.send(Gemini, "SessionEnd", json!({ "reason": "exit" }));
+    }
     sandbox.begin(Grok);
     sandbox.prompt(Grok, "<user_query>\ntyped\n</user_query>");
     sandbox.send(

@@ -8,9 +8,9 @@ fn guarded() -> Sandbox {
 fn undo_gives_back_the_tree() {
     for existing in [None, Some(".gemini"), Some(".grok/hooks")] {
         let sandbox = guarded();
-        existing
-            .iter()
-            .for_each(|folder| std::fs::create_dir_all(sandbox.path(folder)).unwrap());
+        if let Some(folder) = existing {
+            std::fs::create_dir_all(sandbox.path(folder)).unwrap();
+        }
         sandbox.write(
             LOCAL,
             r#"{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"x"}]}]}}"#,
@@ -59,9 +59,9 @@ fn later_edits_survive_even_a_second_migration() {
 fn a_teammate_can_undo_one_host() {
     let (original, clone) = (guarded(), Sandbox::new());
     original.migrate();
-    [SHARED, GEMINI, GROK]
-        .iter()
-        .for_each(|file| clone.write(file, original.read(file)));
+    for file in [SHARED, GEMINI, GROK] {
+        clone.write(file, original.read(file));
+    }
     clone.run("undo --to grok --yes").exits(0);
     assert!(!clone.exists(".grok") && clone.exists(GEMINI));
     assert_eq!(clone.read(SHARED), guarded().read(SHARED));

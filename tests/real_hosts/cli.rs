@@ -72,7 +72,7 @@ impl Cli {
             ],
             Self::Grok => vec![
                 (".grok/config.toml", format!("cli.auto_update = false\nmodels.default = 'fake'\n[model.fake]\nmodel = 'fake'\napi_key = 'fake'\nbase_url = '{url}/v1'\ncontext_window = 1048576\n")),
-                (".grok/trusted_folders.toml", format!("[folders.{project:?}]\ntrusted = true\ndecided_at = 1\n")),
+                (".grok/trusted_folders.toml", format!("[folders.'{}']\ntrusted = true\ndecided_at = 1\n", project.display())),
             ],
         };
         for (name, text) in files {
