@@ -32,6 +32,7 @@ struct Entry<'a> {
     via: Via,
     project: PathBuf,
     command: String,
+    variables: Vec<(String, String)>,
     payload: Vec<u8>,
     input: Value,
     turns: Cell<usize>,
@@ -59,10 +60,12 @@ impl<'a> Entry<'a> {
         };
         let settings: Value =
             serde_json::from_slice(&fs::read(project.join(file)).unwrap()).unwrap();
-        let command = settings["hooks"][event][0]["hooks"][0]["command"]
-            .as_str()
-            .unwrap()
-            .to_owned();
+        let handler = &settings["hooks"][event][0]["hooks"][0];
+        let command = handler["command"].as_str().unwrap().to_owned();
+        let mut variables = Vec::new();
+        for (name, value) in handler["env"].as_object().into_iter().flatten() {
+            variables.push((name.clone(), value.as_str().unwrap().to_owned()));
+        }
 
         let input = content.map_or(
             json!({ "command": "cargo test", "description": "run" }),
@@ -84,6 +87,7 @@ impl<'a> Entry<'a> {
             via,
             project,
             command,
+            variables,
             payload,
             input,
             turns: Cell::new(0),
@@ -148,6 +152,7 @@ impl<'a> Entry<'a> {
         };
         let mut command = self.machine.command(shell, &["-c", command], &self.project);
         command.env("XDG_STATE_HOME", self.project.join("state"));
+        command.envs(self.variables.clone());
         time(command, &self.payload, channel)
     }
 

@@ -76,8 +76,7 @@ impl Lazy {
     }
 
     /// Whether it is a string that we would write with the same bytes. A guard that searches its
-    /// input
-    /// as text must not be handed `\u0072m` for `rm`.
+    /// input as text must not be handed `\u0072m` for `rm`.
     fn is_plain_string(&self) -> bool {
         let json = self.json().as_bytes();
         json.starts_with(b"\"")

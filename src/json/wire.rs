@@ -76,18 +76,20 @@ pub fn salvage(cut: &str) -> Value {
             _ => {}
         }
     }
-    // The cut may fall inside an escape, which is at most six bytes long.
-    let within_string = (0..6).filter(|_| in_string).filter_map(|back| {
-        Some(format!(
-            "{}\"{closers}",
-            cut.get(..cut.len().checked_sub(back)?)?
-        ))
-    });
-    let mut attempts =
-        within_string.chain(at_comma.map(|(at, closers)| format!("{}{closers}", &cut[..at])));
-    attempts
-        .find_map(|whole| parse_wire(whole.as_bytes()).ok())
-        .unwrap_or_default()
+    if in_string {
+        // The cut may fall inside an escape, which is at most six bytes long.
+        for end in (cut.len().saturating_sub(5)..=cut.len()).rev() {
+            if let Some(start) = cut.get(..end)
+                && let Ok(value) = parse_wire(format!("{start}\"{closers}").as_bytes())
+            {
+                return value;
+            }
+        }
+    }
+    let Some((at, closers)) = at_comma else {
+        return Value::Null;
+    };
+    parse_wire(format!("{}{closers}", &cut[..at]).as_bytes()).unwrap_or_default()
 }
 
 /// The same JSON, with an escape for each letter beyond ASCII.

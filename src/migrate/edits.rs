@@ -1,15 +1,13 @@
 //! The files that a plan would change, before and after.
 
-mod readers;
 #[cfg(all(test, unix))]
 mod tests;
 
 use crate::env::Env;
 use crate::host::entries;
 use crate::jsonc::{Document, Unreadable, read_bytes};
-use crate::sys::{git, paths};
+use crate::sys::{Readers, git, paths};
 use crate::tables::CLAUDE;
-use readers::Readers;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 

@@ -3,6 +3,7 @@
 mod debug_log;
 mod digest;
 pub mod git;
+mod held_signals;
 #[cfg(unix)]
 mod host_process;
 #[cfg(unix)]
@@ -13,6 +14,7 @@ mod jobs;
 pub mod paths;
 mod pipes;
 mod private_files;
+mod readers;
 pub mod shell;
 #[cfg(unix)]
 mod unix;
@@ -21,9 +23,11 @@ mod windows;
 
 pub use debug_log::{OrLog, start_debug_log};
 pub use digest::{digest, digest_path};
+pub use held_signals::HeldSignals;
 pub use job::{ExitStatus, Job, ProcessOutput};
 pub use pipes::{PIPE_BYTES, widen_pipe};
 pub use private_files::{keep_out_of_git, open_private, write_private};
+pub use readers::Readers;
 #[cfg(windows)]
 pub use windows::*;
 #[cfg(unix)]

@@ -3,7 +3,6 @@
 mod baseline;
 mod planning;
 mod settling;
-mod signals;
 mod writing;
 
 use super::args::{Format, Selection};

@@ -1,6 +1,5 @@
 //! Writes the plans that the user has agreed to, and says what was written.
 
-use super::signals::HeldSignals;
 use super::{Run, Task, failure, in_parallel};
 use crate::cli::args::Format;
 use crate::cli::{Exit, console};
@@ -8,7 +7,7 @@ use crate::env::Env;
 use crate::migrate::{self, Changed, Edit, Plan};
 use crate::report;
 use crate::report::text::{Page, count};
-use crate::sys::{self, shell};
+use crate::sys::{self, HeldSignals, shell};
 use anyhow::{Result, ensure};
 use std::fs::File;
 
