@@ -83,7 +83,7 @@ impl HookEntry {
     pub fn of(hook: &Hook, output: &ProcessOutput, verdict: &Verdict) -> Self {
         Self {
             id: run_id(&hook.event_name, &hook.identity),
-            ..Self::at(&hook.span, hook.label.clone(), output, verdict)
+            ..Self::at(&hook.span, hook.title(), output, verdict)
         }
     }
 
