@@ -1,6 +1,10 @@
 //! One project's plan, for a terminal.
 
-use super::text::{BOLD, CYAN, Columns, DIM, Page, RED, clipped, count, paint, style_of};
+mod table;
+
+pub use table::hooks;
+
+use super::text::{BOLD, CYAN, DIM, Page, RED, count};
 use crate::claude::Scope;
 use crate::compat::Outcome;
 use crate::env::PROGRAM;
@@ -9,71 +13,6 @@ use crate::migrate::{Plan, Planned};
 use crate::tables::claude::GUARD_LOST;
 use crate::tables::{CLAUDE, HostTable, Reason};
 use anstyle::Style;
-use std::collections::{BTreeMap, BTreeSet};
-
-pub fn hooks(page: &mut Page, plan: &Plan) {
-    for of_host in plan.hooks.chunk_by(|a, b| a.host.id == b.host.id) {
-        hooks_of_host(page, plan, of_host);
-    }
-}
-
-fn hooks_of_host(page: &mut Page, plan: &Plan, hooks: &[Planned]) {
-    let title = format!("{} → {}", CLAUDE.title, hooks[0].host.title);
-    let counts = tally(&hooks.iter().collect::<Vec<_>>());
-    page.gap();
-    page.raw(format!("{}  {counts}", paint(BOLD, &title)));
-
-    let rows: Vec<_> = hooks.iter().map(|planned| cells(plan, planned)).collect();
-    let columns = Columns::fitting(&rows);
-    let unstyled = Style::new();
-    let mut explained = BTreeSet::new();
-    for group in grouped_by_reasons(hooks) {
-        let first = &hooks[group[0]];
-        let styles = [style_of(first.outcome), unstyled, unstyled, unstyled, DIM];
-        page.gap();
-        for index in group {
-            page.raw(format!("  {}", columns.row(&rows[index], styles)));
-        }
-        for why in &first.reasons {
-            if explained.insert(why) || why.is(&GUARD_LOST) {
-                reason(page, why);
-            } else {
-                let reminder = format!("{} (see above)", clipped(&why.why, 76));
-                page.paragraph("    why: ", DIM, &reminder);
-            }
-        }
-        if first.outcome == Outcome::Skipped {
-            let fix = "You chose to leave it out. Choose again with `--review`.";
-            page.paragraph("    fix: ", CYAN, fix);
-        }
-    }
-}
-
-/// The indexes of hooks with the same outcome and reasons, so that each reason is read once.
-fn grouped_by_reasons(hooks: &[Planned]) -> Vec<Vec<usize>> {
-    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (index, planned) in hooks.iter().enumerate() {
-        groups
-            .entry((planned.outcome, &planned.reasons))
-            .or_default()
-            .push(index);
-    }
-    let mut groups: Vec<_> = groups.into_values().collect();
-    groups.sort_by_key(|group| (hooks[group[0]].outcome, group[0]));
-    groups
-}
-
-pub fn cells(plan: &Plan, planned: &Planned) -> [String; 5] {
-    let hook = &planned.hook;
-    let place = format!("{}:{}", plan.shown(&planned.span.file), planned.span.line);
-    [
-        planned.outcome.name().into(),
-        clipped(&hook.event_name, 24),
-        clipped(&hook.matcher, 24),
-        clipped(&hook.label, 32),
-        place,
-    ]
-}
 
 pub fn reason(page: &mut Page, reason: &Reason) {
     if reason.is(&GUARD_LOST) {
@@ -100,11 +39,7 @@ pub fn tally(hooks: &[&Planned]) -> String {
 pub fn notes(page: &mut Page, notes: &[Reason]) {
     page.gap();
     for note in notes {
-        page.raw(format!(
-            "{} {}",
-            paint(CYAN, "note:"),
-            clipped(&format!("{} {}", note.why, note.fix), 2000)
-        ));
+        page.paragraph("note: ", CYAN, &note.sentence());
     }
 }
 
@@ -132,6 +67,11 @@ pub fn next_steps(page: &mut Page, plans: &[&Plan]) {
         steps.push(step.into());
     }
     steps.dedup();
+    if has_bridge {
+        steps.push(format!(
+            "Run `{PROGRAM} verify`, which proves the wiring on the installed CLI."
+        ));
+    }
     if is_project && let Some(step) = commit_step(plans) {
         steps.push(step);
     }

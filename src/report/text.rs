@@ -123,29 +123,39 @@ impl<const N: usize> Columns<N> {
     pub fn fitting<'a>(rows: impl IntoIterator<Item = &'a [String; N]>) -> Self {
         let mut widths = [0; N];
         for row in rows {
-            for (width, cell) in widths.iter_mut().zip(row) {
-                *width = shown_width(cell).max(*width);
-            }
+            widen(&mut widths, row);
         }
         Self(widths)
     }
 
     pub fn row(&self, cells: &[String; N], styles: [Style; N]) -> String {
-        let last = cells.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
-        let mut line = String::new();
-        for (index, cell) in cells.iter().enumerate().take(last + 1) {
-            let width = self.0[index];
-            // A column that is empty in every row takes no room.
-            if width == 0 {
-                continue;
-            }
-            line += &paint(styles[index], cell);
-            if index < last {
-                line += &" ".repeat(width - shown_width(cell) + 2);
-            }
-        }
-        line
+        aligned(&self.0, cells, &styles)
     }
+}
+
+/// Makes room in each column for its cell.
+pub fn widen(widths: &mut [usize], cells: &[String]) {
+    for (width, cell) in widths.iter_mut().zip(cells) {
+        *width = shown_width(cell).max(*width);
+    }
+}
+
+/// The cells, each padded to the width of its column.
+pub fn aligned(widths: &[usize], cells: &[String], styles: &[Style]) -> String {
+    let last = cells.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
+    let mut line = String::new();
+    for (index, cell) in cells.iter().enumerate().take(last + 1) {
+        let width = widths[index];
+        // A column that is empty in every row takes no room.
+        if width == 0 {
+            continue;
+        }
+        line += &paint(styles[index], cell);
+        if index < last {
+            line += &" ".repeat(width - shown_width(cell) + 2);
+        }
+    }
+    line
 }
 
 fn shown_width(text: &str) -> usize {

@@ -116,15 +116,17 @@ impl Run<'_> {
             return;
         }
         let mut page = Page::default();
+        if self.selection.diff || self.selection.dry_run || !self.selection.is_batch() {
+            self.add_diffs(&mut page);
+        }
+        // The verdicts come last, so that they stand right above the question.
+        page.gap();
         if self.selection.is_batch() {
             batch::rows(&mut page, &self.projects, self.base());
             batch::gaps(&mut page, &self.projects, self.base());
         } else if let Some(plan) = self.plans().next() {
-            report::plan::hooks(&mut page, plan);
             report::plan::notes(&mut page, &plan.notes);
-        }
-        if self.selection.diff || self.selection.dry_run || !self.selection.is_batch() {
-            self.add_diffs(&mut page);
+            report::plan::hooks(&mut page, plan);
         }
         page.gap();
         console::print(&page);
