@@ -1,8 +1,11 @@
 //! Adds and removes hook groups through a syntax tree, so every other byte stays as it was.
 
+mod layout;
+
 use super::document::{Document, FlawKind, SYNTAX, Unreadable};
 use crate::json::Fields;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use layout::Layout;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -16,21 +19,32 @@ pub struct Group {
 }
 
 impl Group {
-    /// The group on one line, which keeps the diff short. The CST has no raw-text node, so the
-    /// object is passed as a number literal.
+    /// The group on one line, so that inserting it reflows none of its neighbours. The CST has no
+    /// raw-text node, so the object is passed as a number literal.
     fn node(&self) -> CstInputValue {
-        let mut fields = Vec::new();
-        if let Some(handler) = self.handler.as_object() {
-            for (key, value) in handler {
-                fields.push(format!("{}: {value}", Value::from(key.as_str())));
-            }
+        CstInputValue::Number(layout::one_line(self))
+    }
+}
+
+/// A group that has been put into a list, and is still on one line.
+struct Inserted<'a> {
+    group: &'a Group,
+    list: CstArray,
+    node: CstNode,
+}
+
+impl Inserted<'_> {
+    fn lay_out(&self, layout: &Layout, is_alone: bool) {
+        if layout.takes_one_line(self.group) {
+            return;
         }
-        let matcher = match self.matcher.as_deref() {
-            Some(matcher) => format!("\"matcher\": {}, ", Value::from(matcher)),
-            None => String::new(),
-        };
-        let fields = fields.join(", ");
-        CstInputValue::Number(format!("{{ {matcher}\"hooks\": [{{ {fields} }}] }}"))
+        if is_alone {
+            self.list.ensure_multiline();
+        }
+        let margin = self.node.indent_text().unwrap_or_default();
+        if let Some(literal) = self.node.as_number_lit() {
+            literal.set_raw_value(layout.text(self.group, &margin));
+        }
     }
 }
 
@@ -142,6 +156,8 @@ impl<'a> Editor<'a> {
     /// touched.
     pub fn set(&self, wanted: &[Group], ours: impl Fn(&Group) -> bool) -> Result<(), Unreadable> {
         let mut missing = Missing::new(wanted);
+        let layout = Layout::of(&self.root, self.first_group_besides(&ours).as_ref());
+        let mut inserted = Vec::new();
         let mut maybe_empty = Vec::new();
         for (prop, groups) in self.events() {
             let event = prop.decoded_name().unwrap_or_default();
@@ -178,18 +194,51 @@ impl<'a> Editor<'a> {
             // A new group takes the place of a stale one, so that the order of the hooks stays.
             for group in stale {
                 if let Some(replacement) = missing.take_for_event(&event) {
-                    group.replace_with(replacement.node());
+                    if let Some(node) = group.replace_with(replacement.node()) {
+                        inserted.push(Inserted {
+                            group: replacement,
+                            list: groups.clone(),
+                            node,
+                        });
+                    }
                 } else {
                     group.remove();
                 }
             }
         }
-        self.add(&missing.into_rest())?;
+        inserted.extend(self.add(&missing.into_rest())?);
+        for same_list in inserted.chunk_by(|a, b| a.group.event == b.group.event) {
+            let is_alone = same_list[0].list.elements().len() == 1;
+            for group in same_list {
+                group.lay_out(&layout, is_alone);
+            }
+        }
         self.prune(maybe_empty);
         Ok(())
     }
 
-    fn add(&self, groups: &[&Group]) -> Result<(), Unreadable> {
+    /// The group that shows how the file's author writes them.
+    fn first_group_besides(&self, ours: &impl Fn(&Group) -> bool) -> Option<CstObject> {
+        for (prop, groups) in self.events().into_iter().rev() {
+            for group in groups.elements().iter().filter_map(CstNode::as_object) {
+                let Some(handler) = handlers_of(&group).into_iter().next() else {
+                    continue;
+                };
+                let found = Group {
+                    event: prop.decoded_name().unwrap_or_default(),
+                    matcher: matcher_of(&group),
+                    handler: handler.to_serde_value().unwrap_or_default(),
+                };
+                if !ours(&found) {
+                    return Some(group);
+                }
+            }
+        }
+        None
+    }
+
+    fn add<'g>(&self, groups: &[&'g Group]) -> Result<Vec<Inserted<'g>>, Unreadable> {
+        let mut inserted = Vec::new();
         for same_event in groups.chunk_by(|a, b| a.event == b.event) {
             let event = same_event[0].event.as_str();
             let values = same_event.iter().map(|group| group.node());
@@ -212,13 +261,17 @@ impl<'a> Editor<'a> {
                     .append(event, CstInputValue::Array(values.collect()))
                     .array_value()
             };
-            if same_event.len() > 1
-                && let Some(list) = list
-            {
+            let Some(list) = list else { continue };
+            if same_event.len() > 1 {
                 list.ensure_multiline();
             }
+            let nodes = list.elements().into_iter().rev();
+            for (group, node) in same_event.iter().rev().zip(nodes) {
+                let list = list.clone();
+                inserted.push(Inserted { group, list, node });
+            }
         }
-        Ok(())
+        Ok(inserted)
     }
 
     /// Removes those of `events` that hold nothing, and then `hooks` if it holds nothing.

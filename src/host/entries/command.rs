@@ -9,6 +9,9 @@ use crate::tables::{Event, HostTable};
 const GUARDS_FLAG: &str = " --guards";
 /// An empty value after `=` survives PowerShell, which drops an empty argument.
 const NO_GUARDS_FLAG: &str = " --guards=";
+/// It stands in a command, so it has no quote, `$` or backtick.
+const HOW_TO_INSTALL: &str =
+    "Install it on PATH: in a clone of its repository, run cargo install --path . --locked";
 
 pub fn start_command(host: &HostTable) -> String {
     format!("{PROGRAM} run {}", host.id)
@@ -21,11 +24,16 @@ pub fn ordinary_command(host: &HostTable, scope: Scope, event: &str) -> String {
     format!("{}{}{flag}", start_command(host), scope.flag())
 }
 
+/// Starts the bridge at the start of a session, and tells the user how to install a missing one.
+pub fn warning_command(host: &dyn Host, scope: Scope) -> String {
+    let run = start_command(host.table()) + scope.flag();
+    let message = format!("{PROGRAM} could not run, so no Claude Code hook will. {HOW_TO_INSTALL}");
+    let warn = format!("echo '{}';exit 0", host.go_on(Some(&message)));
+    with_fallback(&run, "", &warn)
+}
+
 /// Refuses the call if the bridge is missing, cannot start or dies. `gets_other_tools` says that
 /// the entry's matcher also takes tools that have no guard.
-///
-/// Each shell runs its own half. To sh the backticks hold a comment and `#>` starts another, and to
-/// PowerShell `<# … #>` is a comment.
 pub fn guarding_command(
     host: &dyn Host,
     scope: Scope,
@@ -42,9 +50,18 @@ pub fn guarding_command(
         let names = guards.joined("|").replace(ANY_TOOL, "[^\"]*");
         spare_others = format!("grep -Ev '\"tool_name\": ?\"({names})\"'|grep -q '^{{'&&exit 1;");
     }
-    let reason = format!("This call has a guard, and {PROGRAM} could not run. Install it on PATH.");
+    let reason = format!("This call has a guard, and {PROGRAM} could not run. {HOW_TO_INSTALL}");
     let refuse = format!("echo '{}';exit 2", host.refusal(&reason));
-    format!("echo `# <#`;{run}||{{ {spare_others}{refuse};}} #>|out-null;{run};if(!$?){{{refuse}}}")
+    with_fallback(&run, &spare_others, &refuse)
+}
+
+/// Runs `fallback` if `run` fails. A POSIX shell runs `first_in_sh` before it.
+///
+/// Each shell runs its own half. To sh the backticks hold a comment and `#>` starts another, and to
+/// PowerShell `<# … #>` is a comment.
+fn with_fallback(run: &str, first_in_sh: &str, fallback: &str) -> String {
+    let in_sh = format!("{run}||{{ {first_in_sh}{fallback};}}");
+    format!("echo `# <#`;{in_sh} #>|out-null;{run};if(!$?){{{fallback}}}")
 }
 
 /// The tools after `--guards`.

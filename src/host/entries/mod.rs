@@ -3,7 +3,7 @@
 
 mod command;
 
-pub use command::{guarding_command, ordinary_command, start_command};
+pub use command::{guarding_command, ordinary_command, start_command, warning_command};
 
 use crate::claude::Scope;
 use crate::compat::{Subscription, Subscriptions, ToolList};
@@ -103,11 +103,16 @@ impl EntryPlan {
     ) -> Vec<Group> {
         let mut groups = Vec::new();
         for (matcher, command) in commands {
-            let mut handler =
-                json!({ "name": PROGRAM, "type": "command", "timeout": self.timeout });
+            let mut description = self.purpose_of(&command);
             if groups.is_empty() && !event.personal.is_empty() {
-                handler["description"] = format!("{PERSONAL}{}", event.personal.join(", ")).into();
+                description = format!("{description} {PERSONAL}{}", event.personal.join(", "));
             }
+            let mut handler = json!({
+                "name": PROGRAM,
+                "description": description,
+                "type": "command",
+                "timeout": self.timeout,
+            });
             for (name, value) in env {
                 handler["env"][name] = (*value).into();
             }
@@ -119,6 +124,19 @@ impl EntryPlan {
             });
         }
         groups
+    }
+
+    /// What an entry is for, to someone who reviews the file.
+    fn purpose_of(&self, command: &str) -> String {
+        let whose = match self.scope {
+            Scope::Project => "this project's",
+            Scope::User => "your own",
+        };
+        if command::guards_in(command).is_empty() {
+            format!("Passes the event to {whose} Claude Code hooks.")
+        } else {
+            format!("Runs {whose} Claude Code guards. Without {PROGRAM}, refuses guarded calls.")
+        }
     }
 }
 
