@@ -61,6 +61,11 @@ pub trait Protocol {
     /// Lets any event go on, with a message for the user if there is one.
     fn go_on(&self, message: Option<&str>) -> Answer;
 
+    /// Whether the host warns of a project hook that it has not seen. Our entry hides those from it.
+    fn warns_of_new_hooks(&self) -> bool {
+        false
+    }
+
     /// Asked at each prompt: whether this run of the host hides tool calls from hooks.
     fn blind_spot(&self, _env: &Env) -> Option<BlindSpot> {
         None
@@ -124,6 +129,8 @@ pub enum Turn {
 #[derive(Debug, Default)]
 pub struct Reply {
     pub decision: Decision,
+    /// The names of the hooks that blocked. Empty if the refusal is the bridge's own.
+    pub blocked_by: Vec<String>,
     /// The host's arguments after a rewrite.
     pub input: Option<Object>,
     /// What the model should read in place of a tool's result.
