@@ -6,13 +6,16 @@ use super::decode::wire::{self, ToolRequest};
 use super::state::GeminiState;
 use super::table::OWN;
 use crate::claude::Decision;
-use crate::env::Env;
+use crate::env::{Env, PROGRAM};
 use crate::host::{Incoming, Reply, Role, SessionState};
 use crate::json::{Fields, Object, decoded_object, lazy_object};
 use crate::sys;
 use crate::tables::CLAUDE;
 use serde::Serialize;
 use serde_json::Value;
+
+/// The model gets the whole reason for a denial, and the screen this much.
+const SHOWN_REASON_CHARS: usize = 500;
 
 /// What a hook prints for Gemini CLI.
 #[derive(Default, Serialize)]
@@ -63,6 +66,14 @@ impl Output {
             decision: Some(Verdict::Deny),
             reason: Some(reason),
             ..Self::default()
+        }
+    }
+
+    /// A denial of the bridge's own, which the user sees too.
+    pub fn shown_denial(reason: &str) -> Self {
+        Self {
+            system_message: Some(reason.to_owned()),
+            ..Self::denial(reason.to_owned())
         }
     }
 
@@ -134,6 +145,9 @@ fn before_tool(incoming: Incoming, reply: &mut Reply, session: &mut SessionState
     }
 
     if let Decision::Block(reason) = &reply.decision {
+        reply
+            .messages
+            .push(denial_notice(&reply.blocked_by, reason));
         return denial_with_context(reason, reply, session).with_halt(reply, session);
     }
     let mut output = Output::changing(incoming, reply.input.take().map(Change::ToolInput));
@@ -143,6 +157,23 @@ fn before_tool(incoming: Incoming, reply: &mut Reply, session: &mut SessionState
         reply.messages.push(reason.clone());
     }
     output
+}
+
+/// Gemini CLI itself shows the user nothing of a denied call.
+fn denial_notice(hooks: &[String], reason: &str) -> String {
+    let by = if hooks.is_empty() {
+        PROGRAM.to_owned()
+    } else {
+        hooks.join(", ")
+    };
+    let mut notice = format!("Blocked by {by}: ");
+    let mut letters = reason.chars();
+    notice.extend(letters.by_ref().take(SHOWN_REASON_CHARS));
+    if letters.next().is_some() {
+        notice.push('…');
+    }
+    // A reason may quote the model's command, which must not act on the terminal.
+    notice.replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }
 
 fn can_ask(env: &Env) -> bool {
