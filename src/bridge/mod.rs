@@ -2,6 +2,7 @@
 //!
 //! `serve.rs` lists the stages of a call, and each stage has a file of its own.
 
+mod announce;
 pub mod background;
 mod combine;
 mod decode;

@@ -100,6 +100,7 @@ fn reply_to(call: &Call) -> Result<Reply> {
 fn serve_event(call: &Call, event: &mut HookEvent, taken: Taken, reply: &mut Reply) -> Result<()> {
     let selected = select::for_event(call, event, taken)?;
     let results = execute::run(call, event, &selected);
+    reply.blocked_by = super::announce::blockers(&results.entries);
     combine::add_to_reply(call, event, &selected, results.verdict, results.view, reply);
     let tool = event.views.first().map_or("", |view| &view.name);
     call.log(event.kind.name(), tool, results.entries, reply);

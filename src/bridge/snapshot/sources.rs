@@ -2,7 +2,7 @@
 
 use super::{Header, LostGuards, Section, SessionHook, write_line};
 use crate::bridge::session::Session;
-use crate::bridge::{Launcher, log};
+use crate::bridge::{Launcher, announce, log};
 use crate::claude::{Hook, MARKER_PREFIX, Scope, Settings, UserSettings, plugin_servers};
 use crate::compat::{Assessment, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList};
 use crate::env::{Env, PROGRAM};
@@ -70,6 +70,9 @@ pub(super) fn read(
     }
     if let Some(package) = &served.package {
         reader.add_package(package)?;
+    }
+    if scope == Scope::Project && host.warns_of_new_hooks() {
+        reader.note_new_hooks(session);
     }
 
     let mut lines = String::new();
@@ -264,6 +267,18 @@ impl Reader<'_> {
             }
         }
         events.into_iter().collect()
+    }
+
+    fn note_new_hooks(&mut self, session: &Session) {
+        let target = Target {
+            env: self.env,
+            project: &session.place.project,
+            scope: self.scope,
+        };
+        let hooks = self.running.iter().map(|running| &running.hook.hook);
+        if let Some(notice) = announce::new_hooks(self.table, target, &session.place, hooks) {
+            self.notify(&notice);
+        }
     }
 
     fn note_missing_entries(&mut self, project: &Path, installed: &Installed) {

@@ -180,6 +180,9 @@ fn add_file(setup: &mut Setup, document: Document, scope: Scope) {
 
 /// The matcher and the command of each entry of an event. No call meets two of them.
 fn commands(plan: &EntryPlan, event: &EventPlan) -> Vec<(Option<String>, String)> {
+    if event.name == "SessionStart" {
+        return vec![(None, entries::warning_command(&Gemini, plan.scope))];
+    }
     // Gemini CLI takes a shell's "not found" for a denial.
     let ordinary = entries::ordinary_command(&TABLE, plan.scope, event.name) + ";exit 0";
     if event.tools.is_empty() {

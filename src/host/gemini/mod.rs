@@ -56,11 +56,15 @@ impl Protocol for Gemini {
     }
 
     fn refusal(&self, reason: &str) -> Answer {
-        Answer::new(&Output::denial(reason.to_owned()))
+        Answer::new(&Output::shown_denial(reason))
     }
 
     fn go_on(&self, message: Option<&str>) -> Answer {
         Answer::new(&Output::message(message))
+    }
+
+    fn warns_of_new_hooks(&self) -> bool {
+        true
     }
 
     fn blind_spot(&self, env: &Env) -> Option<BlindSpot> {
