@@ -47,6 +47,9 @@ pub struct Args {
     /// How many recent calls to show [default: 50, and all as JSON]
     #[arg(long, value_name = "COUNT")]
     last: Option<usize>,
+    /// Also show events that ran no hook, as JSON always does
+    #[arg(long, short)]
+    all: bool,
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -57,6 +60,7 @@ pub fn run(env: &Env, args: Args) -> Result<Exit> {
         path,
         follow,
         last,
+        all,
         format,
     } = args;
     let project = args::project(env, path.as_deref())?;
@@ -73,15 +77,20 @@ pub fn run(env: &Env, args: Args) -> Result<Exit> {
     let mut readers: Vec<_> = logs.iter().map(Log::reader).collect();
 
     let entries = read_on(&mut readers);
+    let idle_hooks = never_run(env, &project, &logs, &entries);
+    let (logged, keeps_idle) = (entries.len(), all || format == Format::Json);
+    let entries = to_show(entries, keeps_idle);
     let count = last.unwrap_or(match format {
         Format::Text => 50,
         Format::Json => usize::MAX,
     });
     format.show(&entries[entries.len().saturating_sub(count)..], base);
-    if entries.is_empty() {
+    if logged == 0 {
         format.say("No calls yet. The bridge logs them once a migrated host runs in this project.");
+    } else if logged > entries.len() {
+        let hidden = report::text::count(logged - entries.len(), "event");
+        format.say(&format!("{hidden} ran no hook. `--all` shows those too."));
     }
-    let idle_hooks = never_run(env, &project, &logs, &entries);
     if !idle_hooks.is_empty() {
         format.say("");
         format.say("Migrated hooks that have never run:");
@@ -89,7 +98,7 @@ pub fn run(env: &Env, args: Args) -> Result<Exit> {
             format.say(line);
         }
     }
-    while follow && format.show(&read_on(&mut readers), base) {
+    while follow && format.show(&to_show(read_on(&mut readers), keeps_idle), base) {
         std::thread::sleep(Duration::from_millis(200));
     }
     Ok(Exit::Done)
@@ -98,6 +107,14 @@ pub fn run(env: &Env, args: Args) -> Result<Exit> {
 fn read_on(readers: &mut [log::Reader]) -> Vec<Entry> {
     let mut entries: Vec<_> = readers.iter_mut().flat_map(log::Reader::read_on).collect();
     entries.sort_by_key(|entry| entry.time);
+    entries
+}
+
+fn to_show(mut entries: Vec<Entry>, keeps_idle: bool) -> Vec<Entry> {
+    entries.retain(|entry| keeps_idle || !report::log::is_idle(entry));
+    for entry in &mut entries {
+        entry.verdict = report::log::verdict_of(entry);
+    }
     entries
 }
 
@@ -116,7 +133,7 @@ fn never_run(env: &Env, project: &Path, logs: &[Log], entries: &[Entry]) -> Vec<
                 "  {:6}  {}  {} ({}:{})",
                 host.id,
                 hook.event_name,
-                hook.label,
+                hook.title(),
                 paths::shown(env, &hook.span.file, project),
                 hook.span.line
             ));

@@ -14,6 +14,36 @@ pub fn style_of(effect: Effect) -> Style {
     }
 }
 
+/// What hooks can do to an event that goes on, from what matters most to a reader.
+const BY_WEIGHT: [Effect; 8] = [
+    Effect::Halted,
+    Effect::Blocked,
+    Effect::Asked,
+    Effect::TimedOut,
+    Effect::Failed,
+    Effect::Rewritten,
+    Effect::Informed,
+    Effect::Started,
+];
+
+/// The log says only whether the host was stopped. Where it was not, the hooks tell what happened.
+pub fn verdict_of(entry: &Entry) -> Effect {
+    if !matches!(entry.verdict, Effect::Allowed | Effect::Rewritten) {
+        return entry.verdict;
+    }
+    for effect in BY_WEIGHT {
+        if entry.hooks.iter().any(|hook| hook.verdict == effect) {
+            return effect;
+        }
+    }
+    entry.verdict
+}
+
+/// No hook ran, and nothing else came of it.
+pub fn is_idle(entry: &Entry) -> bool {
+    entry.hooks.is_empty() && entry.verdict == Effect::Allowed
+}
+
 pub fn hook_name(hook: &HookEntry, project: Base) -> String {
     format!(
         "{} ({}:{})",
@@ -39,7 +69,7 @@ pub fn entries(entries: &[Entry], project: Base) -> Page {
         );
         let result = match entry.verdict {
             Effect::Allowed if entry.hooks.is_empty() => paint(DIM, "no hook matched"),
-            Effect::Failed => paint(RED, "the hooks could not be read"),
+            Effect::Failed if entry.hooks.is_empty() => paint(RED, "the hooks could not be read"),
             verdict => paint(style_of(verdict), verdict.name()),
         };
         page.raw(format!(

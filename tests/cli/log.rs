@@ -24,7 +24,7 @@ fn the_log_tells_what_ran_and_what_never_has() {
     sandbox.before_shell(Gemini, "ls");
     sandbox.before(Grok, "grep", json!({ "pattern": "x" }));
     let output = sandbox
-        .run("log")
+        .run("log --all")
         .exits(0)
         .says("gemini PreToolUse Bash blocked blocked guard.sh (.claude/settings.json:9) exit 2");
     let output = output
