@@ -141,7 +141,7 @@ fn a_failed_write_leaves_every_file_as_it_was() {
     let before = sandbox.tree("");
     // Gemini CLI's file fits under this size limit, and Grok's does not.
     sandbox
-        .shell("trap '' XFSZ; ulimit -f 4; hookmigrate --to gemini,grok --yes")
+        .shell("trap '' XFSZ; ulimit -f 9; hookmigrate --to gemini,grok --yes")
         .exits(2)
         .says("cannot write .grok/hooks");
     assert!(sandbox.tree("") == before);

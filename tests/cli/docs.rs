@@ -38,32 +38,10 @@ fn the_support_page_is_made_from_the_tables() {
 fn the_picture_is_of_a_real_run() {
     let mut sandbox = example();
     sandbox.env.push(("CLICOLOR_FORCE", "1".into()));
-    let output = sandbox.run("--to gemini --dry-run").exits(0).out;
-    // As a terminal that does not wrap would show it.
-    let cut = |line: &str| {
-        line.char_indices()
-            .nth(110)
-            .map_or(line.to_owned(), |(at, _)| {
-                format!("{}…\u{1b}[0m", &line[..at])
-            })
-    };
-    let screen: Vec<_> = output
-        .lines()
-        .map(|line| {
-            if line.contains("\"name\"") {
-                cut(line)
-            } else {
-                line.into()
-            }
-        })
-        .collect();
-    assert_matches_file(
-        "docs/run.svg",
-        &anstyle_svg::Term::new().render_svg(&format!(
-            "$ hookmigrate --to gemini --dry-run\n{}",
-            screen.join("\n")
-        )),
-    );
+    let line = "hookmigrate --to gemini,grok --dry-run | tail -n 42";
+    let output = sandbox.shell(line).exits(0).out;
+    let picture = anstyle_svg::Term::new().render_svg(&format!("$ {line}\n{output}"));
+    assert_matches_file("docs/run.svg", &picture);
 }
 
 #[test]

@@ -31,6 +31,7 @@ mod plugins;
 mod processes;
 mod properties;
 mod rehearse;
+mod reports;
 mod sandbox;
 mod secrets;
 mod sessions;

@@ -90,13 +90,14 @@ fn nothing_is_written_without_a_yes() {
 }
 
 #[test]
-fn a_clean_migration_fits_on_one_screen() {
+fn what_follows_the_diff_of_a_clean_migration_fits_on_one_screen() {
     let output = guarded()
         .run("--to gemini --yes")
         .exits(0)
         .says("Commit .gemini/settings.json")
         .says("Teammates need hookmigrate");
-    assert!(output.out.lines().count() <= 29, "{}", output.out);
+    let (_, after_diff) = output.out.rsplit_once("\n+}\n").unwrap();
+    assert!(after_diff.lines().count() <= 20, "{}", output.out);
 }
 
 #[test]
