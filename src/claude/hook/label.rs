@@ -176,7 +176,15 @@ fn launched_script(launcher: &str, next: Option<&String>) -> Option<String> {
 }
 
 fn as_script(word: &str) -> Option<String> {
-    plain_name(word).filter(|name| has_script_ending(name))
+    let name = plain_name(word).filter(|name| has_script_ending(name))?;
+    // An entry point is known by its folder.
+    if ["main.", "index."].iter().any(|it| name.starts_with(it))
+        && let Some(folder) = word.rsplit('/').nth(1)
+        && is_ordinary_word(folder)
+    {
+        return Some(format!("{folder}/{name}"));
+    }
+    Some(name)
 }
 
 /// The program, and its subcommands if it is known to take any.
@@ -191,6 +199,10 @@ fn program_name(words: &[String]) -> Option<String> {
             Some(path) if path.contains('/') => return plain_name(path).or(names.pop()),
             _ => {}
         }
+    }
+    // The project's own `./run` is no known tool, so its arguments could be anything.
+    if program.contains('/') {
+        return names.pop();
     }
     let mut subcommands = Vec::new();
     for word in args.iter().filter(|it| !SWITCHES.contains(&it.as_str())) {
@@ -238,6 +250,7 @@ mod tests {
             (r#"node "${CLAUDE_PROJECT_DIR:-.}/a/guard.js""#, "guard.js"),
             (r#""${CLAUDE_PROJECT_DIR:-$(pwd)}"/hooks/guard"#, "guard"),
             (r#"bash "${R}/h/python.sh" "${R}/h/scan.py""#, "scan.py"),
+            ("go run cmd/audit/main.go stop", "audit/main.go"),
             ("hooks/lint.sh src/main.py", "lint.sh"),
             ("if [ -f Cargo.toml ]; then cargo fmt; fi", "cargo fmt"),
             ("[ -n \"$CI\" ] || npm run -s lint -- --fix", "npm run lint"),
@@ -256,6 +269,7 @@ mod tests {
     fn no_argument_or_value_gets_in() {
         let commands = [
             "notify hunter",
+            "./run hunter",
             "npx --token hunter x",
             "git -m hunter",
             "make KEY=hunter",

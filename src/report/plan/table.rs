@@ -62,7 +62,7 @@ impl<'a> Footnotes<'a> {
     fn show(&self, page: &mut Page) {
         for (index, ((_, fix), wordings)) in self.wordings.iter().enumerate() {
             let mark = format!("[{}]", index + 1);
-            let why = Vec::from_iter(wordings.iter().copied()).join(" ");
+            let why = wordings.iter().copied().collect::<Vec<_>>().join(" ");
             page.paragraph(&format!("  {mark:4} why: "), DIM, &why);
             if !fix.is_empty() {
                 let indent = mark.len().max(4);
