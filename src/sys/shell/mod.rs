@@ -7,11 +7,13 @@ mod rough;
 mod script;
 #[cfg(test)]
 mod tests;
+mod traits;
 mod values;
 mod word;
 
 pub use placeholders::{Placeholder, placeholders, substitute};
 pub use script::{Action, Script, SimpleCommand, Variable};
+pub use traits::{commands_on_stdout, first_bashism};
 pub use values::Values;
 pub use word::{Word, joined};
 
@@ -33,6 +35,47 @@ pub const OWN_VARIABLES: &[&str] = &[
     "REPLY",
     "SECONDS",
     "UID",
+];
+
+/// Commands that a shell has without any program on `PATH`.
+pub const BUILTINS: &[&str] = &[
+    ":",
+    "break",
+    "builtin",
+    "cd",
+    "command",
+    "continue",
+    "declare",
+    "disown",
+    "echo",
+    "exec",
+    "exit",
+    "export",
+    "false",
+    "getopts",
+    "kill",
+    "let",
+    "local",
+    "mapfile",
+    "popd",
+    "printf",
+    "pushd",
+    "pwd",
+    "read",
+    "readarray",
+    "readonly",
+    "return",
+    "set",
+    "shift",
+    "shopt",
+    "test",
+    "time",
+    "trap",
+    "true",
+    "ulimit",
+    "umask",
+    "unset",
+    "wait",
 ];
 
 /// The text as one word of a POSIX shell.
