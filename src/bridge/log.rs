@@ -1,7 +1,7 @@
 //! One JSON line for each event. It holds no command, prompt, input or output.
 
 use super::session::Session;
-use crate::claude::{Decision, Hook, Scope, Verdict};
+use crate::claude::{Decision, Hook, LostRefusal, Scope, Verdict};
 use crate::host::{EventEnvelope, Reply};
 use crate::jsonc::Span;
 use crate::limits;
@@ -77,6 +77,8 @@ pub struct HookEntry {
     pub exit_code: Option<i32>,
     pub duration_ms: u64,
     pub verdict: Effect,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lost_refusal: Option<LostRefusal>,
 }
 
 impl HookEntry {
@@ -106,6 +108,10 @@ impl HookEntry {
             },
             duration_ms: u64::try_from(output.took.as_millis()).unwrap_or(u64::MAX),
             verdict: effect,
+            lost_refusal: match effect {
+                Effect::Allowed | Effect::Informed => LostRefusal::in_output(&output.stdout),
+                _ => None,
+            },
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Reads what a hook answered, and combines answers, by Claude Code's rules.
 
+mod lost;
 mod schema;
+
+pub use lost::LostRefusal;
 
 use super::Hook;
 use crate::json::{Object, parse_wire};

@@ -35,6 +35,12 @@ impl<'a> Condition<'a> {
         Some(Self { tool, pattern })
     }
 
+    /// False if it has a pattern, and the tool has no field to compare that with.
+    pub fn can_hold(&self) -> bool {
+        let tool = CLAUDE.tool(self.tool);
+        self.pattern.is_none() || tool.is_some_and(|tool| tool.if_field.is_some())
+    }
+
     pub fn holds(&self, call: &ToolCall, folders: Folders) -> bool {
         if self.tool != call.name {
             return false;

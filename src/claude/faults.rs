@@ -52,6 +52,9 @@ fn matcher_problem(event: Event, text: &str, matcher: &Matcher) -> Option<Reason
             Some(problem)
         }
         Matcher::Regex(_) => {
+            if event.is_about_a_tool() && text.split('|').all(|it| odd_character(it).is_some()) {
+                return text.split('|').find_map(odd_character);
+            }
             let values = event.facts().values;
             if values.is_empty() || values.iter().any(|value| matcher.matches(value)) {
                 return None;
@@ -59,6 +62,18 @@ fn matcher_problem(event: Event, text: &str, matcher: &Matcher) -> Option<Reason
             Some(names_nothing(text, &one_of(values)))
         }
     }
+}
+
+/// Why one alternative of a regex can match no tool, if it is a name with a character such as a
+/// no-break space in it.
+pub fn odd_character(name: &str) -> Option<Reason> {
+    // With any of these, the character may be optional.
+    if name.contains(['(', ')', '[', ']', '{', '?', '*', '\\']) {
+        return None;
+    }
+    let odd = name.chars().find(|it| !it.is_ascii() || it.is_control())?;
+    let character = format!("U+{:04X}", u32::from(odd));
+    Some(gaps::MATCHER_ODD_CHARACTER.reason(&[("character", &character)]))
 }
 
 /// Why one name of a matcher's list can match nothing, if that is certain.
@@ -113,7 +128,10 @@ fn condition_problem(event: Event, hook: &Hook, matcher: &Matcher) -> Option<Rea
         return Some(gaps::IF_MALFORMED.reason(&[]));
     };
     if event.is_about_a_tool() && matcher.matches(condition.tool) {
-        return None;
+        if condition.can_hold() {
+            return None;
+        }
+        return Some(gaps::IF_TAKES_NO_PATTERN.reason(&[("tool", condition.tool)]));
     }
     Some(gaps::IF_NEVER_HOLDS.reason(&[("tool", condition.tool)]))
 }

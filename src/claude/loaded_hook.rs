@@ -38,7 +38,10 @@ pub(super) fn hooks_in(
         let (hook, malformation) = Hook::read(raw, origin, plugin);
         let dead_reason = match (&raw.shape, malformation) {
             (Shape::Shadowed(key), _) => Some(gaps::SHADOWED.reason(&[("key", key)])),
-            (_, Some(cause)) if hook.event().is_some() || raw.event == "hooks" => {
+            (_, Some(cause)) if raw.event == "hooks" => {
+                Some(gaps::HOOKS_NOT_AN_OBJECT.reason(&[("cause", &cause)]))
+            }
+            (_, Some(cause)) if hook.event().is_some() => {
                 if hook
                     .event()
                     .is_some_and(|it| it.facts().malformed_voids_file)

@@ -4,7 +4,7 @@ use super::hook::has_script_ending;
 use super::{Command, Hook};
 use crate::env::Env;
 use crate::limits;
-use crate::sys::shell::Script;
+use crate::sys::shell::{Script, SimpleCommand};
 use crate::sys::{self, paths};
 use crate::tables::CLAUDE;
 use std::io::Read;
@@ -144,6 +144,14 @@ impl Program {
         started.filter(|file| !self.line.contains("chmod") && !sys::is_executable(&file.path))
     }
 
+    /// The script that is all that this command runs.
+    pub fn script_run_by(&self, command: &SimpleCommand) -> Option<&ScriptFile> {
+        let program = command.program().rsplit('/').next().unwrap_or_default();
+        let mut words = command.words.iter().filter(|word| word.text != "run");
+        let script = words.nth(usize::from(INTERPRETERS.contains(&program)))?;
+        self.files.iter().find(|file| file.written == script.text)
+    }
+
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         [self.line.as_str()]
             .into_iter()
@@ -156,6 +164,13 @@ impl Program {
 }
 
 impl ScriptFile {
+    /// The program that its `#!` line names, by path or through `env`.
+    pub fn interpreter(&self) -> Option<&str> {
+        let line = self.text.as_deref()?.strip_prefix("#!")?.lines().next()?;
+        let mut words = line.split_whitespace();
+        words.find(|word| !word.ends_with("/env") && !word.starts_with('-') && !word.contains('='))
+    }
+
     pub fn is_shell(&self) -> bool {
         let first_line = self
             .text

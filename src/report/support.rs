@@ -109,6 +109,9 @@ fn conditions(gap: &Gap) -> String {
     if let Some(value) = gap.when_value.or(gap.when_named) {
         parts.push(format!("matching `{value}`"));
     }
+    if gap.when_prints {
+        parts.push("hooks that may print".to_owned());
+    }
     if gap.when_narrowed {
         parts.push("with a matcher".to_owned());
     }

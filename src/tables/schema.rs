@@ -130,6 +130,8 @@ pub struct ClaudeFiles {
     pub installed_plugins: Text,
     pub marketplaces: Text,
     pub plugin_data: Text,
+    /// Files in the settings folder where people put hooks, and that are never read.
+    pub misplaced: List,
     pub plugin_hooks: Text,
     pub plugin_manifest: Text,
     pub marketplace_manifest: Text,
@@ -238,6 +240,8 @@ pub struct HostFiles {
     /// Where the user's entries go, in the host's home folder.
     pub user_entries: Text,
     pub allows_comments: bool,
+    /// A session that starts in a subfolder loads none of the project's files.
+    pub only_in_start_folder: bool,
 }
 
 #[derive(Debug)]
@@ -300,5 +304,7 @@ pub struct Gap {
     /// The matcher spells out this value.
     pub when_named: Option<Text>,
     pub when_narrowed: bool,
+    /// The hook may print something.
+    pub when_prints: bool,
     pub when_native: bool,
 }
