@@ -165,6 +165,9 @@ fn applies(gap: &Gap, loaded: &LoadedHook, program: &Program) -> bool {
     if gap.when_narrowed && matches!(Matcher::parse(&hook.matcher), Matcher::All) {
         return false;
     }
+    if gap.when_prints && !super::script_effects::may_print(program) {
+        return false;
+    }
     let mut wanted = gap.when_text.iter();
     wanted.all(|choices| choices.split('|').any(|text| program.mentions(text)))
 }

@@ -5,6 +5,7 @@ mod copies;
 mod findings;
 mod local_guards;
 mod matched_tools;
+pub mod script_effects;
 mod skips;
 pub mod source_text;
 mod subscriptions;

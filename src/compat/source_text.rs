@@ -4,6 +4,9 @@ use crate::claude::Program;
 use crate::jsonc::Span;
 use std::sync::OnceLock;
 
+/// How many answers in one script are looked into, since each takes a search of the script.
+const MAX_ANSWERS: usize = 20;
+
 /// A regex that is compiled when first used.
 pub struct Pattern {
     source: &'static str,
@@ -46,6 +49,7 @@ impl Pattern {
 
 pub static PRINTS: Pattern =
     Pattern::new(r"\b(echo|printf|puts|print)\b|console\.|std(err|out)\.write");
+pub static TO_STANDARD_ERROR: Pattern = Pattern::new(r">&2|stderr|console\.(error|warn)");
 static REFUSES: Pattern = Pattern::new(concat!(
     r"(?i)\b(blocked|blocking|denied|not allowed|not permitted",
     r"|refus(ed|ing)|forbidden|rejected)\b",
@@ -103,6 +107,29 @@ impl Code {
         } else {
             Span::at(&self.start.file, index + 1)
         }
+    }
+
+    /// Like `find`, but passes over JSON that is only the reason of an exit 2.
+    pub fn find_answer(&self, pattern: &Pattern) -> Option<Span> {
+        let mut offsets = pattern.all_in(&self.text).take(MAX_ANSWERS);
+        let (offset, _) = offsets.find(|(offset, _)| !self.ends_in_exit_2(*offset))?;
+        Some(self.span_at(offset))
+    }
+
+    fn ends_in_exit_2(&self, offset: usize) -> bool {
+        static EXIT_2: Pattern = Pattern::new(r"(exit(Code)?[ (=]+|return )2\b");
+        static NEXT_STEP: Pattern = Pattern::new(concat!(
+            r"(?m)(exit(Code)?[ (=]+|return )2\b|>&2|stderr|console\.error",
+            r"|\bexit[ (]+\d|(^|;)\s*(fi|else|elif|if|def|function)\b",
+        ));
+        let Some((_, step)) = NEXT_STEP.all_in(&self.text[offset..]).next() else {
+            return false;
+        };
+        let line = self.text[..offset].rsplit('\n').next().unwrap_or_default();
+        let is_on_stderr = [line, step]
+            .iter()
+            .any(|text| TO_STANDARD_ERROR.is_in(text));
+        EXIT_2.is_in(step) || (is_on_stderr && EXIT_2.is_in(&self.text))
     }
 
     pub fn find(&self, pattern: &Pattern) -> Option<Span> {

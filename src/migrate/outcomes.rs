@@ -51,6 +51,7 @@ impl Outcomes {
                 assessment.add_gaps(loaded, program, table, is_native);
                 add_rejection(loaded, table, source, &mut assessment);
             }
+            assessment.judge_scripts(hook, program);
             outcomes.hooks.push(assessment);
             outcomes.native.push(native);
         }

@@ -1,0 +1,147 @@
+//! What a hook's code cannot do. Where part of it was not read, it can do anything.
+
+use super::Assessment;
+use super::source_text::{Code, PRINTS, Pattern, TO_STANDARD_ERROR, relies_on_others};
+use crate::claude::{Hook, Program};
+use crate::jsonc::Span;
+use crate::sys::shell::{self, Script, SimpleCommand};
+use crate::tables::claude as gaps;
+
+/// Programs that print nothing.
+const QUIET: &[&str] = &[
+    ":",
+    "[",
+    "[[",
+    "afplay",
+    "cd",
+    "chmod",
+    "cp",
+    "exit",
+    "export",
+    "false",
+    "ln",
+    "logger",
+    "mkdir",
+    "mv",
+    "notify-send",
+    "paplay",
+    "read",
+    "return",
+    "rm",
+    "say",
+    "set",
+    "sleep",
+    "test",
+    "touch",
+    "true",
+];
+/// Programs that may print, but that nobody uses to refuse a call.
+const PLAIN: &[&str] = &[
+    "basename",
+    "cat",
+    "cut",
+    "date",
+    "dirname",
+    "echo",
+    "head",
+    "jq",
+    "osascript",
+    "printf",
+    "pwd",
+    "tail",
+    "tee",
+    "tr",
+    "wc",
+];
+
+static STARTS_OTHERS: Pattern =
+    Pattern::new(r"subprocess|child_process|\b(system|popen|spawn|exec)\w*\(|\$`");
+static MAY_ANSWER: Pattern =
+    Pattern::new(r#"(?i)decision|\b(deny|block)|continue\\?["']? *[:=]|\breturn +2"#);
+static ANY_EXIT: Pattern = Pattern::new(r"(?i)exit.{0,12}");
+static HARMLESS_EXIT: Pattern = Pattern::new(r#"(?i)^exit[ (]+[01] *($|[);}"'#])"#);
+static WRITES_OUTPUT: Pattern = Pattern::new(r"(?i)print|stdout|json\.dump\(|console\.");
+
+impl Assessment {
+    /// Corrects what the hook's entry alone suggests.
+    pub fn judge_scripts(&mut self, hook: &Hook, program: &Program) {
+        if self.reasons.iter().any(|it| it.is(&gaps::GUARD_LOST)) && !may_block(hook, program) {
+            self.reasons.retain(|it| !it.is(&gaps::GUARD_LOST));
+        }
+        // It keeps its entries, so that it runs as soon as the script does.
+        let mut broken = program.missing_files().chain(program.unstartable_files());
+        if self.outcome.runs() && broken.next().is_some() {
+            self.add(gaps::CANNOT_START.reason(&[]));
+        }
+    }
+}
+
+pub fn may_block(hook: &Hook, program: &Program) -> bool {
+    let codes = Code::all_of(&hook.span, program);
+    if hook.handler.blocks_on_failure || is_partly_unread(program, &codes) {
+        return true;
+    }
+    for code in &codes {
+        let mut exits = ANY_EXIT.all_in(&code.text);
+        if MAY_ANSWER.is_in(&code.text) || exits.any(|(_, exit)| !HARMLESS_EXIT.is_in(exit)) {
+            return true;
+        }
+    }
+    for source in shell_texts(program) {
+        let script = Script::parse(source);
+        let mut commands = script.commands.iter();
+        if !script.is_understood || !commands.all(|it| is_plain(it, program)) {
+            return true;
+        }
+    }
+    other_texts(program).any(|text| STARTS_OTHERS.is_in(text))
+}
+
+pub fn may_print(program: &Program) -> bool {
+    if is_partly_unread(program, &Code::all_of(&Span::default(), program)) {
+        return true;
+    }
+    for source in shell_texts(program) {
+        let Some(ranges) = shell::commands_on_stdout(source) else {
+            return true;
+        };
+        for range in ranges {
+            let script = Script::parse(&source[range]);
+            let command = script.commands.iter().find(|it| !it.is_nested);
+            if !command.is_some_and(|it| is_quiet(it, program)) {
+                return true;
+            }
+        }
+    }
+    other_texts(program).flat_map(str::lines).any(|line| {
+        let prints = PRINTS.is_in(line) || WRITES_OUTPUT.is_in(line);
+        (prints && !TO_STANDARD_ERROR.is_in(line)) || STARTS_OTHERS.is_in(line)
+    })
+}
+
+fn is_partly_unread(program: &Program, codes: &[Code]) -> bool {
+    // A compiled program has an empty text.
+    let mut texts = program.texts();
+    !program.syntax.is_understood || texts.any(str::is_empty) || relies_on_others(program, codes)
+}
+
+fn shell_texts(program: &Program) -> impl Iterator<Item = &str> {
+    let files = program.files.iter().filter(|file| file.is_shell());
+    std::iter::once(program.line.as_str()).chain(files.filter_map(|file| file.text.as_deref()))
+}
+
+fn other_texts(program: &Program) -> impl Iterator<Item = &str> {
+    let files = program.files.iter().filter(|file| !file.is_shell());
+    files.filter_map(|file| file.text.as_deref())
+}
+
+fn is_plain(command: &SimpleCommand, program: &Program) -> bool {
+    is_quiet(command, program) || PLAIN.contains(&command.program())
+}
+
+/// A script that was read is judged by its own text.
+fn is_quiet(command: &SimpleCommand, program: &Program) -> bool {
+    command.words.is_empty()
+        || QUIET.contains(&command.program())
+        || program.script_run_by(command).is_some()
+}
