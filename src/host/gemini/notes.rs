@@ -7,7 +7,7 @@ use crate::env::PROGRAM;
 use crate::host::entries::Mode;
 use crate::host::{Config, Migration, Target};
 use crate::sys::shell::{self, Script};
-use crate::tables::{Reason, short_list};
+use crate::tables::{CLAUDE, Reason, short_list};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -98,9 +98,14 @@ fn is_hidden(name: &str, from_settings: &BTreeMap<String, String>) -> bool {
         && name.starts_with(char::is_uppercase)
         && !name.contains(char::is_lowercase);
     let is_of_the_shell = name.starts_with("BASH") || shell::OWN_VARIABLES.contains(&name);
+    // No list can let through what nobody sets. `doctor` reports those.
+    let mut never_set = CLAUDE.variables.never_set.iter();
+    let is_never_set = never_set.any(|start| name.starts_with(start));
     looks_exported
         && !is_of_the_shell
         && !name.starts_with("CLAUDE")
+        && !is_never_set
+        && !OWN.variables.set_for_hooks.contains(&name)
         && !OWN.variables.kept_in_actions.contains(&name)
         && !from_settings.contains_key(name)
 }

@@ -3,6 +3,8 @@
 use crate::tables::{HostEventName, HostToolName, List, Pairs, Text};
 
 pub struct Own {
+    /// Settings that are no longer read, each with its successor.
+    pub old_settings: Pairs,
     pub shell: Text,
     /// Variables that every entry sets.
     pub entry_env: Pairs,
@@ -38,6 +40,7 @@ pub struct SettingPointers {
 
 pub struct Variables {
     pub plans: Text,
+    pub session: Text,
     pub trusted: Text,
     pub ide_folders: Text,
     /// With `true` in one of these, nobody can answer a question.

@@ -46,6 +46,7 @@ impl Simulator for Gemini {
         let quoted_folder = shell::quote(&project.to_string_lossy());
         let mut line = as_loaded(env, hook.command());
         let mut command = Command::new(OWN.shell);
+        command.env(OWN.variables.session, "hookmigrate-test");
         for name in OWN.variables.set_for_hooks {
             if name.ends_with("_DIR") || name.ends_with("_CWD") {
                 line = line.replace(&format!("${name}"), &quoted_folder);
@@ -83,6 +84,9 @@ impl Simulator for Gemini {
             verdict.decision = Decision::Block(answer.text("stopReason").to_owned());
         } else if answer["decision"] == "ask" {
             verdict.decision = Decision::Ask(reason);
+        }
+        if let Some(message) = answer["systemMessage"].as_str() {
+            verdict.messages.push(message.to_owned());
         }
         let specific = &answer["hookSpecificOutput"];
         if let Some(context) = specific["additionalContext"].as_str() {

@@ -1,7 +1,7 @@
 //! The hook files that Grok loads, its own and Claude's, and our entries among them.
 
 use super::table::{NOT_GIT_ROOT, OWN, TABLE};
-use super::{Grok, files, lints, markers, raw_hooks};
+use super::{Grok, files, hook_policy, lints, markers, raw_hooks};
 use crate::claude::{JsRegex, LoadedHook, Matcher, Scope, Settings};
 use crate::compat::Assessment;
 use crate::env::Env;
@@ -50,6 +50,7 @@ impl Config for Grok {
             && home_file(env, OWN.files.config)["compat"]["claude"]["hooks"] != false;
         let mut setup = Setup {
             ignores_project: repository.is_none(),
+            all_off: hook_policy::managed_only(env),
             ..Setup::default()
         };
         for (folder, scope) in [(env.home(), Scope::User), (root, Scope::Project)] {
@@ -129,6 +130,10 @@ impl Config for Grok {
         let mut assessment = Assessment::of(hook, &TABLE);
         raw_hooks::keep_running(hook, &mut assessment);
         assessment
+    }
+
+    fn notes(&self, migration: &Migration) -> Vec<Reason> {
+        hook_policy::notes(migration)
     }
 
     fn why_unloadable(&self, target: Target) -> Option<Reason> {

@@ -5,6 +5,7 @@ mod config;
 mod decode;
 mod encode;
 mod files;
+mod hook_policy;
 mod lints;
 mod markers;
 mod raw_hooks;

@@ -3,6 +3,8 @@
 use crate::tables::{Event, HostToolName, Json, List, Pairs, Text};
 
 pub struct Own {
+    /// Spellings of the policy that turns off all hooks but an organisation's.
+    pub managed_only_keys: List,
     pub shell: Text,
     /// Why `--native` makes no sense here.
     pub no_native: Text,
@@ -37,6 +39,9 @@ pub struct Own {
 pub struct Files {
     pub trust: Text,
     pub config: Text,
+    pub system_folder: Text,
+    /// In the system's folder, and in Grok's home folder.
+    pub policies: List,
     pub history: Text,
     /// The tools that a session offers, beside its history.
     pub offered_tools: Text,
@@ -49,6 +54,8 @@ pub struct Variables {
     pub claude_hooks: Text,
     /// Tells which entry started a hook.
     pub hook_name: Text,
+    pub hook_event: Text,
+    pub session: Text,
     pub set_for_hooks: List,
 }
 

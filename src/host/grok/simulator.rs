@@ -75,6 +75,8 @@ impl Simulator for Grok {
             command.env(name, root.join(""));
         }
         command.env(OWN.variables.hook_name, &hook.span.file);
+        command.env(OWN.variables.hook_event, snake_case(&hook.event));
+        command.env(OWN.variables.session, "hookmigrate-test");
         for (name, value) in hook.handler.entries("env") {
             if let Some(value) = value.as_str() {
                 command.env(name, value);

@@ -42,7 +42,10 @@ fn harm_of_replacing(
     let is_for_hooks = OWN.variables.set_for_hooks.contains(&name);
     let is_own = hook.program.syntax.assigned.iter().any(|own| own == name)
         || hook.raw.handler["env"].get(name).is_some();
-    if variable.default.is_some() {
+    if let Some(default) = variable.default {
+        if is_for_hooks && !is_own && names_the_project(name, default) {
+            return None;
+        }
         if is_own || is_for_hooks {
             let effect = "puts its default in its place when the file loads, before it has a value";
             return Some((Level::Error, effect));
@@ -69,4 +72,10 @@ fn harm_of_replacing(
 fn is_quoted_use(used: &Variable, name: &str, command: &str) -> bool {
     let written = command[used.range.clone()].trim_start_matches(['"', ' ']);
     used.is_quoted && written.strip_prefix('$') == Some(name)
+}
+
+/// A hook starts in the project's folder, so a default such as `.` or `$PWD` is as good as the value.
+fn names_the_project(name: &str, default: &str) -> bool {
+    let is_project = name != OWN.variables.plans && name != OWN.variables.session;
+    is_project && (matches!(default, "." | "./") || default.starts_with('$'))
 }

@@ -13,6 +13,13 @@ pub static LINT: Lint = Lint {
 
 fn check(gemini: &HostContext, findings: &mut Findings) {
     for hook in gemini.own.iter().map(|hook| &hook.raw) {
+        if hook.event == "hooks" {
+            findings.error(
+                &hook.span,
+                "Gemini CLI discards this: `hooks` is not an object of events.",
+                r#"Name the event, as in "hooks": {"BeforeTool": [{"hooks": […]}]}."#,
+            );
+        }
         if TABLE.own_event(&hook.event).is_none() {
             continue;
         }

@@ -7,6 +7,7 @@ mod hook_disabled;
 mod hooks_off;
 mod incomplete_handler;
 mod lifecycle_matcher;
+mod old_setting;
 mod text_before_json;
 mod timeout_in_seconds;
 mod tool_name;
@@ -15,6 +16,7 @@ mod unknown_event;
 pub static ALL: &[&crate::host::Lint] = &[
     &cannot_start::LINT,
     &hooks_off::LINT,
+    &old_setting::LINT,
     &hook_disabled::LINT,
     &unknown_event::LINT,
     &incomplete_handler::LINT,

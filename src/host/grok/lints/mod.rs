@@ -3,6 +3,7 @@
 mod cuts_hook_short;
 mod file_skipped;
 mod fires_twice;
+mod managed_hooks_only;
 mod marker_without_bridge;
 mod misreads_hook;
 mod no_repository;
@@ -10,6 +11,7 @@ mod unset_variable;
 
 pub static ALL: &[&crate::host::Lint] = &[
     &no_repository::LINT,
+    &managed_hooks_only::LINT,
     &file_skipped::LINT,
     &marker_without_bridge::LINT,
     &unset_variable::LINT,

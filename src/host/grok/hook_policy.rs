@@ -1,0 +1,46 @@
+//! The policy under which Grok runs only an organisation's own hooks.
+
+use super::table::{MANAGED_HOOKS_ONLY, OWN, TABLE};
+use crate::env::Env;
+use crate::host::Migration;
+use crate::jsonc::Span;
+use crate::sys::OrLog;
+use crate::tables::{CLAUDE, Reason};
+use serde_json::Value;
+use std::path::Path;
+
+/// Where it is set. Any layer can set it, and none can take it back.
+pub fn managed_only(env: &Env) -> Option<Span> {
+    let mut files = Vec::new();
+    for folder in [env.system_file(OWN.files.system_folder), TABLE.home(env)] {
+        files.extend(OWN.files.policies.iter().map(|name| folder.join(name)));
+    }
+    files.extend(CLAUDE.files.managed.iter().map(|it| env.system_file(it)));
+    files.iter().find_map(|file| set_in(file))
+}
+
+pub fn notes(migration: &Migration) -> Vec<Reason> {
+    match managed_only(migration.target.env) {
+        Some(span) if !migration.hooks.is_empty() => {
+            vec![MANAGED_HOOKS_ONLY.reason(&[("file", &migration.target.shown(&span.file))])]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn set_in(file: &Path) -> Option<Span> {
+    if !file.is_file() {
+        return None;
+    }
+    let text = std::fs::read_to_string(file).or_log("read a policy")?;
+    let policy: Value = if file.extension()? == "json" {
+        serde_json::from_str(&text).unwrap_or_default()
+    } else {
+        toml::from_str(&text).unwrap_or_default()
+    };
+    // A value that is not a boolean sets it too.
+    let mut keys = OWN.managed_only_keys.iter();
+    let key = keys.find(|key| policy.get(**key).is_some_and(|value| *value != false))?;
+    let index = text.lines().position(|line| line.contains(key));
+    Some(Span::at(file, index.unwrap_or_default() + 1))
+}
