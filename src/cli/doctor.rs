@@ -1,6 +1,7 @@
 //! `hookmigrate doctor`.
 
 use super::{Exit, args, console};
+use crate::claude::project_around;
 use crate::compat::{Level, ProjectConfig};
 use crate::doctor::{self, DoctorContext};
 use crate::env::Env;
@@ -8,7 +9,7 @@ use crate::report::{findings, sarif};
 use crate::sys::git;
 use crate::sys::paths::Base;
 use anyhow::{Result, bail};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -19,7 +20,7 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The project's folder [default: the project around the working directory]
+    /// The folder in which a session starts [default: the working directory]
     path: Option<PathBuf>,
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -31,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(env: &Env, args: Args) -> Result<Exit> {
-    let project = args::project(env, args.path.as_deref())?;
+    let (project, start) = project_and_start(env, args.path.as_deref())?;
     let mut silence = args.silence;
     silence.extend(ProjectConfig::read(&ProjectConfig::shared_path(&project))?.silence);
     for entry in &silence {
@@ -44,7 +45,8 @@ pub fn run(env: &Env, args: Args) -> Result<Exit> {
             );
         }
     }
-    let context = DoctorContext::of(env, &project);
+    let mut context = DoctorContext::of(env, &project);
+    context.start = start;
     let mut found = Vec::new();
     let mut silenced = 0;
     for finding in doctor::examine(&context) {
@@ -71,7 +73,7 @@ pub fn run(env: &Env, args: Args) -> Result<Exit> {
         )),
         Format::Text => {
             let mut page = findings::text(&found, base);
-            if is_healthy {
+            if is_healthy || context.start != project {
                 findings::live(&mut page, &context.live(), base);
             }
             page.gap();
@@ -80,4 +82,18 @@ pub fn run(env: &Env, args: Args) -> Result<Exit> {
         }
     }
     Ok(if is_healthy { Exit::Done } else { Exit::Unmet })
+}
+
+/// The project, and the folder in it where a session starts.
+pub(super) fn project_and_start(env: &Env, named: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
+    let start = match named {
+        Some(_) => args::project(env, named)?,
+        None => args::working_folder()?,
+    };
+    // A folder with a host's own files is a project to that host.
+    let mut homes = crate::host::ALL.iter().map(|host| host.table().files.home);
+    if named.is_some() && homes.any(|home| start.join(home).is_dir()) {
+        return Ok((start.clone(), start));
+    }
+    Ok((project_around(env, &start), start))
 }

@@ -1,6 +1,6 @@
 //! `hookmigrate test`.
 
-use super::args::{self, HostArg, host_parser, hosts_among};
+use super::args::{HostArg, host_parser, hosts_among};
 use super::{Exit, console};
 use crate::bridge::log::Effect;
 use crate::claude::Scope;
@@ -8,8 +8,8 @@ use crate::env::Env;
 use crate::host::Target;
 use crate::report;
 use crate::simulate;
-use crate::sys;
 use crate::sys::paths::Base;
+use crate::sys::{self, git};
 use crate::tables::Event;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -56,7 +56,7 @@ pub struct Args {
     /// The hosts to try beside Claude Code [default: those that the project or you have set up]
     #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = host_parser())]
     on: Vec<HostArg>,
-    /// The project's folder [default: the project around the working directory]
+    /// The folder in which a session starts [default: the working directory]
     #[arg(long, value_name = "PATH")]
     project: Option<PathBuf>,
 }
@@ -68,18 +68,19 @@ fn event_parser() -> impl TypedValueParser<Value = Event> {
 
 pub fn run(env: &Env, args: &Args) -> Result<Exit> {
     ensure!(!cfg!(windows), sys::NEEDS_WSL);
-    let project = args::project(env, args.project.as_deref())?;
-    let cwd = if args.project.is_some() {
-        project.clone()
-    } else {
-        args::working_folder()?
-    };
+    let (project, cwd) = super::doctor::project_and_start(env, args.project.as_deref())?;
     let event = simulate::synthetic_event(args.event, &args.words, &cwd)?;
     let mut hosts = hosts_among(&args.on);
     if args.on.is_empty() {
-        hosts.retain(|host| host.is_set_up(env, &project));
+        // A worktree may lack the very files that set a host up.
+        let main = git::main_checkout(&project).unwrap_or(project.clone());
+        hosts.retain(|host| {
+            [&project, &cwd, &main]
+                .iter()
+                .any(|it| host.is_set_up(env, it))
+        });
     }
-    let results = simulate::simulate(env, &event, &project, &hosts)?;
+    let results = simulate::simulate(env, &event, &project, &cwd, &hosts)?;
     console::print(&report::simulation::rows(
         &results,
         Base {

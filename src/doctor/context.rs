@@ -14,6 +14,8 @@ use std::rc::Rc;
 pub struct DoctorContext {
     pub env: Env,
     pub project: PathBuf,
+    /// Where a session starts: the project, or a folder in it.
+    pub start: PathBuf,
     pub(super) user: UserSettings,
     pub(super) settings: Settings,
     pub(super) unreadable: Vec<Unreadable>,
@@ -78,6 +80,7 @@ impl DoctorContext {
         Self {
             env: env.clone(),
             project: project.to_owned(),
+            start: project.to_owned(),
             user,
             settings,
             unreadable,
@@ -124,21 +127,52 @@ impl DoctorContext {
         of_claude.chain(own.map(|hook| (&hook.raw.span, &hook.program)))
     }
 
+    /// What a session that begins in `start` would run.
     pub fn live(&self) -> Vec<Live> {
+        if self.start == self.project {
+            return self.live_in_project();
+        }
+        let below = Self::of(&self.env, &self.start);
+        let mut live = below.live_in_claude();
+        for host in &self.hosts {
+            if host.table.files.only_in_start_folder {
+                let host = HostContext::new(host.host, &self.env, &self.start, below.hooks.clone());
+                live.extend(below.live_in(&host));
+            } else {
+                live.extend(self.live_in(host));
+            }
+        }
+        live
+    }
+
+    fn live_in_project(&self) -> Vec<Live> {
+        let mut live = self.live_in_claude();
+        for host in &self.hosts {
+            live.extend(self.live_in(host));
+        }
+        live
+    }
+
+    fn live_in_claude(&self) -> Vec<Live> {
         let mut live = Vec::new();
         if self.settings.disabled().is_none() {
             for hook in self.sound().filter(|hook| hook.loaded.rejection.is_none()) {
                 live.push(Live::new(CLAUDE.title, &hook.loaded.raw, false));
             }
         }
-        for host in &self.hosts {
+        live
+    }
+
+    fn live_in(&self, host: &HostContext) -> Vec<Live> {
+        let mut live = Vec::new();
+        if host.setup.all_off.is_none() {
             for loaded in self.bridged(host) {
                 live.push(Live::new(host.table.title, &loaded.raw, true));
             }
-            for hook in host.setup.running(host.table, host.trust) {
-                if entries::mode_of(&hook.handler) != Some(Mode::Bridge) {
-                    live.push(Live::new(host.table.title, hook, false));
-                }
+        }
+        for hook in host.setup.running(host.table, host.trust) {
+            if entries::mode_of(&hook.handler) != Some(Mode::Bridge) {
+                live.push(Live::new(host.table.title, hook, false));
             }
         }
         live

@@ -9,6 +9,7 @@ use crate::jsonc::Span;
 use crate::sys::paths::Base;
 use anstyle::Style;
 use serde_json::{Value, json};
+use std::collections::HashMap;
 
 fn place(span: &Span, project: Base) -> String {
     format!("{}:{}", project.shown(&span.file), span.line)
@@ -20,26 +21,68 @@ pub fn text(findings: &[Finding], project: Base) -> Page {
     for of_stage in findings.chunk_by(|a, b| a.stage == b.stage) {
         page.gap();
         page.line(BOLD.underline(), of_stage[0].stage.name());
-        for finding in of_stage {
-            let (style, level) = match finding.level {
-                Level::Error => (RED, "error"),
-                Level::Warning => (YELLOW, "warning"),
-                Level::Note => (CYAN, "note"),
-            };
-            page.gap();
-            page.raw(format!(
-                "{}  {}",
-                paint(style.bold(), &format!("{level}[{}]", finding.rule)),
-                safe(&place(&finding.span, project))
-            ));
-            if let Some(line) = excerpts.at(&finding.span) {
-                page.raw(format!("  {} {line}", paint(DIM, "   |")));
+        for of_rule in of_stage.chunk_by(|a, b| (a.level, a.rule) == (b.level, b.rule)) {
+            for alike in grouped(of_rule, |finding| &finding.help) {
+                page.gap();
+                add_findings(&mut page, &alike, &mut excerpts, project);
             }
-            page.paragraph("  why: ", DIM, &finding.message);
-            page.paragraph("  fix: ", CYAN, &finding.help);
         }
     }
     page
+}
+
+/// Findings of one rule that have the same fix. Each text stands once.
+fn add_findings(page: &mut Page, alike: &[&Finding], excerpts: &mut Excerpts, project: Base) {
+    let first = alike[0];
+    let (style, level) = match first.level {
+        Level::Error => (RED, "error"),
+        Level::Warning => (YELLOW, "warning"),
+        Level::Note => (CYAN, "note"),
+    };
+    let title = paint(style.bold(), &format!("{level}[{}]", first.rule));
+    if alike.len() == 1 {
+        page.raw(format!("{title}  {}", safe(&place(&first.span, project))));
+        if let Some(line) = excerpts.at(&first.span) {
+            page.raw(format!("  {} {line}", paint(DIM, "   |")));
+        }
+        page.paragraph("  why: ", DIM, &first.message);
+    } else {
+        page.raw(format!("{title}  {}", count(alike.len(), "place")));
+        for same in grouped(alike.iter().copied(), |finding| &finding.message) {
+            for of_file in same.chunk_by(|a, b| a.span.file == b.span.file) {
+                page.paragraph("   at: ", DIM, &places(of_file, project));
+            }
+            page.paragraph("  why: ", DIM, &same[0].message);
+        }
+    }
+    page.paragraph("  fix: ", CYAN, &first.help);
+}
+
+/// As in `settings.json:9, 12, 15`.
+fn places(of_file: &[&Finding], project: Base) -> String {
+    let mut lines: Vec<_> = of_file.iter().map(|it| it.span.line.to_string()).collect();
+    lines.dedup();
+    format!(
+        "{}:{}",
+        project.shown(&of_file[0].span.file),
+        lines.join(", ")
+    )
+}
+
+/// In the order of each group's first finding.
+fn grouped<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+    key: fn(&Finding) -> &String,
+) -> Vec<Vec<&'a Finding>> {
+    let (mut groups, mut indexes) = (Vec::<Vec<_>>::new(), HashMap::new());
+    for finding in findings {
+        let index = *indexes.entry(key(finding)).or_insert(groups.len());
+        if index == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[index].push(finding);
+    }
+    groups
 }
 
 fn count_at(findings: &[Finding], level: Level, noun: &str) -> String {

@@ -83,8 +83,9 @@ fn why_not_loaded(
     if trust == Trust::Untrusted {
         return Some("it does not trust this folder".into());
     }
-    if setup.all_off.is_some() {
-        return Some("its hooks are turned off".into());
+    if let Some(span) = &setup.all_off {
+        let file = paths::shown(scene.env, &span.file, scene.project);
+        return Some(format!("its hooks are turned off in {file}"));
     }
     if setup.ignores_project {
         return Some("it loads a project's hooks only in a git repository".into());

@@ -10,6 +10,7 @@ use crate::bridge::log::{Effect, HookEntry};
 use crate::claude::{Decision, HookEvent, Verdict};
 use crate::env::Env;
 use crate::host::Host;
+use crate::sys::paths;
 use anyhow::Result;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -41,21 +42,26 @@ pub fn simulate(
     env: &Env,
     event: &HookEvent,
     project: &Path,
+    start: &Path,
     hosts: &[&'static dyn Host],
 ) -> Result<Vec<Simulation>> {
     let mut simulations = Vec::new();
     for host in std::iter::once(None).chain(hosts.iter().map(Some)) {
         let (scratch, started) = (tempfile::tempdir()?, Instant::now());
+        let stays_at_start = host.is_none_or(|it| it.table().files.only_in_start_folder);
         let scene = Scene {
             env,
             event,
-            project,
+            project: if stays_at_start { start } else { project },
             scratch: scratch.path(),
         };
         let mut simulation = match host {
             None => in_claude::simulate(&scene),
             Some(host) => in_host::simulate(*host, &scene),
         };
+        if scene.project != project && simulation.effect == Some(Effect::Allowed) {
+            simulation.blame_subfolder(&paths::shown(env, start, project));
+        }
         simulation.took = started.elapsed();
         simulations.push(simulation);
     }
@@ -72,7 +78,11 @@ impl Simulation {
         skip_reason: Option<String>,
     ) -> Self {
         let (effect, mut why) = effect_of(verdict, event.kind.facts().blocks);
-        if why.is_empty() {
+        if effect == Effect::Allowed
+            && let Some(lost) = lost_refusal(&hooks)
+        {
+            why = format!("{lost} {why}");
+        } else if why.is_empty() {
             why = skip_reason.unwrap_or_else(|| why_nothing_happened(&hooks));
         }
         Self {
@@ -82,6 +92,15 @@ impl Simulation {
             hooks,
             took: Duration::ZERO,
         }
+    }
+
+    fn blame_subfolder(&mut self, folder: &str) {
+        let cause = format!("started in {folder}, it does not load the project's shared settings");
+        self.why = if self.hooks.is_empty() {
+            cause
+        } else {
+            format!("{cause}; {}", self.why)
+        };
     }
 
     /// The hooks that led to the effect.
@@ -94,7 +113,7 @@ impl Simulation {
 
 /// With what the hooks said.
 fn effect_of(verdict: Verdict, can_block: bool) -> (Effect, String) {
-    match (verdict.decision, verdict.updated_input) {
+    let (effect, said) = match (verdict.decision, verdict.updated_input) {
         (Decision::Block(reason), _) if can_block => (Effect::Blocked, reason),
         (Decision::Ask(reason), _) if can_block => (Effect::Asked, reason),
         (Decision::Block(reason) | Decision::Ask(reason), _) => (Effect::Allowed, reason),
@@ -104,9 +123,23 @@ fn effect_of(verdict: Verdict, can_block: bool) -> (Effect, String) {
         }
         (Decision::Pass, None) => {
             let said = [verdict.messages, verdict.context].concat();
-            (Effect::Allowed, said.join(" "))
+            return (Effect::Allowed, said.join(" "));
         }
-    }
+    };
+    // The bridge repeats a refusal's reason as a message, to put it on the screen.
+    let messages = verdict.messages.iter().flat_map(|message| message.lines());
+    let mut parts = vec![said.as_str()];
+    parts.extend(
+        messages.filter(|line| !said.lines().any(|it| !it.is_empty() && line.contains(it))),
+    );
+    (effect, parts.join(" "))
+}
+
+fn lost_refusal(hooks: &[HookEntry]) -> Option<String> {
+    hooks.iter().find_map(|hook| {
+        let cause = hook.lost_refusal?.cause();
+        Some(format!("{} printed a denial, but {cause}.", hook.script))
+    })
 }
 
 fn why_nothing_happened(hooks: &[HookEntry]) -> String {

@@ -2,7 +2,7 @@
 
 use crate::compat::{Findings, Stage};
 use crate::doctor::{DoctorContext, Rule};
-use crate::tables::claude::{MALFORMED, SHADOWED};
+use crate::tables::claude::{HOOKS_NOT_AN_OBJECT, MALFORMED, SHADOWED};
 
 pub static RULE: Rule = Rule {
     id: "claude-malformed-entry",
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
-    for (loaded, problem) in context.dead_hooks(&[&MALFORMED, &SHADOWED]) {
+    for (loaded, problem) in context.dead_hooks(&[&MALFORMED, &HOOKS_NOT_AN_OBJECT, &SHADOWED]) {
         let voids_file = problem.is(&MALFORMED)
             && loaded
                 .hook

@@ -10,11 +10,17 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+/// A handler that does nothing, or at most prints before it lets the call pass.
 static SWALLOWS: Pattern = Pattern::new(concat!(
-    r"\}\s*catch\s*(\([^)]*\))?\s*\{\s*(/\*[^*]*\*/|//.*)?\s*\}",
-    r"|\.catch\(\s*\(?\w*\)?\s*=>\s*\{\s*\}\s*\)",
-    r"|except( +(Base)?Exception( as \w+)?)?:\s*pass\b",
+    r"\}\s*catch\s*(\([^)]*\))?\s*\{\s*(/\*[^*]*\*/|//.*)?\s*",
+    r"((console\.\w+\(.*\s*)?process\.exit\(0?\);?\s*(//.*\s*)?)?\}",
+    r"|\.catch\(\s*\(?\w*\)?\s*=>\s*(\{\s*\}|\{?\s*process\.exit\(0?\);?\s*\}?)\s*\)",
+    r"|except( +(Base)?Exception( as \w+)?)?: *(#.*)?\s*",
+    r"(pass\b|(print\(.*\s*)?((sys\.|os\._)?exit\(0?\)|return 0\b))",
 ));
+static DEFINES_FUNCTION: Pattern = Pattern::new(r"(?m)^(async )?(def|function) \w+\(");
+/// How many functions of a script are looked into.
+const MAX_FUNCTIONS: usize = 100;
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
     for hook in context.sound().filter(|hook| hook.is_guard()) {
@@ -22,6 +28,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
             continue;
         }
         for code in Code::all_of(&hook.loaded.hook.span, &hook.program) {
+            let deciders = deciding_calls(&code.text);
             for (offset, handler) in SWALLOWS.all_in(&code.text).take(100) {
                 let before = &code.text[..offset];
                 let guarded = match handler.chars().next() {
@@ -30,10 +37,10 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
                     Some('}') => braced_block(before),
                     _ => indented_block(before),
                 };
-                if DECIDES.is_in(guarded) {
+                if DECIDES.is_in(guarded) || deciders.iter().any(|call| guarded.contains(call)) {
                     findings.warning(
                         &code.span_at(offset),
-                        "Any error on the way to the decision ends here in silence, \
+                        "Any error on the way to the decision ends here, \
                          and the call goes ahead.",
                         "Print the error and exit 2 here, so that a broken guard is noticed.",
                     );
@@ -41,6 +48,20 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
             }
         }
     }
+}
+
+/// The `name(` of each top-level function that holds a decision.
+fn deciding_calls(text: &str) -> Vec<&str> {
+    let mut calls = Vec::new();
+    for (offset, head) in DEFINES_FUNCTION.all_in(text).take(MAX_FUNCTIONS) {
+        let lines = text[offset..].lines().enumerate();
+        let mut body =
+            lines.take_while(|(index, it)| *index == 0 || !it.starts_with(char::is_alphabetic));
+        if body.any(|(_, line)| DECIDES.is_in(line)) {
+            calls.extend(head.rsplit(' ').next());
+        }
+    }
+    calls
 }
 
 /// What stands inside the braces that close at the end of `before`.

@@ -1,10 +1,12 @@
 //! Finds matchers, and names in them, that match nothing.
 
-use crate::claude::{JsRegex, LoadedHook, Matcher, nothing_named};
+use crate::claude::{JsRegex, LoadedHook, Matcher, nothing_named, odd_character};
 use crate::compat::{Findings, Level, Stage};
 use crate::doctor::{DoctorContext, Rule};
 use crate::jsonc::Span;
-use crate::tables::claude::{MATCHER_INVALID, MATCHER_IS_RULE, MATCHER_NAMES_NOTHING};
+use crate::tables::claude::{
+    MATCHER_INVALID, MATCHER_IS_RULE, MATCHER_NAMES_NOTHING, MATCHER_ODD_CHARACTER,
+};
 use crate::tables::{CLAUDE, forward};
 
 pub static RULE: Rule = Rule {
@@ -14,9 +16,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
-    for (loaded, problem) in
-        context.dead_hooks(&[&MATCHER_INVALID, &MATCHER_IS_RULE, &MATCHER_NAMES_NOTHING])
-    {
+    for (loaded, problem) in context.dead_hooks(&[
+        &MATCHER_INVALID,
+        &MATCHER_IS_RULE,
+        &MATCHER_NAMES_NOTHING,
+        &MATCHER_ODD_CHARACTER,
+    ]) {
         if !is_written_for_a_host(context, loaded) {
             findings.reason(Level::Error, &loaded.place(), problem);
         }
@@ -41,7 +46,9 @@ fn check_tool_matcher(loaded: &LoadedHook, findings: &mut Findings) {
     let written = &loaded.hook.matcher;
     let span = Span::at(&loaded.hook.span.file, loaded.raw.matcher_line);
     let matcher = Matcher::parse(written);
-    if let Matcher::Regex(regex) = &matcher
+    if let Some(problem) = written.split('|').find_map(odd_character) {
+        findings.reason(Level::Warning, &span, &problem);
+    } else if let Matcher::Regex(regex) = &matcher
         && misses_the_tool_it_spells(written, regex)
     {
         findings.warning(

@@ -20,7 +20,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         let codes = Code::all_of(&hook.loaded.hook.span, &hook.program);
         let is_named = codes.iter().any(|code| code.text.contains("hookEventName"))
             || relies_on_others(&hook.program, &codes);
-        if let Some(span) = WRITES_OUTPUT.first_in(&codes)
+        if let Some(span) = codes.iter().find_map(|it| it.find_answer(&WRITES_OUTPUT))
             && !is_named
         {
             findings.error(

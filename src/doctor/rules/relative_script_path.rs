@@ -28,9 +28,8 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
                 continue;
             }
             let help = format!(
-                "Write {quote}${{{}}}/{}{quote}.",
-                CLAUDE.variables.project,
-                file.written.trim_start_matches("./")
+                "Start the path with {quote}${{{}}}{quote}/.",
+                CLAUDE.variables.project
             );
             findings.warning(
                 &hook.loaded.hook.span,

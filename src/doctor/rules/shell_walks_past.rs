@@ -1,6 +1,7 @@
 //! Finds guards on writes that have no guard on `Bash` beside them.
 
 use crate::claude::Matcher;
+use crate::compat::script_effects::may_block;
 use crate::compat::{Findings, Stage};
 use crate::doctor::{DoctorContext, Rule};
 use crate::host::ClaudeHook;
@@ -29,6 +30,7 @@ fn guard_on<'a>(context: &'a DoctorContext, tool: &str) -> Option<&'a ClaudeHook
     context.sound().find(|hook| {
         hook.is(Event::PreToolUse)
             && hook.is_guard()
+            && may_block(&hook.loaded.hook, &hook.program)
             && Matcher::parse(&hook.loaded.hook.matcher).matches(tool)
     })
 }

@@ -4,7 +4,7 @@ use crate::claude::Scope;
 use crate::compat::{Findings, Level, Stage};
 use crate::doctor::{DoctorContext, Rule};
 use crate::host::{HostContext, HostFile, Trust};
-use crate::jsonc::Span;
+use crate::jsonc::{RawHook, Span};
 
 pub static RULE: Rule = Rule {
     id: "untrusted-folder",
@@ -17,7 +17,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         if host.trust == Trust::Trusted {
             continue;
         }
-        let Some(file) = file_that_needs_trust(host) else {
+        let Some(hook) = file_that_needs_trust(host).and_then(first_hook) else {
             continue;
         };
         let (level, state) = match host.trust {
@@ -27,7 +27,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
             ),
             _ => (Level::Error, "does not trust this folder"),
         };
-        let span = Span::at(&file.document.path, file.document.hooks[0].event_line);
+        let span = Span::at(&hook.span.file, hook.event_line);
         findings.add(
             level,
             &span,
@@ -40,12 +40,18 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
     }
 }
 
+/// A setting that stands among the events is no hook.
+fn first_hook(file: &HostFile) -> Option<&RawHook> {
+    let mut hooks = file.document.hooks.iter();
+    hooks.find(|hook| hook.handler.is_object())
+}
+
 /// One of the host's own hook files, or else a file of Claude Code's that the host loads itself.
 fn file_that_needs_trust(host: &HostContext) -> Option<&HostFile> {
     let files = &host.setup.files;
     for file in files.iter().rev() {
         let needs_trust = file.scope == Scope::Project || host.setup.needs_trust_for_user_hooks;
-        if needs_trust && !file.is_claudes && !file.document.hooks.is_empty() {
+        if needs_trust && !file.is_claudes && first_hook(file).is_some() {
             return Some(file);
         }
     }
