@@ -61,6 +61,8 @@ fn only_the_same_program_differs() {
     ];
     for (of_claude, of_gemini, outcome) in pairs {
         let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook(of_claude))]);
+        sandbox.write("a.py", "");
+        sandbox.write("hooks/a.py", "");
         sandbox.write_json(GEMINI, &settings(&[("BeforeTool", "", hook(of_gemini))]));
         assert_eq!(sandbox.plan("gemini")["hooks"][0]["outcome"], outcome);
         sandbox.migrate();

@@ -3,6 +3,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// These need more than files, so each has a test of its own.
+const TESTED_APART: [&str; 3] = [
+    "bridge-not-on-path",
+    "started-in-subfolder",
+    "worktree-lacks-settings",
+];
+
 /// A project with one fault, and the changes that make it clean.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,8 +53,19 @@ fn as_settings(hooks: &BTreeMap<String, String>) -> String {
     format!("{:#}\n", settings(&Vec::from_iter(entries)))
 }
 
+/// No hook runs here, so the programs that hooks name need only exist.
+fn with_programs() -> Sandbox {
+    let mut sandbox = Sandbox::new();
+    for name in ["check", "direnv", "jq", "make", "node", "npm", "python3"] {
+        sandbox.write(&format!("~/bin/{name}"), "#!/bin/sh\n");
+    }
+    let path = sandbox.shell("printf %s \"$PATH:$HOME/bin\"").out;
+    sandbox.env.push(("PATH", path));
+    sandbox
+}
+
 fn project(case: &Case, is_mended: bool) -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = with_programs();
     let hooks = [
         (SHARED, &case.claude),
         (GEMINI, &case.gemini),
@@ -143,7 +161,7 @@ fn every_rule_has_a_case_a_file_and_a_section() {
         rules,
         cases()
             .into_keys()
-            .chain(["bridge-not-on-path".into()])
+            .chain(TESTED_APART.map(str::to_owned))
             .collect()
     );
 }
@@ -165,7 +183,7 @@ fn a_missing_bridge_is_an_error_and_a_healthy_project_lists_its_hooks() {
 
 #[test]
 fn the_report_is_golden() {
-    let sandbox = Sandbox::new();
+    let sandbox = with_programs();
     sandbox.write(
         SHARED,
         std::fs::read(repository_file("golden/source.json")).unwrap(),

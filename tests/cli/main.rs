@@ -17,6 +17,7 @@ mod copies;
 mod debug_log;
 mod docs;
 mod doctor;
+mod doctor_truth;
 mod entries;
 mod failing;
 mod gemini_calls;

@@ -13,6 +13,16 @@ fn golden_project() -> Sandbox {
         GEMINI,
         fs::read(repository_file("golden/target.jsonc")).unwrap(),
     );
+    for script in [
+        "guard.sh",
+        "paths.py",
+        "audit.sh",
+        "format.sh",
+        "count.sh",
+        "gate.sh",
+    ] {
+        sandbox.write(script, "#!/bin/sh\n");
+    }
     sandbox
 }
 
@@ -364,6 +374,7 @@ fn strict_writes_nothing_when_a_hook_differs() {
 #[test]
 fn a_script_that_relies_on_a_gap_differs() {
     let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook("./approve.sh"))]);
+    sandbox.write("approve.sh", "#!/bin/sh\n");
     assert_eq!(outcomes(&sandbox.plan("gemini")), ["same"]);
     sandbox.write(
         "approve.sh",

@@ -26,6 +26,7 @@ fn project() -> Sandbox {
         ("PreToolUse", "Bash", hook("./kept.sh")),
         ("PreToolUse", "Bash", hook(DENY)),
     ]);
+    sandbox.write("kept.sh", "#!/bin/sh\n");
     sandbox.write_json(LOCAL, &settings(&[("Stop", "", hook("touch personal"))]));
     sandbox
 }
