@@ -35,10 +35,10 @@ impl<'a> Condition<'a> {
         Some(Self { tool, pattern })
     }
 
-    /// False if it has a pattern, and the tool has no field to compare that with.
+    /// False if it has a pattern, and Claude Code is known to compare none with this tool's calls.
     pub fn can_hold(&self) -> bool {
         let tool = CLAUDE.tool(self.tool);
-        self.pattern.is_none() || tool.is_some_and(|tool| tool.if_field.is_some())
+        self.pattern.is_none() || !tool.is_some_and(|tool| tool.if_takes_no_pattern)
     }
 
     pub fn holds(&self, call: &ToolCall, folders: Folders) -> bool {

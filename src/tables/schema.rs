@@ -158,6 +158,8 @@ pub struct ClaudeTool {
     pub name: Text,
     /// The input field that an `if` rule tests.
     pub if_field: Option<Text>,
+    /// An `if` rule with a pattern never holds for it.
+    pub if_takes_no_pattern: bool,
     /// Other input fields that every call has.
     pub required: List,
     pub runs_commands: bool,

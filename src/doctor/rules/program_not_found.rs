@@ -7,7 +7,7 @@ use crate::doctor::{DoctorContext, Rule};
 use crate::env::Env;
 use crate::host::entries;
 use crate::jsonc::Span;
-use crate::sys::shell::{self, Script};
+use crate::sys::shell::{self, Script, SimpleCommand};
 use crate::tables::Event;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -102,7 +102,7 @@ fn needed_by(program: &Program) -> BTreeSet<String> {
         }
         if file.is_shell() && !FINDS_PROGRAMS.is_in(text) {
             let script = Script::parse(text);
-            let used = script.commands.iter().map(|command| command.program());
+            let used = script.commands.iter().map(SimpleCommand::program);
             let needed = used.filter(|name| NEEDED_IN_SCRIPTS.contains(name));
             names.extend(needed.map(str::to_owned));
         }
