@@ -1,6 +1,7 @@
 //! One JSON line for each event. It holds no command, prompt, input or output.
 
 use super::session::Session;
+use super::snapshot::RuleName;
 use crate::claude::{Decision, Hook, LostRefusal, Scope, Verdict};
 use crate::host::{EventEnvelope, Reply};
 use crate::jsonc::Span;
@@ -86,6 +87,24 @@ impl HookEntry {
         Self {
             id: run_id(&hook.event_name, &hook.identity),
             ..Self::at(&hook.span, hook.title(), output, verdict)
+        }
+    }
+
+    /// For the permission rule that decided a call.
+    pub(super) fn of_rule(name: &RuleName, decision: &Decision) -> Self {
+        let (list, verdict) = match decision {
+            Decision::Ask(_) => ("ask", Effect::Asked),
+            _ => ("deny", Effect::Blocked),
+        };
+        Self {
+            id: String::new(),
+            file: name.file.clone(),
+            line: name.line,
+            script: format!("{list} rule {}", name.label),
+            exit_code: None,
+            lost_refusal: None,
+            duration_ms: 0,
+            verdict,
         }
     }
 

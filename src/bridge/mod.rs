@@ -12,6 +12,7 @@ mod fallback;
 mod launch;
 pub mod log;
 mod raw_hooks;
+mod rules;
 mod select;
 mod serve;
 mod session;
@@ -21,6 +22,7 @@ mod transcript;
 mod working_folder;
 
 pub use launch::{Launcher, Run, Runner};
+pub use rules::judge_as_claude;
 pub use select::{Taken, select};
 pub use session::{mark_started, remove_expired, remove_sessions, state_folders};
 pub use snapshot::SessionHook;

@@ -48,6 +48,7 @@ pub(super) fn refuse_if_guards_cannot_run(call: &Call, reply: &mut Reply) -> Res
     {
         let before_tool = snapshot.hooks(Section::Hooks(Event::PreToolUse), |_| true)?;
         let has_guards = before_tool.iter().any(|it| it.hook.is_guard())
+            || snapshot.rules().is_some_and(|it| !it.guards().is_empty())
             || lost_guards.iter().any(|lost| !lost.tools.is_empty());
         if has_guards && let Some(refusal) = blind_spot.refusal {
             reply.decision = Decision::Block(refusal.sentence());

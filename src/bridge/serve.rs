@@ -1,8 +1,10 @@
 //! Serves one event of a host, in five stages: decode, select, run, combine, encode.
+//! Permission rules have their say before the hooks are selected, and after they are combined.
 
 use super::decode::{self, Decoded};
 use super::delivery::Delivery;
 use super::log::{self, HookEntry};
+use super::rules::Judge;
 use super::select::{self, Taken};
 use super::session::Session;
 use super::snapshot::HookSnapshot;
@@ -98,12 +100,28 @@ fn reply_to(call: &Call) -> Result<Reply> {
 }
 
 fn serve_event(call: &Call, event: &mut HookEvent, taken: Taken, reply: &mut Reply) -> Result<()> {
-    let selected = select::for_event(call, event, taken)?;
-    let results = execute::run(call, event, &selected);
-    reply.blocked_by = super::announce::blockers(&results.entries);
-    combine::add_to_reply(call, event, &selected, results.verdict, results.view, reply);
+    let mut judge = Judge::of(call);
+    if let Some(judge) = &mut judge {
+        judge.before_hooks(event, reply)?;
+    }
+    let (mut entries, mut rewritten) = (Vec::new(), None);
+    if !reply.is_refusal() {
+        let selected = select::for_event(call, event, taken)?;
+        let results = execute::run(call, event, &selected);
+        entries = results.entries;
+        // A rewrite of a call that is not known whole is dropped.
+        if judge.is_some() && event.why_unknown.is_none() {
+            rewritten.clone_from(&results.verdict.updated_input);
+        }
+        combine::add_to_reply(call, event, &selected, results.verdict, results.view, reply);
+    }
+    if let Some(mut judge) = judge {
+        judge.after_hooks(event, rewritten.as_ref(), reply)?;
+        entries.extend(judge.entries);
+    }
+    reply.blocked_by = super::announce::blockers(&entries);
     let tool = event.views.first().map_or("", |view| &view.name);
-    call.log(event.kind.name(), tool, results.entries, reply);
+    call.log(event.kind.name(), tool, entries, reply);
     Ok(())
 }
 

@@ -30,13 +30,13 @@ pub struct Args {
     /// Write entries that run the scripts unchanged (the default, unless native entries are there)
     #[arg(long)]
     bridge: bool,
-    /// Take or skip each hook, one by one
+    /// Take or skip each hook and rule, one by one
     #[arg(long, conflicts_with_all = ["yes", "check", "dry_run", "format"])]
     review: bool,
     /// Write nothing, and exit 1 if the entries are out of date
     #[arg(long)]
     check: bool,
-    /// Write nothing, and exit 1, if any hook differs or is unsupported
+    /// Write nothing, and exit 1, if any hook or rule differs or is unsupported
     #[arg(long)]
     strict: bool,
 }
@@ -91,11 +91,6 @@ pub fn run(env: &Env, args: &Args) -> Result<Exit> {
         return Ok(run.finish(Exit::Unmet));
     }
 
-    let gaps = run
-        .plans()
-        .flat_map(|plan| &plan.hooks)
-        .filter(|planned| planned.outcome.is_gap())
-        .count();
     let mut has_failed = false;
     for (_, reason) in run.plans().flat_map(|plan| &plan.failures) {
         run.say(&reason.sentence());
@@ -103,14 +98,15 @@ pub fn run(env: &Env, args: &Args) -> Result<Exit> {
     }
     let exit = if has_failed && run.plans().all(|plan| plan.edits.is_empty()) {
         Exit::Unmet
-    } else if args.strict && gaps > 0 {
+    } else if args.strict
+        && let Some(gaps) = gaps_in_words(&run)
+    {
         run.say(&format!(
-            "Nothing was written: `--strict`, and {} would differ or be unsupported.",
-            count(gaps, "hook")
+            "Nothing was written: `--strict`, and {gaps} would differ or be unsupported."
         ));
         Exit::Unmet
     } else if !args.selection.is_batch() && run.plans().any(|plan| plan.is_unmigrated) {
-        run.say("This project has hooks, and no host has entries for them. Migrate with `--to`.");
+        run.say("This project has hooks or rules, and no host has entries for them. Migrate with `--to`.");
         Exit::Unmet
     } else {
         let has_bridge = run
@@ -126,4 +122,23 @@ pub fn run(env: &Env, args: &Args) -> Result<Exit> {
         run.settle(Some(&request))
     };
     Ok(run.finish(exit))
+}
+
+/// How many hooks and rules differ or are unsupported. `None` if none do.
+fn gaps_in_words(run: &Run) -> Option<String> {
+    let (mut hooks, mut rules) = (0, 0);
+    for plan in run.plans() {
+        hooks += plan.hooks.iter().filter(|it| it.outcome.is_gap()).count();
+        rules += plan.rules.iter().filter(|it| it.outcome.is_gap()).count();
+    }
+    match (hooks, rules) {
+        (0, 0) => None,
+        (_, 0) => Some(count(hooks, "hook")),
+        (0, _) => Some(count(rules, "rule")),
+        _ => Some(format!(
+            "{} and {}",
+            count(hooks, "hook"),
+            count(rules, "rule")
+        )),
+    }
 }

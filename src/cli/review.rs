@@ -1,12 +1,14 @@
-//! Going through a migration hook by hook, to take or skip each.
+//! Going through a migration hook by hook and rule by rule, to take or skip each.
 
 use super::apply::Run;
 use super::console;
 use crate::claude::Hook;
 use crate::compat::{Outcome, Skips};
-use crate::migrate::{Plan, Planned, Request};
+use crate::migrate::{Plan, Planned, PlannedRule, Request};
 use crate::report::plan::reason;
 use crate::report::text::{BOLD, DIM, Page, paint, style_of};
+
+const KEEP_REST: &str = "keep the rest as they are";
 
 /// Plans and shows the run again with the user's choices. False if they gave up.
 pub fn walk(run: &mut Run, request: &Request) -> bool {
@@ -41,11 +43,71 @@ pub fn walk(run: &mut Run, request: &Request) -> bool {
                 skips.set(&planned.hook, planned.host, choice == "skip");
             }
         }
+        if !walk_rules(run, &whole, request.hosts.len(), &mut skips) {
+            console::say("Nothing was written.");
+            return false;
+        }
         run.replan(index, |project| Plan::of(project, request, Some(&skips)));
     }
     console::say("");
     run.show();
     true
+}
+
+/// False if the user gave up.
+fn walk_rules(run: &Run, whole: &Plan, hosts: usize, skips: &mut Skips) -> bool {
+    let rules = enforced_rules(whole, hosts);
+    for (number, on_each_host) in rules.iter().enumerate() {
+        let rule = &on_each_host[0].rule;
+        let position = format!("{} of {}", number + 1, rules.len());
+        let file = run.name_of(&rule.span.file);
+        console::print(&describe_rule(on_each_host, &file, &position));
+        let was_skipped = on_each_host.iter().any(|it| skips.has_rule(rule, it.host));
+        let default = if was_skipped { "skip" } else { "take" };
+        match console::ask("This rule?", &["take", "skip", KEEP_REST, "quit"], default) {
+            None | Some("quit") => return false,
+            Some(KEEP_REST) => break,
+            Some(choice) => {
+                for planned in on_each_host.iter().filter(|it| it.outcome.runs()) {
+                    skips.set_rule(rule, planned.host, choice == "skip");
+                }
+            }
+        }
+    }
+    true
+}
+
+/// Each rule that would hold somewhere and is not managed, with its outcome on each host.
+fn enforced_rules(plan: &Plan, hosts: usize) -> Vec<Vec<&PlannedRule>> {
+    let per_host = plan.rules.len() / hosts;
+    let mut rules = Vec::new();
+    for first in 0..per_host {
+        let on_each_host: Vec<_> = plan.rules[first..].iter().step_by(per_host).collect();
+        let is_managed = on_each_host[0].rule.scope.is_none();
+        if !is_managed && on_each_host.iter().any(|planned| planned.outcome.runs()) {
+            rules.push(on_each_host);
+        }
+    }
+    rules
+}
+
+fn describe_rule(on_each_host: &[&PlannedRule], file: &str, position: &str) -> Page {
+    let rule = &on_each_host[0].rule;
+    let mut page = Page("\n".into());
+    page.raw(format!(
+        "{}  {}",
+        paint(BOLD, &format!("Rule {position}")),
+        paint(DIM, &format!("{file}:{}", rule.span.line))
+    ));
+    page.paragraph(&format!("  {}: ", rule.list.name()), DIM, &rule.label);
+    for planned in on_each_host {
+        let outcome = paint(style_of(planned.outcome), planned.outcome.name());
+        page.raw(format!("  {outcome} on {}.", planned.host.title));
+        for why in &planned.reasons {
+            reason(&mut page, why);
+        }
+    }
+    page
 }
 
 /// Each hook that would run somewhere, with its outcome on each host.

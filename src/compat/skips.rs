@@ -1,5 +1,6 @@
-//! Hooks that the user chose to leave out, remembered as hashes.
+//! Hooks and rules that the user chose to leave out, remembered as hashes.
 
+use crate::claude::permissions::LoadedRule;
 use crate::claude::{Hook, Origin, Scope};
 use crate::env::Env;
 use crate::jsonc::{Document, Unreadable};
@@ -92,16 +93,32 @@ impl Skips {
     }
 
     pub fn has(&self, hook: &Hook, host: &HostTable) -> bool {
+        self.has_id(&hook.id, host)
+    }
+
+    /// A managed rule is not the user's to leave out.
+    pub fn has_rule(&self, rule: &LoadedRule, host: &HostTable) -> bool {
+        rule.scope.is_some() && self.has_id(&rule.id, host)
+    }
+
+    fn has_id(&self, id: &str, host: &HostTable) -> bool {
         [&self.shared, &self.personal]
             .iter()
-            .any(|config| !config.skip.is_empty() && config.skip.contains(&key(hook, host)))
+            .any(|config| !config.skip.is_empty() && config.skip.contains(&key(id, host)))
     }
 
     pub fn set(&mut self, hook: &Hook, host: &HostTable, is_skipped: bool) {
-        let key = key(hook, host);
+        self.set_key(key(&hook.id, host), hook.origin, is_skipped);
+    }
+
+    pub fn set_rule(&mut self, rule: &LoadedRule, host: &HostTable, is_skipped: bool) {
+        self.set_key(key(&rule.id, host), rule.origin, is_skipped);
+    }
+
+    fn set_key(&mut self, key: String, origin: Origin, is_skipped: bool) {
         self.shared.skip.remove(&key);
         self.personal.skip.remove(&key);
-        let config = if hook.origin == Origin::Shared {
+        let config = if origin == Origin::Shared {
             &mut self.shared
         } else {
             &mut self.personal
@@ -120,6 +137,6 @@ impl Skips {
     }
 }
 
-fn key(hook: &Hook, host: &HostTable) -> String {
-    format!("{}:{}", host.id, hook.id)
+fn key(id: &str, host: &HostTable) -> String {
+    format!("{}:{id}", host.id)
 }

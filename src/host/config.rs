@@ -2,8 +2,9 @@
 
 use super::entries::{EntryPlan, Installed, Mode};
 use super::{Lint, Setup, Trust};
+use crate::claude::permissions::LoadedRule;
 use crate::claude::{Hook, LoadedHook, Program, Scope, Settings};
-use crate::compat::{Assessment, ToolList};
+use crate::compat::{Assessment, RuleAssessment, ToolList};
 use crate::env::Env;
 use crate::jsonc::{Document, Group, RawHook, Rejection, Span};
 use crate::sys::paths;
@@ -67,6 +68,11 @@ pub trait Config {
     /// What becomes of a hook, from its entry in the settings alone.
     fn assess(&self, hook: &LoadedHook) -> Assessment {
         Assessment::of(hook, self.table())
+    }
+
+    /// What becomes of a `deny` or `ask` rule.
+    fn assess_rule(&self, rule: &LoadedRule) -> RuleAssessment {
+        RuleAssessment::of(rule, self.table())
     }
 
     /// Why the host would load no entries here.
@@ -146,6 +152,8 @@ pub struct Migration<'a> {
     pub hooks: &'a [(&'a LoadedHook, &'a Program)],
     /// In the order of `hooks`.
     pub assessments: &'a [Assessment],
+    /// The tools that a permission rule concerns.
+    pub rule_guards: ToolList,
     /// `None` if the host gets no entries.
     pub mode: Option<Mode>,
     /// Personal files are out of sight, and what serves them must stay.
@@ -154,7 +162,7 @@ pub struct Migration<'a> {
 
 impl Migration<'_> {
     pub fn guarded_tools(&self) -> ToolList {
-        let mut tools = ToolList::default();
+        let mut tools = self.rule_guards.clone();
         for assessment in self.assessments {
             tools = tools.union(&assessment.subscriptions.guarded_tools());
         }

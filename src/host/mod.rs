@@ -9,6 +9,7 @@ mod gemini;
 mod grok;
 mod lint;
 mod protocol;
+mod search;
 mod setup;
 mod simulator;
 mod state;
@@ -23,6 +24,7 @@ pub use protocol::{
 pub use setup::{HostFile, Setup, Trust, name_of};
 pub use simulator::Simulator;
 pub use state::SessionState;
+pub use tools::views;
 
 use crate::tables::HostTable;
 

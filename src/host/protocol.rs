@@ -1,11 +1,12 @@
 //! How the bridge talks to a host: its payloads in, its answers out.
 
-use super::SessionState;
-use crate::claude::{Decision, HookEvent, Message, ToolCall};
+use super::{SessionState, search};
+use crate::claude::permissions::{IgnoredFiles, PathRules};
+use crate::claude::{Decision, HookEvent, Message, ToolCall, ToolResult};
 use crate::env::Env;
 use crate::json::{LazyObject, Object};
 use crate::tables::Reason;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -64,6 +65,37 @@ pub trait Protocol {
     /// Whether the host warns of a project hook that it has not seen. Our entry hides those from it.
     fn warns_of_new_hooks(&self) -> bool {
         false
+    }
+
+    /// Changes the host's arguments, `input` if a hook has rewritten them, so that a search leaves
+    /// out the denied files. `Err` refuses the call, which is all that the default can do.
+    fn narrow_search(
+        &self,
+        incoming: Incoming,
+        call: &ToolCall,
+        denied: &PathRules,
+        _input: &mut Option<Object>,
+    ) -> Result<()> {
+        let folder = search::folder_of(call, &incoming.envelope.cwd);
+        let files = search::denied_below(&folder, denied, IgnoredFiles::Searched)?;
+        ensure!(files.is_empty(), "search a folder without them");
+        Ok(())
+    }
+
+    /// A search's result without the denied files. `None` leaves it as it is.
+    fn filter_search(
+        &self,
+        _incoming: Incoming,
+        _call: &ToolCall,
+        _result: &ToolResult,
+        _denied: &PathRules,
+    ) -> Option<ToolResult> {
+        None
+    }
+
+    /// The files that the host sends to the model with a prompt, with no tool call.
+    fn attached_files(&self, _incoming: Incoming, _prompt: &str) -> Vec<PathBuf> {
+        Vec::new()
     }
 
     /// Asked at each prompt: whether this run of the host hides tool calls from hooks.

@@ -2,6 +2,7 @@
 
 mod document;
 mod edit;
+mod items;
 mod listing;
 
 pub use document::{Document, FlawKind, Rejection, Span, Unreadable, read_bytes};

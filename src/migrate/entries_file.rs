@@ -25,7 +25,7 @@ pub(super) fn read(
     let document = match draft.edits.document(path) {
         Ok(Some(document)) => document,
         // With nothing to write, a broken file is not our concern.
-        Err(error) if !source.hooks.is_empty() => return Err(error.into()),
+        Err(error) if source.has_work() => return Err(error.into()),
         _ => return Ok(None),
     };
     // Our entries in a Claude file would change what Claude Code does.

@@ -3,7 +3,6 @@
 use super::plan::Source;
 use crate::claude::{Scope, Settings};
 use crate::host::Host;
-use crate::json::Fields;
 use crate::sys::paths;
 use crate::tables::{CLAUDE, Reason, claude as gaps, short_list};
 use std::io::Read;
@@ -12,7 +11,6 @@ use std::path::{Path, PathBuf};
 pub(super) fn about(source: &Source) -> Vec<Reason> {
     let mut notes = Vec::new();
     for host in &source.request.hosts {
-        notes.extend(deny_rules(*host, source));
         notes.extend(unmigrated_user_hooks(*host, source));
     }
     notes.extend(about_project(source));
@@ -49,18 +47,6 @@ fn about_project(source: &Source) -> Vec<Reason> {
         notes.push(gaps::MANAGED_HOOKS.reason(&[("file", &file)]));
     }
     notes
-}
-
-fn deny_rules(host: &dyn Host, source: &Source) -> Option<Reason> {
-    let mut count = 0;
-    for layer in source.settings.layers_of(source.request.scope) {
-        count += layer.document.root["permissions"].items("deny").len();
-    }
-    let host = host.table();
-    if count == 0 || host.enforces_deny_rules {
-        return None;
-    }
-    Some(gaps::DENY_RULES.reason(&[("count", &count.to_string()), ("host", host.title)]))
 }
 
 fn unmigrated_user_hooks(host: &dyn Host, source: &Source) -> Option<Reason> {

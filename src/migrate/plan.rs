@@ -2,6 +2,7 @@
 
 use super::edits::{Edit, Edits, Step};
 use super::record::Record;
+use super::rules::{self, PlannedRule};
 use super::{notes, target};
 use crate::claude::{Hook, LoadedHook, Origin, Program, Scope, Settings, UserSettings};
 use crate::compat::{LocalGuards, Outcome, ProjectConfig, Skips};
@@ -54,6 +55,7 @@ pub struct Plan {
     pub project: PathBuf,
     pub scope: Scope,
     pub hooks: Vec<Planned>,
+    pub rules: Vec<PlannedRule>,
     pub notes: Vec<Reason>,
     /// What fails a check although no edit would mend it.
     pub failures: Vec<(Span, Reason)>,
@@ -61,7 +63,7 @@ pub struct Plan {
     pub edits: Vec<Edit>,
     /// Hosts that end up with entries, and of which kind.
     pub modes: Vec<(&'static HostTable, Mode)>,
-    /// It has hooks, and none of the hosts was planned for.
+    /// It has hooks or rules, and none of the hosts was planned for.
     pub is_unmigrated: bool,
     /// Folders that stay even if deleting a file empties them.
     pub kept_folders: Vec<PathBuf>,
@@ -76,6 +78,11 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
+    /// Whether there is a hook, or a rule that stops something.
+    pub(super) fn has_work(&self) -> bool {
+        !self.hooks.is_empty() || rules::to_migrate(self).iter().any(|it| it.parsed.is_ok())
+    }
+
     pub(super) fn target(&self) -> Target<'_> {
         Target {
             env: &self.request.env,
@@ -188,9 +195,10 @@ impl Plan {
         };
 
         let mut plan = Self::of_source(&source, chosen)?;
-        plan.is_unmigrated = !hooks.is_empty() && plan.hooks.is_empty() && plan.edits.is_empty();
+        plan.is_unmigrated = !plan.has_rows() && plan.edits.is_empty() && source.has_work();
         plan.notes.extend(plugin_problems);
         plan.notes.extend(notes::about(&source));
+        plan.notes.extend(rules::notes(&source));
         if request.as_team {
             plan.add_failures(&source);
         }
@@ -208,8 +216,9 @@ impl Plan {
         if let Some(chosen) = chosen {
             draft.skips = chosen.clone();
         }
+        let rules = rules::to_migrate(source);
         for host in &source.request.hosts {
-            target::plan(*host, source, &mut draft)?;
+            target::plan(*host, source, &rules, &mut draft)?;
         }
         draft.finish()
     }
@@ -222,6 +231,11 @@ impl Plan {
                 self.failures.extend(in_git);
             }
         }
+    }
+
+    /// Whether any hook or rule has an outcome.
+    pub fn has_rows(&self) -> bool {
+        !self.hooks.is_empty() || !self.rules.is_empty()
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Edit> {

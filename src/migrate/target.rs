@@ -2,7 +2,9 @@
 
 use super::outcomes::Outcomes;
 use super::plan::{Draft, Planned, Source};
+use super::rules::RuleOutcomes;
 use super::{companions, copies, entries_file};
+use crate::claude::permissions::LoadedRule;
 use crate::claude::{LoadedHook, Origin};
 use crate::compat::{Assessment, Outcome, Subscriptions};
 use crate::host::entries::{EntryPlan, Installed, Mode, TIMEOUT_MARGIN};
@@ -13,7 +15,12 @@ use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-pub(super) fn plan(host: &'static dyn Host, source: &Source, draft: &mut Draft) -> Result<()> {
+pub(super) fn plan(
+    host: &'static dyn Host,
+    source: &Source,
+    rules: &[LoadedRule],
+    draft: &mut Draft,
+) -> Result<()> {
     let (table, request) = (host.table(), source.request);
     let path = host.entries_file(source.target());
     let document = entries_file::read(table, &path, source, draft)?;
@@ -27,13 +34,14 @@ pub(super) fn plan(host: &'static dyn Host, source: &Source, draft: &mut Draft) 
     }
 
     let mut outcomes = Outcomes::of(host, source, mode, &draft.skips);
+    let rules = RuleOutcomes::of(host, rules, source, mode, &draft.skips);
     let wanted = if outcomes.is_unloadable {
         Vec::new()
     } else if mode == Mode::Native {
         keep_native_copies_private(&path, &outcomes, source, draft);
         distinct(outcomes.native.iter().flatten())
     } else {
-        bridge_entries(host, &outcomes.hooks, &installed, source, draft)
+        bridge_entries(host, &outcomes.hooks, &rules, &installed, source, draft)
     };
     outcomes.apply_switches(source.settings, mode);
 
@@ -49,6 +57,7 @@ pub(super) fn plan(host: &'static dyn Host, source: &Source, draft: &mut Draft) 
         settings: source.settings,
         hooks: source.hooks,
         assessments: &outcomes.hooks,
+        rule_guards: rules.shared.and(&rules.personal).guarded_tools(),
         mode: if wanted.is_empty() { None } else { Some(mode) },
         is_team_only: request.is_team_only(),
     };
@@ -61,7 +70,8 @@ pub(super) fn plan(host: &'static dyn Host, source: &Source, draft: &mut Draft) 
     outcomes.add_differences(source, &std::mem::take(&mut companions.differences));
     companions::plan(companions, draft)?;
 
-    remember_local_guards(table, &outcomes.hooks, source, draft);
+    remember_local_guards(table, &outcomes.hooks, &rules, source, draft);
+    draft.plan.rules.extend(rules.rows);
     add_rows(table, outcomes, source, draft);
     Ok(())
 }
@@ -102,6 +112,7 @@ fn distinct<'a>(groups: impl Iterator<Item = &'a Group>) -> Vec<Group> {
 fn bridge_entries(
     host: &dyn Host,
     assessments: &[Assessment],
+    rules: &RuleOutcomes,
     installed: &Installed,
     source: &Source,
     draft: &mut Draft,
@@ -110,7 +121,7 @@ fn bridge_entries(
     let is_off_for_team = source.settings.is_disabled_for_team();
     let is_off_for_all = is_off_for_team && source.settings.disabled().is_some();
     let always = Subscriptions::always(table);
-    let (mut shared, mut mine) = (Subscriptions::default(), Subscriptions::default());
+    let (mut shared, mut mine) = (rules.shared.clone(), rules.personal.clone());
     // Someone else's personal hook may be why the timeout is as long as it is.
     let mut longest = installed.timeout.unwrap_or_default();
     longest = longest.saturating_sub(TIMEOUT_MARGIN);
@@ -158,10 +169,11 @@ fn is_personal(loaded: &LoadedHook) -> bool {
 fn remember_local_guards(
     host: &HostTable,
     assessments: &[Assessment],
+    rules: &RuleOutcomes,
     source: &Source,
     draft: &mut Draft,
 ) {
-    let mut subscriptions = Subscriptions::default();
+    let mut subscriptions = rules.local.clone();
     for ((loaded, _), assessment) in source.hooks.iter().zip(assessments) {
         if loaded.hook.span.file.ends_with(CLAUDE.files.local) {
             subscriptions.add_all(&assessment.subscriptions);

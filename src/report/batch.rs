@@ -49,6 +49,9 @@ fn cells(project: &Project, base: Base, any_has_hooks: bool) -> [String; 3] {
             counts.push(format!("{hooks} {}", outcome.name()));
         }
     }
+    if !plan.rules.is_empty() {
+        counts.push(super::rules::tally(&plan.rules));
+    }
     if counts.is_empty() && any_has_hooks {
         return [name, state, "no hooks".into()];
     }

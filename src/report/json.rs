@@ -2,7 +2,7 @@
 
 use super::Project;
 use super::diff::{self, View};
-use crate::migrate::{Edit, Plan, Planned};
+use crate::migrate::{Edit, Plan, Planned, PlannedRule};
 use crate::tables::Reason;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -27,8 +27,10 @@ fn one_at_a_time<S: Serializer>(projects: &&[Project], out: S) -> Result<S::Ok, 
 
 fn project(project: &Project) -> Value {
     let (mut hooks, mut notes, mut changes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut rules = Vec::new();
     if let Some(plan) = &project.plan {
         hooks.extend(plan.hooks.iter().map(|planned| hook(plan, planned)));
+        rules.extend(plan.rules.iter().map(|planned| rule(plan, planned)));
         notes.extend(&plan.notes);
         notes.extend(plan.failures.iter().map(|(_, reason)| reason));
         changes.extend(plan.changes().map(|edit| change(plan, edit)));
@@ -38,6 +40,7 @@ fn project(project: &Project) -> Value {
         "error": project.error.as_ref().map(|error| &error.message),
         "applied": project.is_applied,
         "hooks": hooks,
+        "rules": rules,
         "notes": notes,
         "changes": changes,
     })
@@ -54,6 +57,19 @@ fn hook(plan: &Plan, planned: &Planned) -> Value {
         "reasons": planned.reasons.iter().map(Reason::sentence).collect::<Value>(),
         "gaps": planned.reasons.iter().map(|reason| reason.id).collect::<Value>(),
         "script": planned.hook.label,
+    })
+}
+
+fn rule(plan: &Plan, planned: &PlannedRule) -> Value {
+    json!({
+        "rule": planned.rule.label,
+        "list": planned.rule.list.name(),
+        "target": planned.host.id,
+        "outcome": planned.outcome,
+        "file": plan.shown(&planned.rule.span.file),
+        "line": planned.rule.span.line,
+        "reasons": planned.reasons.iter().map(Reason::sentence).collect::<Value>(),
+        "gaps": planned.reasons.iter().map(|reason| reason.id).collect::<Value>(),
     })
 }
 

@@ -9,6 +9,7 @@ pub mod log;
 mod mask;
 pub mod patch;
 pub mod plan;
+pub mod rules;
 pub mod sarif;
 pub mod simulation;
 pub mod support;

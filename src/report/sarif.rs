@@ -4,8 +4,8 @@ use super::Project;
 use crate::compat::{Level, Outcome};
 use crate::env::PROGRAM;
 use crate::jsonc::Span;
-use crate::migrate::Planned;
-use crate::tables::Reason;
+use crate::migrate::{Planned, PlannedRule};
+use crate::tables::{HostTable, Reason};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -103,6 +103,7 @@ pub fn alerts_of(projects: &[Project], flags_changes: bool) -> Vec<Alert> {
         }
         let Some(plan) = &project.plan else { continue };
         alerts.extend(plan.hooks.iter().filter_map(alert_of_hook));
+        alerts.extend(plan.rules.iter().filter_map(alert_of_rule));
         for (span, reason) in &plan.failures {
             alerts.push(Alert {
                 rule: reason.id,
@@ -127,25 +128,40 @@ pub fn alerts_of(projects: &[Project], flags_changes: bool) -> Vec<Alert> {
     alerts
 }
 
-/// `None` if there is nothing to say about it.
 fn alert_of_hook(planned: &Planned) -> Option<Alert> {
-    let main = planned.reasons.last()?;
-    let level = match planned.outcome {
+    alert_of(
+        planned.host,
+        planned.outcome,
+        &planned.reasons,
+        &planned.span,
+    )
+}
+
+fn alert_of_rule(planned: &PlannedRule) -> Option<Alert> {
+    let rule = &planned.rule;
+    let mut alert = alert_of(planned.host, planned.outcome, &planned.reasons, &rule.span)?;
+    alert.message = format!("The rule `{}`: {}", rule.label, alert.message);
+    Some(alert)
+}
+
+/// `None` if there is nothing to say.
+fn alert_of(host: &HostTable, outcome: Outcome, reasons: &[Reason], span: &Span) -> Option<Alert> {
+    let main = reasons.last()?;
+    let level = match outcome {
         Outcome::Unsupported => Level::Error,
         Outcome::Differs => Level::Warning,
         _ => Level::Note,
     };
-    let reasons: Vec<_> = planned.reasons.iter().map(Reason::sentence).collect();
-    let message = format!(
-        "{} on {}: {}",
-        planned.outcome.name(),
-        planned.host.title,
-        reasons.join(" ")
-    );
+    let reasons: Vec<_> = reasons.iter().map(Reason::sentence).collect();
     Some(Alert {
         rule: main.id,
         level,
-        message,
-        span: planned.span.clone(),
+        message: format!(
+            "{} on {}: {}",
+            outcome.name(),
+            host.title,
+            reasons.join(" ")
+        ),
+        span: span.clone(),
     })
 }

@@ -70,7 +70,8 @@ pub(super) fn simulate(scene: &Scene) -> Simulation {
         session_id: SESSION_ID,
         session_folder: scratch,
     };
-    let results = runner.run_and_combine(&runs, event.kind, Dialect::Claude);
+    let mut results = runner.run_and_combine(&runs, event.kind, Dialect::Claude);
+    crate::bridge::judge_as_claude(&settings, event, &mut results);
     Simulation::of(
         CLAUDE.title,
         event,

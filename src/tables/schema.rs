@@ -204,7 +204,6 @@ pub struct HostTable {
     pub event_timeouts_s: &'static [(HostEventName, f64)],
     /// It runs the hooks of Claude's files itself, until a migration stops that.
     pub loads_claude_files: bool,
-    pub enforces_deny_rules: bool,
     pub own_events: List,
     pub event_aliases: &'static [(Text, HostEventName)],
     /// Events that get an entry as soon as there is any hook.

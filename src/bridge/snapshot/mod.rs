@@ -1,9 +1,12 @@
 //! The hooks of a session. They are read once and kept, so that an agent cannot give itself one.
 //!
 //! The file has a checksum line, a header line, then `SECTION <tab> MATCHER <tab> HOOK` for each
-//! hook, so that a call parses only the hooks that it runs.
+//! hook, so that a call parses only the hooks that it runs. The permission rules come last.
 
+mod rules;
 mod sources;
+
+pub use rules::{RuleName, SessionRules};
 
 use super::Launcher;
 use super::session::Session;
@@ -14,6 +17,7 @@ use crate::host::{EventEnvelope, Host, Incoming, Role};
 use crate::sys::{self, HostProcess, OrLog};
 use crate::tables::Event;
 use anyhow::Result;
+use rules::RuleLayout;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
@@ -72,6 +76,8 @@ pub struct Header {
     pub plugin_servers: Vec<PluginServer>,
     /// Several files of entries may each start the bridge for one event.
     pub has_several_entries: bool,
+    /// `None` if there are no permission rules.
+    rules: Option<RuleLayout>,
     host_process: Option<u32>,
     /// Why no hook could be read.
     failure: Option<String>,
@@ -221,7 +227,7 @@ impl HookSnapshot {
     /// The matcher and the hook of each line, both as JSON.
     fn lines(&self, section: Section) -> impl Iterator<Item = (&str, &str)> {
         let key = section.key();
-        let lines = self.text[self.hooks_at..].split('\n');
+        let lines = self.text[self.hooks_at..self.rules_at()].split('\n');
         lines.filter_map(move |line| line.strip_prefix(&key)?.split_once('\t'))
     }
 
@@ -230,7 +236,18 @@ impl HookSnapshot {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.hooks_at == self.text.len()
+        self.hooks_at == self.rules_at()
+    }
+
+    fn rules_at(&self) -> usize {
+        self.text.len() - self.header.rules.as_ref().map_or(0, RuleLayout::length)
+    }
+
+    pub fn rules(&self) -> Option<SessionRules<'_>> {
+        Some(SessionRules {
+            layout: self.header.rules.as_ref()?,
+            text: &self.text[self.rules_at()..],
+        })
     }
 
     /// The hooks of a section whose matcher `is_wanted` accepts.

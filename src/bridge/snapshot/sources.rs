@@ -1,5 +1,6 @@
 //! Reads a session's hooks from the Claude files, and notes what the user should hear of them.
 
+use super::rules::RuleReader;
 use super::{Header, LostGuards, Section, SessionHook, write_line};
 use crate::bridge::session::Session;
 use crate::bridge::{Launcher, announce, log};
@@ -9,6 +10,7 @@ use crate::env::{Env, PROGRAM};
 use crate::host::entries::{Installed, TIMEOUT_MARGIN};
 use crate::host::{Host, Target, Trust};
 use crate::jsonc::{Unreadable, read_bytes};
+use crate::sys::paths;
 use crate::tables::{CLAUDE, Event, HostTable, claude as gaps};
 use anyhow::Result;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -28,9 +30,10 @@ struct Reader<'a> {
     scope: Scope,
     header: Header,
     running: Vec<Running>,
+    rules: RuleReader,
 }
 
-/// The header, and the lines of the hooks.
+/// The header, and the lines of the hooks and rules.
 pub(super) fn read(
     env: &Env,
     host: &dyn Host,
@@ -46,6 +49,7 @@ pub(super) fn read(
         scope,
         header: Header::default(),
         running: Vec::new(),
+        rules: RuleReader::default(),
     };
     let installed = reader.installed(project, scope);
     let settings = reader.add_folder(project, &installed)?;
@@ -64,6 +68,7 @@ pub(super) fn read(
     reader.header.has_several_entries = served.has_several_entries;
     if !served.has_several_entries {
         reader.note_missing_entries(project, &installed);
+        reader.note_unserved_rule(project);
     }
     for notice in &served.notices {
         reader.notify(&notice.sentence());
@@ -81,6 +86,10 @@ pub(super) fn read(
     match scope {
         Scope::Project => reader.write_user_copies(&settings, &mut lines)?,
         Scope::User => reader.header.contested = reader.contested(&settings),
+    }
+    if let Some((layout, text)) = reader.rules.finish()? {
+        reader.header.rules = Some(layout);
+        lines.push_str(&text);
     }
     reader.header.log_name = log::name_for(served.package.as_ref().unwrap_or(project));
     Ok((reader.header, lines))
@@ -125,9 +134,6 @@ impl Reader<'_> {
 
         let launcher = self.header.launchers.len();
         self.header.launchers.push(Launcher::of(&settings));
-        if settings.disabled().is_some() {
-            return Ok(settings);
-        }
         let has_main_file = settings
             .layers_of(self.scope)
             .iter()
@@ -140,6 +146,11 @@ impl Reader<'_> {
                 ("host", self.table.title),
             ]);
             self.lose(installed.shared_guards(), reason.sentence());
+        }
+        // Rules hold where hooks are turned off.
+        self.rules.add(self.host, self.scope, &settings)?;
+        if settings.disabled().is_some() {
+            return Ok(settings);
         }
         let (running, problems) = running_hooks(&settings, self.host, self.scope, launcher)?;
         self.running.extend(running);
@@ -281,6 +292,19 @@ impl Reader<'_> {
         }
     }
 
+    fn note_unserved_rule(&mut self, project: &Path) {
+        if let Some(rule) = self.rules.unserved.take() {
+            self.notify(&format!(
+                "the permission rule at {}:{} does not hold for every call with the present \
+                 entries. Run `{PROGRAM} --to {}{}`, then restart.",
+                paths::shown(self.env, &rule.file, project),
+                rule.line,
+                self.table.id,
+                self.scope.flag(),
+            ));
+        }
+    }
+
     fn note_missing_entries(&mut self, project: &Path, installed: &Installed) {
         let mut unserved = self.running.iter().filter(|it| !is_served(it, installed));
         let Some(Running { hook: first, .. }) = unserved.next() else {
@@ -326,10 +350,15 @@ fn shell_subscription(host: &HostTable) -> Option<Subscription> {
     Some(Subscription::new(event, shell.host))
 }
 
-/// Whether the text of a file that does not parse has a `PreToolUse` hook other than a marker.
+/// Whether the text of a file that does not parse has a rule, or a `PreToolUse` hook other
+/// than a marker.
 fn spells_a_guard(file: &Path) -> bool {
     let bytes = read_bytes(file).ok().flatten().unwrap_or_default();
     let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let packed: String = text.split_whitespace().collect();
+    if packed.contains(r#""deny":[""#) || packed.contains(r#""ask":[""#) {
+        return true;
+    }
     let Some((_, groups)) = text.split_once(Event::PreToolUse.name()) else {
         return false;
     };

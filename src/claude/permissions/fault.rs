@@ -1,5 +1,6 @@
 //! Why a rule stops nothing in Claude Code.
 
+use super::label;
 use crate::tables::{Reason, claude as gaps};
 
 /// `instead` is a whole rule that works.
@@ -37,6 +38,13 @@ impl Fault {
         }
     }
 
+    /// Whether Claude Code skips the rule as it loads the file.
+    #[must_use]
+    pub fn is_of_syntax(&self) -> bool {
+        matches!(self, Self::Malformed | Self::EmptyPattern { .. })
+    }
+
+    /// `rule` is the rule's label.
     #[must_use]
     pub fn reason(&self, rule: &str) -> Reason {
         let gap = match self {
@@ -53,7 +61,7 @@ impl Fault {
         };
         gap.reason(&[
             ("rule", rule),
-            ("instead", self.instead().unwrap_or_default()),
+            ("instead", &label(self.instead().unwrap_or_default())),
         ])
     }
 }

@@ -10,6 +10,8 @@ mod domain;
 mod fault;
 mod files;
 mod judge;
+mod label;
+mod loaded;
 pub(super) mod path_pattern;
 mod path_rules;
 mod rule;
@@ -26,11 +28,14 @@ pub use command_pattern::CommandForm;
 pub use fault::Fault;
 pub use files::{Access, FileUse, files_of_command};
 pub use judge::{Cause, Ruling};
+pub use label::label;
+pub use loaded::LoadedRule;
 pub use path_pattern::{Anchor, PathPattern};
 pub use path_rules::PathRules;
 pub use rule::{List, PathKind, Rule, Source, Target};
 pub use rule_set::RuleSet;
-pub use search::{IgnoredFiles, TooManyFiles};
+pub use search::{IgnoredFiles, MAX_WALKED, TooManyFiles};
+pub use wildcards::fits;
 
 use std::path::Path;
 

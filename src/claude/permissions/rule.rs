@@ -14,6 +14,17 @@ pub enum List {
     Ask,
 }
 
+impl List {
+    /// Its key in the settings.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Deny => "deny",
+            Self::Ask => "ask",
+        }
+    }
+}
+
 /// Where a rule is written.
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a> {
@@ -101,6 +112,25 @@ impl Rule {
             file: source.file,
             base,
         })
+    }
+
+    /// For a set that joins the rules of several readings.
+    #[must_use]
+    pub fn renumbered(&self, index: usize, file: usize) -> Self {
+        Self {
+            index,
+            file,
+            ..self.clone()
+        }
+    }
+
+    /// Whether it also keeps files out of wider searches and out of prompts.
+    #[must_use]
+    pub fn hides_files(&self) -> bool {
+        let Target::Path { kind, pattern } = &self.target else {
+            return false;
+        };
+        self.list == List::Deny && *kind == PathKind::Read && !pattern.is_exception
     }
 
     /// The Claude tools that it can stop. A name may have a `*`, as in `mcp__server__*`.

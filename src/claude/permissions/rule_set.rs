@@ -70,11 +70,7 @@ impl Kind {
     }
 
     fn heading(self, list: List) -> String {
-        let list = match list {
-            List::Deny => "deny",
-            List::Ask => "ask",
-        };
-        format!("{list} {}\n", self.section())
+        format!("{} {}\n", list.name(), self.section())
     }
 }
 

@@ -5,7 +5,7 @@ use crate::sys::paths;
 use ignore::WalkBuilder;
 use std::path::{Path, PathBuf};
 
-const MAX_WALKED: usize = 200_000;
+pub const MAX_WALKED: usize = 200_000;
 
 /// Whether the host's search looks at files that `.gitignore` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -127,6 +127,7 @@ impl Run<'_> {
         } else if let Some(plan) = self.plans().next() {
             report::plan::notes(&mut page, &plan.notes);
             report::plan::hooks(&mut page, plan);
+            report::rules::section(&mut page, plan);
         }
         page.gap();
         console::print(&page);

@@ -111,7 +111,7 @@ impl<'a> Run<'a> {
 
 fn has_news(project: &Project) -> bool {
     match &project.plan {
-        Some(plan) => !plan.hooks.is_empty() || !plan.edits.is_empty(),
+        Some(plan) => plan.has_rows() || !plan.edits.is_empty(),
         None => true,
     }
 }

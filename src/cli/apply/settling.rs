@@ -105,6 +105,11 @@ impl Run<'_> {
             .plans()
             .flat_map(|plan| &plan.hooks)
             .map(|planned| planned.host.id)
+            .chain(
+                self.plans()
+                    .flat_map(|plan| &plan.rules)
+                    .map(|it| it.host.id),
+            )
             .collect();
         if hosts.is_empty() {
             "HOST".into()
@@ -122,7 +127,7 @@ impl Run<'_> {
             _ if self.plans().next().is_none() && !self.projects.is_empty() => String::new(),
             Task::Undo => "Nothing to undo.".into(),
             Task::Check => "Up to date.".into(),
-            _ if self.plans().all(|plan| plan.hooks.is_empty()) => {
+            _ if self.plans().all(|plan| !plan.has_rows()) => {
                 format!("No hooks to migrate in {place}.")
             }
             _ if self.plans().all(|plan| plan.modes.is_empty()) => "Nothing to write.".into(),

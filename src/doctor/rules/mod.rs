@@ -18,6 +18,8 @@ mod migration_out_of_date;
 mod missing_event_name;
 mod not_migrated;
 mod old_block_decision;
+mod permission_dead;
+mod permission_malformed;
 mod plugin_not_installed;
 mod program_not_found;
 mod refusal_never_made;
@@ -40,6 +42,7 @@ pub static ALL: &[&super::Rule] = &[
     &claude_unknown_event::RULE,
     &claude_malformed_entry::RULE,
     &claude_misplaced_hooks::RULE,
+    &permission_malformed::RULE,
     &plugin_not_installed::RULE,
     &untrusted_folder::RULE,
     &started_in_subfolder::RULE,
@@ -50,6 +53,7 @@ pub static ALL: &[&super::Rule] = &[
     &matcher_never_matches::RULE,
     &matcher_too_wide::RULE,
     &if_never_holds::RULE,
+    &permission_dead::RULE,
     &shell_walks_past::RULE,
     &script_missing::RULE,
     &program_not_found::RULE,

@@ -1,9 +1,10 @@
 //! Gemini CLI's settings files, and our entries in them.
 
 use super::table::{OWN, TABLE};
-use super::{Gemini, importer, lints, notes};
+use super::{Gemini, importer, lints, notes, rules};
+use crate::claude::permissions::LoadedRule;
 use crate::claude::{Hook, JsRegex, LoadedHook, Scope};
-use crate::compat::{Assessment, Subscription};
+use crate::compat::{Assessment, RuleAssessment, Subscription};
 use crate::env::Env;
 use crate::host::entries::{self, EntryPlan, EventPlan};
 use crate::host::{Config, HostFile, Lint, Migration, NativeEntries, Setup, Target, Trust};
@@ -129,6 +130,10 @@ impl Config for Gemini {
             assessment.subscriptions.extend([prompt]);
         }
         assessment
+    }
+
+    fn assess_rule(&self, rule: &LoadedRule) -> RuleAssessment {
+        rules::assess(rule)
     }
 
     fn native(&self) -> Result<&dyn NativeEntries, &'static str> {

@@ -11,6 +11,7 @@ mod lints;
 mod native;
 mod notes;
 mod paths;
+mod rules;
 mod schema;
 mod simulator;
 mod state;
@@ -19,12 +20,13 @@ mod table;
 mod transcript;
 
 use super::{Answer, BlindSpot, EventEnvelope, Incoming, Payload, Protocol, Reply, SessionState};
-use crate::claude::{HookEvent, Message, ToolCall};
+use crate::claude::permissions::PathRules;
+use crate::claude::{HookEvent, Message, ToolCall, ToolResult};
 use crate::env::Env;
 use crate::json::Object;
 use anyhow::Result;
 use encode::Output;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub struct Gemini;
 
@@ -53,6 +55,31 @@ impl Protocol for Gemini {
 
     fn messages(&self, env: &Env, line: &[u8], cwd: &Path) -> Vec<Message> {
         transcript::messages(env, line, cwd)
+    }
+
+    /// The search runs as it is, and its result is filtered.
+    fn narrow_search(
+        &self,
+        _incoming: Incoming,
+        _call: &ToolCall,
+        _denied: &PathRules,
+        _input: &mut Option<Object>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    fn filter_search(
+        &self,
+        incoming: Incoming,
+        call: &ToolCall,
+        result: &ToolResult,
+        denied: &PathRules,
+    ) -> Option<ToolResult> {
+        rules::filter_search(incoming, call, result, denied)
+    }
+
+    fn attached_files(&self, incoming: Incoming, prompt: &str) -> Vec<PathBuf> {
+        rules::attached_files(incoming, prompt)
     }
 
     fn refusal(&self, reason: &str) -> Answer {

@@ -23,7 +23,7 @@ pub fn about(migration: &Migration) -> Vec<Reason> {
     if let Some(names) = short_list(hidden_variables(migration)) {
         notes.push(STRIPPED_VARIABLES.reason(&[("names", &names)]));
     }
-    if !migration.hooks.is_empty() {
+    if !migration.hooks.is_empty() || migration.mode.is_some() {
         notes.extend(settings_against_entries(migration.target));
     }
     notes

@@ -12,6 +12,9 @@ pub struct Own {
     pub start_entry_env: Pairs,
     /// With one of these it runs inside an editor, and fires no tool events.
     pub editor_flags: List,
+    /// Stands between a prompt and the files that it attaches.
+    pub attachments_start: Text,
+    pub attachment_heading: Text,
     /// With one of these, nobody can answer a question.
     pub unattended_flags: List,
     /// Events whose matcher must be one exact value.

@@ -1,9 +1,10 @@
 //! The hook files that Grok loads, its own and Claude's, and our entries among them.
 
 use super::table::{NOT_GIT_ROOT, OWN, TABLE};
-use super::{Grok, files, hook_policy, lints, markers, raw_hooks};
+use super::{Grok, files, hook_policy, lints, markers, raw_hooks, rules};
+use crate::claude::permissions::LoadedRule;
 use crate::claude::{JsRegex, LoadedHook, Matcher, Scope, Settings};
-use crate::compat::Assessment;
+use crate::compat::{Assessment, RuleAssessment};
 use crate::env::Env;
 use crate::host::entries::{self, EntryPlan};
 use crate::host::{
@@ -134,6 +135,10 @@ impl Config for Grok {
 
     fn notes(&self, migration: &Migration) -> Vec<Reason> {
         hook_policy::notes(migration)
+    }
+
+    fn assess_rule(&self, rule: &LoadedRule) -> RuleAssessment {
+        rules::assess(rule)
     }
 
     fn why_unloadable(&self, target: Target) -> Option<Reason> {

@@ -9,19 +9,22 @@ mod hook_policy;
 mod lints;
 mod markers;
 mod raw_hooks;
+mod rules;
 mod schema;
+mod search;
 mod simulator;
 mod table;
 mod transcript;
 
 use super::{Answer, EventEnvelope, Incoming, Payload, Protocol, Reply, SessionState};
+use crate::claude::permissions::PathRules;
 use crate::claude::{HookEvent, Message, ToolCall};
 use crate::env::Env;
 use crate::json::Object;
 use crate::sys::paths::Base;
 use anyhow::Result;
 use encode::Output;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub struct Grok;
 
@@ -50,6 +53,20 @@ impl Protocol for Grok {
 
     fn messages(&self, env: &Env, line: &[u8], cwd: &Path) -> Vec<Message> {
         transcript::messages(line, Base { env, folder: cwd })
+    }
+
+    fn narrow_search(
+        &self,
+        incoming: Incoming,
+        call: &ToolCall,
+        denied: &PathRules,
+        input: &mut Option<Object>,
+    ) -> Result<()> {
+        search::narrow(incoming, call, denied, input)
+    }
+
+    fn attached_files(&self, incoming: Incoming, prompt: &str) -> Vec<PathBuf> {
+        rules::attached_files(incoming, prompt)
     }
 
     fn refusal(&self, reason: &str) -> Answer {

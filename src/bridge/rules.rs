@@ -1,0 +1,262 @@
+//! Holds an event against the `deny` and `ask` rules. No process starts for this.
+
+use super::launch::HookResults;
+use super::log::HookEntry;
+use super::serve::Call;
+use super::snapshot::{RuleName, SessionRules};
+use crate::claude::permissions::{Cause, Folders, List, RuleSet, Ruling};
+use crate::claude::{Decision, HookEvent, Settings, ToolCall, Verdict};
+use crate::host::{self, Reply};
+use crate::json::{Object, lazy_object};
+use crate::sys::paths;
+use crate::tables::Event;
+use anyhow::Result;
+
+const SEARCH_TOOL: &str = "Grep";
+
+/// The session's rules, and the call that they are about.
+pub(super) struct Judge<'a> {
+    call: &'a Call<'a>,
+    rules: SessionRules<'a>,
+    /// For the log: the rule that decided.
+    pub entries: Vec<HookEntry>,
+}
+
+impl<'a> Judge<'a> {
+    /// `None` if the session has no rules.
+    pub fn of(call: &'a Call<'a>) -> Option<Self> {
+        Some(Self {
+            call,
+            rules: call.snapshot.rules()?,
+            entries: Vec::new(),
+        })
+    }
+
+    /// Keeps denied files from the hooks as well as from the model.
+    pub fn before_hooks(&mut self, event: &mut HookEvent, reply: &mut Reply) -> Result<()> {
+        match event.kind {
+            Event::PreToolUse => self.refuse_early(event, reply),
+            Event::UserPromptSubmit => self.refuse_attachments(event, reply),
+            Event::PostToolUse => self.filter_search(event, reply),
+            _ => Ok(()),
+        }
+    }
+
+    /// `rewritten` is the input that a hook gave the call.
+    pub fn after_hooks(
+        &mut self,
+        event: &HookEvent,
+        rewritten: Option<&Object>,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        if event.kind != Event::PreToolUse || reply.is_refusal() {
+            return Ok(());
+        }
+        let (set, changed) = match rewritten {
+            Some(input) => (self.rules.all()?, with_input(&event.views, input)),
+            None => (self.rules.own()?, Vec::new()),
+        };
+        let views = if changed.is_empty() {
+            &event.views
+        } else {
+            &changed
+        };
+        self.judge(&set, views, event, reply)?;
+        if !reply.is_refusal() {
+            self.narrow_search(views, event, reply)?;
+        }
+        Ok(())
+    }
+
+    fn refuse_early(&mut self, event: &HookEvent, reply: &mut Reply) -> Result<()> {
+        let (call, subject) = (self.call, &self.call.incoming.envelope.subject);
+        if let Some(cause) = event.why_unseen()
+            && self.rules.guards().matches(subject)
+        {
+            reply.decision = Decision::Block(cause);
+            return Ok(());
+        }
+        // A hook that was written for the host has rewritten the call, in the host's terms.
+        if let Some(input) = &reply.input {
+            let input = lazy_object(input.clone());
+            let views = host::views(call.host.table(), subject, &input, |typed| {
+                paths::absolute(call.cwd_of(event), typed)
+            });
+            self.judge(&self.rules.all()?, &views, event, reply)?;
+        }
+        // Claude Code's file tools refuse a denied path before any hook runs.
+        let mut views = event.views.iter();
+        if views.any(|view| view.input.contains_key("file_path"))
+            && let Some(ruling) = strongest(&self.rules.own()?, &event.views, folders(call, event))
+            && ruling.list == List::Deny
+        {
+            self.apply(ruling, reply)?;
+        }
+        Ok(())
+    }
+
+    fn judge(
+        &mut self,
+        set: &RuleSet,
+        views: &[ToolCall],
+        event: &HookEvent,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        match strongest(set, views, folders(self.call, event)) {
+            Some(ruling) => self.apply(ruling, reply),
+            None => Ok(()),
+        }
+    }
+
+    fn apply(&mut self, ruling: Ruling, reply: &mut Reply) -> Result<()> {
+        let name = self.rules.name(ruling.index)?;
+        self.decide(&name, decision_of(ruling, &name), reply);
+        Ok(())
+    }
+
+    fn decide(&mut self, name: &RuleName, decision: Decision, reply: &mut Reply) {
+        self.entries = vec![HookEntry::of_rule(name, &decision)];
+        if decision > reply.decision {
+            reply.decision = decision;
+        }
+    }
+
+    /// The host keeps one entry's rewrite, so each leaves out the files of all rules.
+    fn narrow_search(
+        &self,
+        views: &[ToolCall],
+        event: &HookEvent,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        let Some(search) = views.iter().find(|view| view.name == SEARCH_TOOL) else {
+            return Ok(());
+        };
+        let (call, set) = (self.call, self.rules.all()?);
+        let denied = set.read_denials(folders(call, event));
+        if denied.first_rule().is_none() {
+            return Ok(());
+        }
+        let narrowed = call
+            .host
+            .narrow_search(call.incoming, search, &denied, &mut reply.input);
+        if let Err(cause) = narrowed {
+            reply.decision = Decision::Block(format!(
+                "This search could reach files that a permission rule denies: {cause}."
+            ));
+        }
+        Ok(())
+    }
+
+    fn filter_search(&self, event: &mut HookEvent, reply: &mut Reply) -> Result<()> {
+        let (Some(search), Some(result)) = (event.views.first(), &event.result) else {
+            return Ok(());
+        };
+        if search.name != SEARCH_TOOL {
+            return Ok(());
+        }
+        let (call, set) = (self.call, self.rules.all()?);
+        let denied = set.read_denials(folders(call, event));
+        if denied.first_rule().is_some()
+            && let Some(kept) = call
+                .host
+                .filter_search(call.incoming, search, result, &denied)
+        {
+            reply.output = Some(kept.text.clone());
+            event.result = Some(kept);
+        }
+        Ok(())
+    }
+
+    /// A hook cannot take a file out of a prompt, so the whole prompt is refused.
+    fn refuse_attachments(&mut self, event: &HookEvent, reply: &mut Reply) -> Result<()> {
+        let call = self.call;
+        let files = call
+            .host
+            .attached_files(call.incoming, event.text("prompt"));
+        if files.is_empty() {
+            return Ok(());
+        }
+        let set = self.rules.own()?;
+        let denied = set.read_denials(folders(call, event));
+        for file in files {
+            if let Some(index) = denied.rule_for(&file) {
+                let name = self.rules.name(index)?;
+                let reason = format!(
+                    "The prompt attaches {}, which the permission rule `{}` denies. \
+                     Send it without that file.",
+                    paths::shown(call.incoming.env, &file, &call.snapshot.header.project),
+                    name.label
+                );
+                self.decide(&name, Decision::Block(reason), reply);
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Adds what Claude Code's own rules make of a call to what its hooks did.
+pub fn judge_as_claude(settings: &Settings, event: &HookEvent, results: &mut HookResults) {
+    let Verdict {
+        decision,
+        updated_input,
+        ..
+    } = &mut results.verdict;
+    if event.kind != Event::PreToolUse || matches!(decision, Decision::Block(_)) {
+        return;
+    }
+    let rules = settings.rules();
+    let loaded = rules.iter().filter(|rule| rule.rejection.is_none());
+    let set = RuleSet::new(loaded.filter_map(|rule| rule.parsed.as_ref().ok()));
+    let folders = Folders {
+        home: settings.env.home(),
+        project: &settings.project,
+        cwd: &settings.project,
+    };
+    let ruling = match updated_input {
+        Some(input) => strongest(&set, &with_input(&event.views, input), folders),
+        None => strongest(&set, &event.views, folders),
+    };
+    if let Some(ruling) = ruling {
+        let name = RuleName::of(&rules[ruling.index]);
+        *decision = decision_of(ruling, &name);
+        results.entries.push(HookEntry::of_rule(&name, decision));
+    }
+}
+
+fn folders<'a>(call: &'a Call, event: &'a HookEvent) -> Folders<'a> {
+    Folders {
+        home: call.incoming.env.home(),
+        project: &call.snapshot.header.project,
+        cwd: call.cwd_of(event),
+    }
+}
+
+fn with_input(views: &[ToolCall], input: &Object) -> Vec<ToolCall> {
+    let views = views.iter();
+    views
+        .map(|view| ToolCall::new(&view.name, lazy_object(input.clone())))
+        .collect()
+}
+
+/// One host call can amount to several Claude calls, and a rule on any of them holds.
+fn strongest(set: &RuleSet, views: &[ToolCall], folders: Folders) -> Option<Ruling> {
+    let rulings = views.iter().filter_map(|view| set.judge(view, folders));
+    rulings.min_by_key(|ruling| ruling.list == List::Ask && ruling.cause == Cause::Matched)
+}
+
+fn decision_of(ruling: Ruling, name: &RuleName) -> Decision {
+    let rule = &name.label;
+    match (ruling.cause, ruling.list) {
+        (Cause::PastLimits, _) => Decision::Block(format!(
+            "This command is too long or too deeply nested to be checked against the permission \
+             rule `{rule}`. Split it up."
+        )),
+        (Cause::Matched, List::Deny) => {
+            Decision::Block(format!("The permission rule `{rule}` denies this call."))
+        }
+        (Cause::Matched, List::Ask) => {
+            Decision::Ask(format!("The permission rule `{rule}` asks for approval."))
+        }
+    }
+}

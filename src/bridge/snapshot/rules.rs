@@ -1,0 +1,182 @@
+//! The permission rules of a session: which of them this entry judges, and how they are kept.
+
+use crate::claude::permissions::{LoadedRule, Rule, RuleSet};
+use crate::claude::{Scope, Settings};
+use crate::compat::{Skips, Subscriptions, ToolList};
+use crate::host::{Host, Target};
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::PathBuf;
+
+const DAMAGED: &str = "this session's copy of the permission rules is damaged";
+
+/// What a verdict calls a rule.
+#[derive(Serialize, Deserialize)]
+pub struct RuleName {
+    pub label: String,
+    pub file: PathBuf,
+    pub line: usize,
+}
+
+impl RuleName {
+    pub fn of(rule: &LoadedRule) -> Self {
+        Self {
+            label: rule.label.clone(),
+            file: rule.span.file.clone(),
+            line: rule.span.line,
+        }
+    }
+}
+
+/// Where each part of the rules lies in the text that follows the hooks.
+#[derive(Serialize, Deserialize)]
+pub struct RuleLayout {
+    /// The host's tools that a rule concerns.
+    guards: ToolList,
+    own: Range<usize>,
+    all: Range<usize>,
+    /// A line of JSON for each rule.
+    names: Range<usize>,
+}
+
+impl RuleLayout {
+    pub(super) fn length(&self) -> usize {
+        self.names.end
+    }
+}
+
+/// A call parses only the part that it needs.
+#[derive(Clone, Copy)]
+pub struct SessionRules<'a> {
+    pub(super) layout: &'a RuleLayout,
+    pub(super) text: &'a str,
+}
+
+impl<'a> SessionRules<'a> {
+    pub fn guards(self) -> &'a ToolList {
+        &self.layout.guards
+    }
+
+    /// Without those that the other scope's entry judges.
+    pub fn own(self) -> Result<RuleSet> {
+        self.set(self.layout.own.clone())
+    }
+
+    /// For a call that this entry changes, since the other one never sees the change.
+    pub fn all(self) -> Result<RuleSet> {
+        self.set(self.layout.all.clone())
+    }
+
+    pub fn name(self, index: usize) -> Result<RuleName> {
+        let names = self.text.get(self.layout.names.clone()).context(DAMAGED)?;
+        serde_json::from_str(names.lines().nth(index).context(DAMAGED)?).context(DAMAGED)
+    }
+
+    fn set(self, range: Range<usize>) -> Result<RuleSet> {
+        let text = self.text.get(range).context(DAMAGED)?;
+        RuleSet::from_text(text.to_owned()).context(DAMAGED)
+    }
+}
+
+/// Gathers the rules of the project, and of the package in which the session started.
+#[derive(Default)]
+pub(super) struct RuleReader {
+    rules: Vec<Rule>,
+    names: Vec<RuleName>,
+    /// The indexes of the rules that the other scope's entry judges.
+    left_to_other: HashSet<usize>,
+    files: Vec<PathBuf>,
+    needed: Subscriptions,
+    /// A rule of this scope that the installed entries do not wholly serve.
+    pub unserved: Option<RuleName>,
+}
+
+impl RuleReader {
+    pub fn add(&mut self, host: &dyn Host, scope: Scope, settings: &Settings) -> Result<()> {
+        let mut rules = settings.rules();
+        rules.retain(|rule| !self.files.contains(&rule.span.file));
+        let (env, project) = (&settings.env, &settings.project);
+        for its_scope in [Scope::User, Scope::Project] {
+            // Managed rules go with the user's, whose entry runs in every project.
+            let of_scope = rules.iter();
+            let of_scope: Vec<_> = of_scope
+                .filter(|rule| rule.scope.unwrap_or(Scope::User) == its_scope)
+                .collect();
+            if of_scope.is_empty() {
+                continue;
+            }
+            let skips = match Skips::read(env, project, its_scope) {
+                Err(error) if its_scope == scope => return Err(error.into()),
+                skips => skips.unwrap_or_default(),
+            };
+            let installed = host.installed(Target {
+                env,
+                project,
+                scope: its_scope,
+            });
+            for loaded in of_scope {
+                if !skips.has_rule(loaded, host.table()) {
+                    self.add_rule(host, loaded, its_scope == scope, &installed.subscriptions);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `installed` is what the entries of the rule's own scope provide.
+    fn add_rule(
+        &mut self,
+        host: &dyn Host,
+        loaded: &LoadedRule,
+        is_own: bool,
+        installed: &Subscriptions,
+    ) {
+        let Ok(rule) = &loaded.parsed else { return };
+        let needed = host.assess_rule(loaded).subscriptions;
+        let is_served = needed.to_run().beyond(installed).is_empty();
+        let index = self.rules.len();
+        if is_own && !is_served {
+            self.unserved.get_or_insert_with(|| RuleName::of(loaded));
+        }
+        // An exception needs no entry, and must stay beside the rules of its file.
+        if !is_own && is_served && !needed.is_empty() {
+            self.left_to_other.insert(index);
+        }
+        self.needed.add_all(&needed);
+        if self.files.last() != Some(&loaded.span.file) {
+            self.files.push(loaded.span.file.clone());
+        }
+        self.rules.push(rule.renumbered(index, self.files.len()));
+        self.names.push(RuleName::of(loaded));
+    }
+
+    /// `None` if there are no rules.
+    pub fn finish(&self) -> Result<Option<(RuleLayout, String)>> {
+        if self.rules.is_empty() {
+            return Ok(None);
+        }
+        let mut text = RuleSet::new(&self.rules).as_text().to_owned();
+        let all = 0..text.len();
+        let mut own = all.clone();
+        if !self.left_to_other.is_empty() {
+            let rules = self.rules.iter();
+            let rules = rules.filter(|rule| !self.left_to_other.contains(&rule.index));
+            text.push_str(RuleSet::new(rules).as_text());
+            own = all.end..text.len();
+        }
+        let names_at = text.len();
+        for name in &self.names {
+            text.push_str(&serde_json::to_string(name)?);
+            text.push('\n');
+        }
+        let layout = RuleLayout {
+            guards: self.needed.guarded_tools(),
+            own,
+            all,
+            names: names_at..text.len(),
+        };
+        Ok(Some((layout, text)))
+    }
+}

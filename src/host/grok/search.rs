@@ -1,0 +1,146 @@
+//! Keeps denied files out of Grok's searches, which hand one glob to ripgrep.
+
+use super::table::TABLE;
+use crate::claude::ToolCall;
+use crate::claude::permissions::{IgnoredFiles, MAX_WALKED, PathRules};
+use crate::host::{Incoming, search};
+use crate::json::{Fields, Object};
+use anyhow::{Context, Result, ensure};
+use ignore::WalkBuilder;
+use ignore::overrides::{Override, OverrideBuilder};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+const MAX_GLOB_BYTES: usize = 32 * 1024;
+const TRY_ANOTHER: &str = "give another `path` or `glob`";
+
+pub fn narrow(
+    incoming: Incoming,
+    call: &ToolCall,
+    denied: &PathRules,
+    input: &mut Option<Object>,
+) -> Result<()> {
+    let envelope = incoming.envelope;
+    let folder = search::folder_of(call, &envelope.cwd);
+    let search = Search {
+        roots: [&folder, &envelope.cwd, &envelope.project],
+        folder: &folder,
+        denied,
+    };
+    let glob = match call.input.text("glob") {
+        "" => search.excluding_glob()?,
+        given => search.listing_glob(given)?,
+    };
+    let Some(glob) = glob else { return Ok(()) };
+    ensure!(glob.len() <= MAX_GLOB_BYTES, TRY_ANOTHER);
+
+    let sent = incoming.payload.field("toolInput").as_object();
+    let mut arguments = input.take().or(sent.cloned()).context(TRY_ANOTHER)?;
+    // Tool sets name the field differently, and each ignores the other's name.
+    for row in TABLE.rows_of(&envelope.subject) {
+        for (field, _) in row.all_fields().filter(|(_, meaning)| *meaning == "glob") {
+            arguments.insert(field.to_owned(), glob.clone().into());
+        }
+    }
+    *input = Some(arguments);
+    Ok(())
+}
+
+struct Search<'a> {
+    folder: &'a Path,
+    /// Ripgrep may match a path from any of these on.
+    roots: [&'a Path; 3],
+    denied: &'a PathRules<'a>,
+}
+
+impl Search<'_> {
+    fn denied_files(&self) -> Result<Vec<PathBuf>> {
+        search::denied_below(self.folder, self.denied, IgnoredFiles::Skipped)
+    }
+
+    /// `None` if the search meets no denied file.
+    fn excluding_glob(&self) -> Result<Option<String>> {
+        let files = self.denied_files()?;
+        if files.is_empty() {
+            return Ok(None);
+        }
+        for root in self.roots {
+            ensure!(!files.iter().any(|it| root.starts_with(it)), TRY_ANOTHER);
+        }
+        Ok(Some(format!("!{}", self.glob_of(&files))))
+    }
+
+    /// One glob cannot both choose and exclude, so it lists the chosen files that are not denied.
+    fn listing_glob(&self, given: &str) -> Result<Option<String>> {
+        let (mut hidden, mut shown) = (Vec::new(), Vec::new());
+        let mut glob = given.to_owned();
+        if given.starts_with('!') {
+            hidden = self.denied_files()?;
+        } else {
+            let unanchored = given.trim_start_matches("./").trim_start_matches('/');
+            glob = format!("**/{unanchored}");
+        }
+        let walk = WalkBuilder::new(self.folder)
+            .hidden(false)
+            .filter_entry(|entry| entry.file_name() != ".git")
+            .overrides(compiled(&glob)?)
+            .build();
+        for (count, entry) in walk.flatten().enumerate() {
+            ensure!(count < MAX_WALKED, search::too_many_files(MAX_WALKED));
+            if !entry.path().is_file() {
+                continue;
+            }
+            if self.denied.rule_for(entry.path()).is_some() {
+                hidden.push(entry.into_path());
+            } else {
+                shown.push(entry.into_path());
+            }
+        }
+        if hidden.is_empty() {
+            return Ok(None);
+        }
+        let glob = self.glob_of(&shown);
+        ensure!(
+            !shown.is_empty() && glob.len() <= MAX_GLOB_BYTES,
+            TRY_ANOTHER
+        );
+        // A listed name also matches deeper down, where it may be denied.
+        let listed = compiled(&glob)?;
+        let mut hidden = hidden.iter();
+        ensure!(
+            !hidden.any(|file| listed.matched(file, false).is_whitelist()),
+            TRY_ANOTHER
+        );
+        Ok(Some(glob))
+    }
+
+    /// Matches each of the files, wherever ripgrep runs.
+    fn glob_of(&self, files: &[PathBuf]) -> String {
+        let mut names = BTreeSet::new();
+        for file in files {
+            let relative = self
+                .roots
+                .iter()
+                .filter_map(|it| file.strip_prefix(it).ok());
+            let shortest = relative.min_by_key(|path| path.as_os_str().len());
+            names.insert(as_glob(shortest.unwrap_or(file)));
+        }
+        format!("**/{{{}}}", Vec::from_iter(names).join(","))
+    }
+}
+
+/// Each unusual byte becomes a `?`, so that no name needs escaping.
+fn as_glob(path: &Path) -> String {
+    let mut glob = String::new();
+    for byte in path.as_os_str().as_encoded_bytes() {
+        let is_plain = byte.is_ascii_alphanumeric() || b"/._-".contains(byte);
+        glob.push(if is_plain { char::from(*byte) } else { '?' });
+    }
+    glob
+}
+
+fn compiled(glob: &str) -> Result<Override> {
+    let mut builder = OverrideBuilder::new("/");
+    builder.add(glob).context(TRY_ANOTHER)?;
+    builder.build().context(TRY_ANOTHER)
+}
