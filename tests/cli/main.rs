@@ -27,6 +27,7 @@ mod layout;
 mod log;
 mod markers;
 mod migrate;
+mod permission_rules;
 mod places;
 mod plugins;
 mod processes;

@@ -46,6 +46,12 @@ pub fn narrow(
     Ok(())
 }
 
+#[derive(Default)]
+struct Found {
+    allowed: Vec<PathBuf>,
+    has_denied: bool,
+}
+
 struct Search<'a> {
     folder: &'a Path,
     /// Ripgrep may match a path from any of these on.
@@ -72,46 +78,47 @@ impl Search<'_> {
 
     /// One glob cannot both choose and exclude, so it lists the chosen files that are not denied.
     fn listing_glob(&self, given: &str) -> Result<Option<String>> {
-        let (mut hidden, mut shown) = (Vec::new(), Vec::new());
-        let mut glob = given.to_owned();
-        if given.starts_with('!') {
-            hidden = self.denied_files()?;
+        let is_exclusion = given.starts_with('!');
+        let found = if is_exclusion {
+            self.files_under(given)?
         } else {
             let unanchored = given.trim_start_matches("./").trim_start_matches('/');
-            glob = format!("**/{unanchored}");
+            self.files_under(&format!("**/{unanchored}"))?
+        };
+        // An exclusion with a folder in it may count from another place than ours does.
+        let may_meet_denied = found.has_denied || is_exclusion && !self.denied_files()?.is_empty();
+        if !may_meet_denied {
+            return Ok(None);
         }
+        let glob = self.glob_of(&found.allowed);
+        ensure!(
+            !found.allowed.is_empty() && glob.len() <= MAX_GLOB_BYTES,
+            TRY_ANOTHER
+        );
+        // A listed name also matches deeper down, where it may be denied.
+        ensure!(!self.files_under(&glob)?.has_denied, TRY_ANOTHER);
+        Ok(Some(glob))
+    }
+
+    /// As in ripgrep, a glob outranks `.gitignore`.
+    fn files_under(&self, glob: &str) -> Result<Found> {
         let walk = WalkBuilder::new(self.folder)
             .hidden(false)
-            .filter_entry(|entry| entry.file_name() != ".git")
-            .overrides(compiled(&glob)?)
+            .overrides(compiled(glob)?)
             .build();
+        let mut found = Found::default();
         for (count, entry) in walk.flatten().enumerate() {
             ensure!(count < MAX_WALKED, search::too_many_files(MAX_WALKED));
             if !entry.path().is_file() {
                 continue;
             }
             if self.denied.rule_for(entry.path()).is_some() {
-                hidden.push(entry.into_path());
-            } else {
-                shown.push(entry.into_path());
+                found.has_denied = true;
+            } else if !entry.path().iter().any(|name| name == ".git") {
+                found.allowed.push(entry.into_path());
             }
         }
-        if hidden.is_empty() {
-            return Ok(None);
-        }
-        let glob = self.glob_of(&shown);
-        ensure!(
-            !shown.is_empty() && glob.len() <= MAX_GLOB_BYTES,
-            TRY_ANOTHER
-        );
-        // A listed name also matches deeper down, where it may be denied.
-        let listed = compiled(&glob)?;
-        let mut hidden = hidden.iter();
-        ensure!(
-            !hidden.any(|file| listed.matched(file, false).is_whitelist()),
-            TRY_ANOTHER
-        );
-        Ok(Some(glob))
+        Ok(found)
     }
 
     /// Matches each of the files, wherever ripgrep runs.
