@@ -7,17 +7,21 @@ use super::snapshot::{RuleName, SessionRules};
 use crate::claude::permissions::{Cause, Folders, List, RuleSet, Ruling};
 use crate::claude::{Decision, HookEvent, Settings, ToolCall, Verdict};
 use crate::host::{self, Reply};
-use crate::json::{Object, lazy_object};
+use crate::json::{Fields, Object, lazy_object};
 use crate::sys::paths;
 use crate::tables::Event;
 use anyhow::Result;
 
 const SEARCH_TOOL: &str = "Grep";
+/// A host may attach files to the `prompt` of these, as it does to the user's.
+const PROMPTING_TOOLS: [&str; 2] = ["Agent", "CronCreate"];
 
 /// The session's rules, and the call that they are about.
 pub(super) struct Judge<'a> {
     call: &'a Call<'a>,
     rules: SessionRules<'a>,
+    /// No rule stops the call as the model made it.
+    has_passed: bool,
     /// For the log: the rule that decided.
     pub entries: Vec<HookEntry>,
 }
@@ -28,6 +32,7 @@ impl<'a> Judge<'a> {
         Some(Self {
             call,
             rules: call.snapshot.rules()?,
+            has_passed: false,
             entries: Vec::new(),
         })
     }
@@ -36,7 +41,7 @@ impl<'a> Judge<'a> {
     pub fn before_hooks(&mut self, event: &mut HookEvent, reply: &mut Reply) -> Result<()> {
         match event.kind {
             Event::PreToolUse => self.refuse_early(event, reply),
-            Event::UserPromptSubmit => self.refuse_attachments(event, reply),
+            Event::UserPromptSubmit => self.refuse_attachments(event.text("prompt"), event, reply),
             Event::PostToolUse => self.filter_search(event, reply),
             _ => Ok(()),
         }
@@ -49,7 +54,8 @@ impl<'a> Judge<'a> {
         rewritten: Option<&Object>,
         reply: &mut Reply,
     ) -> Result<()> {
-        if event.kind != Event::PreToolUse || reply.is_refusal() {
+        let is_settled = reply.is_refusal() || self.has_passed && rewritten.is_none();
+        if event.kind != Event::PreToolUse || is_settled {
             return Ok(());
         }
         let (set, changed) = match rewritten {
@@ -62,6 +68,11 @@ impl<'a> Judge<'a> {
             &changed
         };
         self.judge(&set, views, event, reply)?;
+        for view in views {
+            if !reply.is_refusal() && PROMPTING_TOOLS.contains(&view.name.as_str()) {
+                self.refuse_attachments(view.input.text("prompt"), event, reply)?;
+            }
+        }
         if !reply.is_refusal() {
             self.narrow_search(views, event, reply)?;
         }
@@ -86,11 +97,12 @@ impl<'a> Judge<'a> {
         }
         // Claude Code's file tools refuse a denied path before any hook runs.
         let mut views = event.views.iter();
-        if views.any(|view| view.input.contains_key("file_path"))
-            && let Some(ruling) = strongest(&self.rules.own()?, &event.views, folders(call, event))
-            && ruling.list == List::Deny
-        {
-            self.apply(ruling, reply)?;
+        if views.any(|view| matches!(&*view.name, "Read" | "Edit" | "Write")) {
+            match strongest(&self.rules.own()?, &event.views, folders(call, event)) {
+                Some(ruling) if ruling.list == List::Deny => self.apply(ruling, reply)?,
+                Some(_) => {}
+                None => self.has_passed = true,
+            }
         }
         Ok(())
     }
@@ -168,15 +180,18 @@ impl<'a> Judge<'a> {
     }
 
     /// A hook cannot take a file out of a prompt, so the whole prompt is refused.
-    fn refuse_attachments(&mut self, event: &HookEvent, reply: &mut Reply) -> Result<()> {
+    fn refuse_attachments(
+        &mut self,
+        prompt: &str,
+        event: &HookEvent,
+        reply: &mut Reply,
+    ) -> Result<()> {
         let call = self.call;
-        let files = call
-            .host
-            .attached_files(call.incoming, event.text("prompt"));
+        let files = call.host.attached_files(call.incoming, prompt);
         if files.is_empty() {
             return Ok(());
         }
-        let set = self.rules.own()?;
+        let set = self.rules.all()?;
         let denied = set.read_denials(folders(call, event));
         for file in files {
             if let Some(index) = denied.rule_for(&file) {

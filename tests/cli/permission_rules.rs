@@ -237,6 +237,9 @@ fn gemini_gets_a_search_without_denied_files() {
 fn a_prompt_cannot_attach_a_denied_file() {
     let sandbox = with_private_file();
     for (name, is_refused) in [("app/private.txt", true), ("app/public.txt", false)] {
+        let task = json!({ "prompt": format!("see @{name}"), "description": "look" });
+        let answer = sandbox.before(Host::Grok, "spawn_subagent", task);
+        assert_eq!(is_refusal(&answer), is_refused);
         let answer = sandbox.prompt(Host::Grok, &format!("see @{name}:1-2"));
         assert_eq!(is_refusal(&answer), is_refused);
         let prompt =
