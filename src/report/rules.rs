@@ -45,8 +45,8 @@ fn groups(rules: &[PlannedRule]) -> Vec<Vec<&PlannedRule>> {
 
 fn add_group(page: &mut Page, plan: &Plan, group: &[&PlannedRule]) {
     let first = group[0];
-    let named = group.iter().take(NAMED);
-    let names: Vec<_> = named.map(|it| clipped(&it.rule.label, 32)).collect();
+    let shown = group.iter().take(NAMED);
+    let names: Vec<_> = shown.map(|it| clipped(&it.rule.label, 32)).collect();
     let mut names = names.join(", ");
     if group.len() > NAMED {
         names = format!("{names} and {} more", group.len() - NAMED);

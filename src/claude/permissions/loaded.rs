@@ -68,7 +68,7 @@ impl Settings {
         }
         let scope = self.scope_of(layer);
         let base = match scope {
-            Some(Scope::User) => self.env.claude_home().to_owned(),
+            Some(Scope::User) => self.env.claude_home(),
             _ => self.project.clone(),
         };
         let rejection = layer.rejection();
