@@ -10,6 +10,10 @@ pub const PAYLOAD_BYTES: usize = 64 * MIB;
 pub const INPUT_DEPTH: usize = 64;
 /// Of standard output and of standard error, each, on top of twice the hook's input.
 pub const HOOK_OUTPUT_BYTES: usize = 8 * MIB;
+/// Of all that the judge of a `prompt` or `agent` hook is sent.
+pub const JUDGE_MESSAGE_BYTES: usize = MIB;
+/// A judge gets this much of the end of a longer conversation.
+pub const JUDGE_CONVERSATION_BYTES: usize = MIB / 4;
 /// Files or URLs in one tool call. Guards run once for each.
 pub const TARGETS_PER_CALL: usize = 1000;
 /// A longer script is read only this far.

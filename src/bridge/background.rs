@@ -76,15 +76,18 @@ pub fn supervise(env: &Env) -> Result<()> {
         input: &input,
         view: 0,
     };
-    let output = Runner::of_session(env, place).run_all(&[run]).remove(0);
+    let host = host::named(&task.host).context("unknown host")?;
+    let runner = Runner::of_session(env, host, place);
+    let (output, mut verdict) = runner
+        .run_all(&[run], task.event, Dialect::Claude)
+        .remove(0);
     if task.event == Event::SessionStart {
         shell_env::gather(&place.folder);
     }
 
-    let mut verdict = Verdict::of(hook, task.event, &output, Dialect::Claude);
     // The call is over, so the hook decides nothing.
     let decision = std::mem::take(&mut verdict.decision);
-    let host = host::named(&task.host).context("unknown host")?.table();
+    let host = host.table();
     let hooks = vec![HookEntry::of(hook, &output, &verdict)];
     Entry::new(host, task.scope, &place.id, task.event.name(), "", hooks)
         .append_to(&place.state_folder, &task.log_name);

@@ -96,7 +96,7 @@ pub(super) fn launch(
             awaited.push(run);
         }
     }
-    let runner = Runner::of_session(call.incoming.env, &call.session.place);
+    let runner = Runner::of_session(call.incoming.env, call.host, &call.session.place);
     let mut results = runner.run_and_combine(&awaited, event.kind, dialect);
     results.entries.extend(started);
     results

@@ -21,7 +21,7 @@ mod snapshot;
 mod transcript;
 mod working_folder;
 
-pub use launch::{Launcher, Run, Runner};
+pub use launch::{Launcher, Run, Runner, gate};
 pub use rules::judge_as_claude;
 pub use select::{Taken, select};
 pub use session::{mark_started, remove_expired, remove_sessions, state_folders};
@@ -64,6 +64,9 @@ fn read_and_serve(
     fallback.note_event(&envelope);
     // A hook that cannot start would count as one that has no objection.
     ensure!(!cfg!(windows), sys::NEEDS_WSL);
+    if launch::is_nested(env, &envelope) {
+        return Ok(host.go_on(None));
+    }
     serve::serve(env, host, scope, &payload, &envelope)
 }
 

@@ -95,7 +95,7 @@ impl Verdict {
         verdict
     }
 
-    fn add_failure(&mut self, message: &str, blocks: bool) {
+    pub(super) fn add_failure(&mut self, message: &str, blocks: bool) {
         let message = message.trim_end().chars().take(FAILURE_CHARS).collect();
         self.has_failed = true;
         if blocks {

@@ -13,6 +13,12 @@ pub fn never_fires(hook: &Hook) -> Option<Reason> {
             gaps::UNKNOWN_EVENT.reason(&[("name", &hook.event_name), ("suggestion", &suggestion)]),
         );
     };
+    if let Some(judge) = hook.judge()
+        && CLAUDE.judges.ignored_events.contains(&event)
+    {
+        let blanks = [("kind", judge.kind.name()), ("event", event.name())];
+        return Some(gaps::JUDGE_NEVER_ASKED.reason(&blanks));
+    }
     let matcher = if event.facts().subject.is_none() {
         Matcher::All
     } else {

@@ -5,6 +5,7 @@ mod label;
 pub(super) use label::has_script_ending;
 pub use label::label;
 
+use super::{Judge, JudgeKind};
 use crate::jsonc::{RawHook, Shape, Span};
 use crate::limits;
 use crate::sys::digest;
@@ -52,7 +53,8 @@ pub struct Webhook {
 pub enum Action {
     Command(Command),
     Http(Webhook),
-    /// Needs Claude Code's own model or MCP connections. Holds the handler's type.
+    Judge(Judge),
+    /// Needs Claude Code's own MCP connections. Holds the handler's type.
     InClaude(String),
     #[default]
     Malformed,
@@ -132,10 +134,18 @@ impl Hook {
         let seconds = self
             .handler
             .timeout_s
+            .or(self.judge().map(Judge::default_timeout_s))
             .or(of_event)
             .unwrap_or(CLAUDE.default_timeout_s);
         let longest = Duration::from_secs(limits::TIMEOUT_S);
         Duration::from_secs_f64(seconds.min(longest.as_secs_f64()))
+    }
+
+    pub fn judge(&self) -> Option<&Judge> {
+        match &self.handler.action {
+            Action::Judge(judge) => Some(judge),
+            _ => None,
+        }
     }
 
     pub fn command(&self) -> Option<&Command> {
@@ -173,7 +183,7 @@ impl Handler {
             return Err("`timeout` must be above zero".into());
         }
         let is_command = matches!(action, Action::Command(_));
-        let can_fail = !matches!(action, Action::InClaude(_));
+        let can_fail = matches!(action, Action::Command(_) | Action::Http(_));
         let rewakes = is_command && flag(fields, "asyncRewake")?;
         Ok(Self {
             condition: text(fields, "if")?.filter(|rule| !rule.is_empty()),
@@ -199,9 +209,19 @@ impl Action {
                 headers: typed(fields, "headers", "an object of strings")?.unwrap_or_default(),
                 allowed_variables: texts(fields, "allowedEnvVars")?.unwrap_or_default(),
             })),
+            "prompt" => Self::read_judge(JudgeKind::Prompt, fields),
+            "agent" => Self::read_judge(JudgeKind::Agent, fields),
             kind if CLAUDE.model_handlers.contains(&kind) => Ok(Self::InClaude(kind.to_owned())),
             kind => Err(format!("there is no type `{kind}`")),
         }
+    }
+
+    fn read_judge(kind: JudgeKind, fields: &Value) -> Result<Self, String> {
+        Ok(Self::Judge(Judge {
+            kind,
+            prompt: required(fields, "prompt")?,
+            continues_on_block: kind == JudgeKind::Prompt && flag(fields, "continueOnBlock")?,
+        }))
     }
 }
 

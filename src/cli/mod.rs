@@ -11,12 +11,13 @@ mod run;
 mod test;
 mod undo;
 
-use crate::bridge::background;
+use crate::bridge::{background, gate};
 use crate::env::{Env, PROGRAM};
 use crate::report::support;
 use crate::sys;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +66,8 @@ enum Command {
     Run(run::Args),
     #[command(name = background::SUBCOMMAND, hide = true)]
     RunAsync,
+    #[command(name = gate::SUBCOMMAND, hide = true)]
+    RunJudgeGate { host: String, access: PathBuf },
     /// Print which events and tools each host supports, as Markdown
     Support,
     /// Print a completion script for a shell
@@ -87,7 +90,10 @@ pub fn main(env: &Env) -> ExitCode {
 
 fn dispatch(env: &Env, cli: Cli) -> Result<Exit> {
     let mut document = Vec::new();
-    if !matches!(cli.command, Some(Command::Run(_) | Command::RunAsync)) {
+    if !matches!(
+        cli.command,
+        Some(Command::Run(_) | Command::RunAsync | Command::RunJudgeGate { .. })
+    ) {
         crate::bridge::remove_expired(env);
     }
     match cli.command {
@@ -98,6 +104,7 @@ fn dispatch(env: &Env, cli: Cli) -> Result<Exit> {
         Some(Command::Undo(args)) => return undo::run(env, &args),
         Some(Command::Run(args)) => return Ok(run::run(env, args)),
         Some(Command::RunAsync) => background::supervise(env)?,
+        Some(Command::RunJudgeGate { host, access }) => gate::serve(env, &host, &access)?,
         Some(Command::Support) => document = support::markdown().into_bytes(),
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut Cli::command(), PROGRAM, &mut document);

@@ -1,7 +1,7 @@
 //! Decides one hook's outcome on one host, from the tables.
 
 use super::{MatchedTools, Outcome, Subscription, Subscriptions};
-use crate::claude::{Action, Condition, Hook, LoadedHook, Matcher, Origin, Program};
+use crate::claude::{Action, Condition, Hook, JudgeKind, LoadedHook, Matcher, Origin, Program};
 use crate::json::Fields;
 use crate::tables::{CLAUDE, Event, Gap, HostEvent, HostTable, Reason, Text, claude as gaps};
 
@@ -58,6 +58,12 @@ impl Assessment {
         if let Action::InClaude(kind) = &hook.handler.action {
             return Err(gaps::MODEL_HANDLER.reason(&[("kind", kind)]));
         }
+        if let Some(judge) = hook.judge()
+            && !(host.runs_judges && CLAUDE.judges.events.contains(&event))
+        {
+            let (kind, event) = (("kind", judge.kind.name()), ("event", event.name()));
+            return Err(gaps::NO_JUDGE.reason(&[title, kind, event]));
+        }
         let mut tools = MatchedTools::default();
         if event.is_about_a_tool() {
             tools = MatchedTools::of(hook, host);
@@ -101,6 +107,12 @@ impl Assessment {
     ) {
         if self.rows.is_empty() {
             return;
+        }
+        if let Some(judge) = loaded.hook.judge() {
+            self.add(gaps::JUDGE_MODEL.reason(&[("host", host.title)]));
+            if judge.kind == JudgeKind::Agent {
+                self.add(gaps::JUDGE_ONLY_READS.reason(&[]));
+            }
         }
         for gap in host.gaps.iter().chain(CLAUDE.gaps) {
             // A value that the host never reports is missed in either mode.

@@ -8,6 +8,7 @@ pub mod entries;
 mod gemini;
 mod grok;
 mod lint;
+mod nested_run;
 mod protocol;
 mod search;
 mod setup;
@@ -18,6 +19,7 @@ mod tools;
 
 pub use config::{Companions, Config, Mark, Migration, NativeEntries, Served, Target};
 pub use lint::{ClaudeHook, HostContext, Lint, OwnHook};
+pub use nested_run::{NestedRunner, Question, Reading};
 pub use protocol::{
     Answer, BlindSpot, EventEnvelope, Incoming, NOBODY_TO_ASK, Payload, Protocol, Reply, Role, Turn,
 };

@@ -1,6 +1,6 @@
 //! How the bridge talks to a host: its payloads in, its answers out.
 
-use super::{SessionState, search};
+use super::{NestedRunner, SessionState, search};
 use crate::claude::permissions::{IgnoredFiles, PathRules};
 use crate::claude::{Decision, HookEvent, Message, ToolCall, ToolResult};
 use crate::env::Env;
@@ -96,6 +96,11 @@ pub trait Protocol {
     /// The files that the host sends to the model with a prompt, with no tool call.
     fn attached_files(&self, _incoming: Incoming, _prompt: &str) -> Vec<PathBuf> {
         Vec::new()
+    }
+
+    /// How `prompt` and `agent` hooks ask the host's model. `runs_judges` in its table must agree.
+    fn nested_run(&self) -> Option<&dyn NestedRunner> {
+        None
     }
 
     /// Asked at each prompt: whether this run of the host hides tool calls from hooks.

@@ -50,7 +50,7 @@ pub(super) fn simulate(scene: &Scene) -> Simulation {
     let mut runs = Vec::new();
     for selected in &selected {
         let hook = &selected.hook;
-        if matches!(hook.handler.action, Action::InClaude(_)) {
+        if matches!(hook.handler.action, Action::InClaude(_) | Action::Judge(_)) {
             skip_reason.get_or_insert(format!(
                 "a `{}` hook would be asked too, which only Claude Code can run",
                 hook.label
@@ -67,6 +67,7 @@ pub(super) fn simulate(scene: &Scene) -> Simulation {
     }
     let runner = Runner {
         env,
+        host: None,
         session_id: SESSION_ID,
         session_folder: scratch,
     };

@@ -30,6 +30,10 @@ pub fn make_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
 
+pub fn symlink(_original: &Path, _link: &Path) -> io::Result<()> {
+    Err(io::Error::other(NEEDS_WSL))
+}
+
 pub fn is_executable(path: &Path) -> bool {
     path.is_file()
 }

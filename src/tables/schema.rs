@@ -42,6 +42,7 @@ pub struct ClaudeTable {
     pub handler_keys: List,
     pub files: ClaudeFiles,
     pub variables: ClaudeVariables,
+    pub judges: ClaudeJudges,
     pub tools: &'static [ClaudeTool],
     pub events: &'static [ClaudeEvent],
     pub permissions: ClaudePermissions,
@@ -153,6 +154,19 @@ pub struct ClaudeVariables {
     pub never_set: List,
 }
 
+/// `prompt` and `agent` hooks.
+#[derive(Debug)]
+pub struct ClaudeJudges {
+    pub prompt_timeout_s: f64,
+    pub agent_timeout_s: f64,
+    /// The events on which the bridge asks a model.
+    pub events: &'static [Event],
+    /// The events on which Claude Code asks none.
+    pub ignored_events: &'static [Event],
+    /// Here a `prompt` hook's refusal ends the turn, unless it has `continueOnBlock`.
+    pub halting_events: &'static [Event],
+}
+
 #[derive(Debug)]
 pub struct ClaudeTool {
     pub name: Text,
@@ -204,6 +218,8 @@ pub struct HostTable {
     pub event_timeouts_s: &'static [(HostEventName, f64)],
     /// It runs the hooks of Claude's files itself, until a migration stops that.
     pub loads_claude_files: bool,
+    /// Its folder implements `NestedRunner`, so `prompt` and `agent` hooks can ask its model.
+    pub runs_judges: bool,
     pub own_events: List,
     pub event_aliases: &'static [(Text, HostEventName)],
     /// Events that get an entry as soon as there is any hook.

@@ -56,7 +56,7 @@ fn the_readmes_commands_run() {
             sandbox
                 .shell(&here)
                 .exits(0)
-                .says("1 same, 1 unsupported, 1 dead");
+                .says("1 same, 1 differs, 1 dead");
         } else if let Some(arguments) = line.strip_prefix("hookmigrate ") {
             let asks = arguments.starts_with("--to") || arguments == "undo";
             ran.push(

@@ -22,6 +22,7 @@ mod entries;
 mod failing;
 mod gemini_calls;
 mod grok_calls;
+mod judges;
 mod layers;
 mod layout;
 mod log;

@@ -1,17 +1,26 @@
 //! Starts hooks in the surroundings that Claude Code would give them.
 
 mod command;
+pub mod gate;
+mod judge;
 mod webhook;
+
+pub(super) use judge::is_nested;
 
 use super::log::HookEntry;
 use super::session::SessionPlace;
-use crate::claude::{Action, Dialect, Hook, Settings, Verdict};
+use crate::claude::{Action, Dialect, Hook, JudgeOutcome, ReadAccess, Settings, Verdict};
 use crate::env::{CARRIED_BASH_ENV, Env};
-use crate::sys::{self, Job, ProcessOutput};
+use crate::host::Host;
+use crate::sys::{self, ExitStatus, Job, ProcessOutput};
 use crate::tables::Event;
+use judge::NestedRun;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread::ScopedJoinHandle;
+use std::time::Duration;
 
 /// What a project's settings say about starting its hooks.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -20,6 +29,8 @@ pub struct Launcher {
     variables: BTreeMap<String, String>,
     allowed_urls: Option<Vec<String>>,
     allowed_variables: Option<Vec<String>>,
+    /// For the judges of `agent` hooks.
+    read_rules: Option<String>,
 }
 
 impl Launcher {
@@ -35,6 +46,7 @@ impl Launcher {
             variables,
             allowed_urls: settings.list("allowedHttpHookUrls"),
             allowed_variables: settings.list("httpHookAllowedEnvVars"),
+            read_rules: ReadAccess::rules_in(settings),
         }
     }
 
@@ -66,14 +78,21 @@ pub struct HookResults {
 /// Runs the hooks of one session.
 pub struct Runner<'a> {
     pub env: &'a Env,
+    /// Whose model judges `prompt` and `agent` hooks.
+    pub host: Option<&'static dyn Host>,
     pub session_id: &'a str,
     pub session_folder: &'a Path,
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn of_session(env: &'a Env, session: &'a SessionPlace) -> Self {
+    pub(super) fn of_session(
+        env: &'a Env,
+        host: &'static dyn Host,
+        session: &'a SessionPlace,
+    ) -> Self {
         Self {
             env,
+            host: Some(host),
             session_id: &session.id,
             session_folder: &session.folder,
         }
@@ -81,9 +100,8 @@ impl<'a> Runner<'a> {
 
     pub fn run_and_combine(&self, runs: &[Run], event: Event, dialect: Dialect) -> HookResults {
         let (mut entries, mut verdicts) = (Vec::new(), Vec::new());
-        for (run, output) in runs.iter().zip(self.run_all(runs)) {
+        for (run, (output, verdict)) in runs.iter().zip(self.run_all(runs, event, dialect)) {
             log::debug!("{} ended: {:?}", run.hook.label, output.status);
-            let verdict = Verdict::of(run.hook, event, &output, dialect);
             entries.push(HookEntry::of(run.hook, &output, &verdict));
             verdicts.push((output.took, verdict));
         }
@@ -96,32 +114,97 @@ impl<'a> Runner<'a> {
     }
 
     /// Side by side. The results are in the order of `runs`.
-    pub(super) fn run_all(&self, runs: &[Run]) -> Vec<ProcessOutput> {
+    pub(super) fn run_all(
+        &self,
+        runs: &[Run],
+        event: Event,
+        dialect: Dialect,
+    ) -> Vec<(ProcessOutput, Verdict)> {
         std::thread::scope(|scope| {
-            // Each webhook has a thread. All commands are watched together, on this one.
-            let (mut threads, mut jobs) = (Vec::new(), Vec::new());
+            // Each webhook has a thread. All processes are watched together, on this one.
+            let (mut pending, mut commands) = (Vec::new(), Vec::new());
             for run in runs {
-                if let Action::Http(webhook) = &run.hook.handler.action {
-                    threads.push(Some(scope.spawn(|| webhook::post(self.env, webhook, run))));
-                } else if let Some(written) = run.hook.command() {
-                    threads.push(None);
-                    jobs.push(Job {
-                        command: command::build(self, written, run),
-                        input: run.input,
-                        timeout: run.hook.timeout(),
-                    });
-                }
+                pending.push(match &run.hook.handler.action {
+                    Action::Http(webhook) => {
+                        Pending::Webhook(scope.spawn(|| webhook::post(self.env, webhook, run)))
+                    }
+                    Action::Command(written) => {
+                        commands.push(command::build(self, written, run));
+                        Pending::Command
+                    }
+                    Action::Judge(judge) => match NestedRun::prepare(self, judge, run) {
+                        Ok((nested, command)) => {
+                            commands.push(command);
+                            Pending::Judge(nested)
+                        }
+                        Err(error) => Pending::NotStarted(format!("{error:#}")),
+                    },
+                    Action::InClaude(_) | Action::Malformed => {
+                        Pending::NotStarted("only Claude Code can run it".into())
+                    }
+                });
             }
-            let mut commands = sys::run_all(jobs).into_iter();
-            let mut outputs = Vec::new();
-            for thread in threads {
-                let output = match thread {
-                    Some(thread) => thread.join().ok(),
-                    None => commands.next(),
+            let mut outputs = sys::run_all(jobs(runs, &pending, commands)).into_iter();
+            let mut results = Vec::new();
+            for (run, pending) in runs.iter().zip(pending) {
+                let (output, outcome) = pending
+                    .finish(&mut outputs)
+                    .expect("each hook that was started has an output");
+                let verdict = match (run.hook.judge(), outcome) {
+                    (Some(judge), Some(outcome)) => judge.verdict(run.hook, event, &outcome),
+                    _ => Verdict::of(run.hook, event, &output, dialect),
                 };
-                outputs.push(output.expect("each hook that was started has an output"));
+                results.push((output, verdict));
             }
-            outputs
+            results
         })
     }
+}
+
+/// Where a hook's output will come from.
+enum Pending<'scope> {
+    Webhook(ScopedJoinHandle<'scope, ProcessOutput>),
+    Command,
+    Judge(NestedRun),
+    NotStarted(String),
+}
+
+impl Pending<'_> {
+    /// A hook that had a process takes the next of `outputs`.
+    fn finish(
+        self,
+        outputs: &mut impl Iterator<Item = ProcessOutput>,
+    ) -> Option<(ProcessOutput, Option<JudgeOutcome>)> {
+        match self {
+            Self::Webhook(thread) => Some((thread.join().ok()?, None)),
+            Self::Command => Some((outputs.next()?, None)),
+            Self::Judge(nested) => {
+                let output = outputs.next()?;
+                let outcome = nested.outcome(&output);
+                Some((output, Some(outcome)))
+            }
+            Self::NotStarted(cause) => {
+                let status = ExitStatus::Failed(cause.clone());
+                let output = ProcessOutput::without_output(status, Duration::ZERO);
+                Some((output, Some(JudgeOutcome::NotAsked(cause))))
+            }
+        }
+    }
+}
+
+/// `commands` has one for each hook that needs a process, in order.
+fn jobs<'a>(runs: &[Run<'a>], pending: &'a [Pending], commands: Vec<Command>) -> Vec<Job<'a>> {
+    let (mut jobs, mut commands) = (Vec::new(), commands.into_iter());
+    for (run, pending) in runs.iter().zip(pending) {
+        match pending {
+            Pending::Command => jobs.extend(commands.next().map(|command| Job {
+                command,
+                input: run.input,
+                timeout: run.hook.timeout(),
+            })),
+            Pending::Judge(nested) => jobs.extend(commands.next().map(|it| nested.job(it))),
+            Pending::Webhook(_) | Pending::NotStarted(_) => {}
+        }
+    }
+    jobs
 }

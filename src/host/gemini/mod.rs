@@ -9,6 +9,7 @@ mod encode;
 mod importer;
 mod lints;
 mod native;
+mod nested_run;
 mod notes;
 mod paths;
 mod rules;
@@ -80,6 +81,10 @@ impl Protocol for Gemini {
 
     fn attached_files(&self, incoming: Incoming, prompt: &str) -> Vec<PathBuf> {
         rules::attached_files(incoming, prompt)
+    }
+
+    fn nested_run(&self) -> Option<&dyn super::NestedRunner> {
+        Some(self)
     }
 
     fn refusal(&self, reason: &str) -> Answer {

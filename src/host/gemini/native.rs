@@ -45,6 +45,9 @@ fn translate(
     program: &Program,
     assessment: &mut Assessment,
 ) -> Result<Vec<Group>, Reason> {
+    if let Some(judge) = hook.judge() {
+        return Err(lacks(judge.kind.name()));
+    }
     let command = hook.command().ok_or_else(|| lacks("http"))?;
     if command.in_powershell {
         return Err(lacks("shell"));

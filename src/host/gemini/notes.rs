@@ -1,6 +1,6 @@
 //! What a migration says about Gemini CLI as a whole.
 
-use super::table::{EDITOR_WARNING, HOOKS_OFF, OWN, STRIPPED_VARIABLES};
+use super::table::{EDITOR_WARNING, HOOKS_OFF, JUDGE_KEY, OWN, STRIPPED_VARIABLES};
 use super::{Gemini, editor};
 use crate::claude::{Action, Matcher, Program};
 use crate::env::PROGRAM;
@@ -22,6 +22,12 @@ pub fn about(migration: &Migration) -> Vec<Reason> {
     }
     if let Some(names) = short_list(hidden_variables(migration)) {
         notes.push(STRIPPED_VARIABLES.reason(&[("names", &names)]));
+    }
+    let mut hooks = migration.hooks.iter();
+    if migration.mode == Some(Mode::Bridge)
+        && hooks.any(|(it, _)| it.dead_reason.is_none() && it.hook.judge().is_some())
+    {
+        notes.push(JUDGE_KEY.reason(&[]));
     }
     if !migration.hooks.is_empty() || migration.mode.is_some() {
         notes.extend(settings_against_entries(migration.target));

@@ -1,6 +1,6 @@
 //! The shape of the `[own]` section of `mappings/gemini.toml`.
 
-use crate::tables::{HostEventName, HostToolName, List, Pairs, Text};
+use crate::tables::{HostEventName, HostToolName, Json, List, Pairs, Text};
 
 pub struct Own {
     /// Settings that are no longer read, each with its successor.
@@ -24,6 +24,7 @@ pub struct Own {
     pub variables: Variables,
     pub subagents: Subagents,
     pub compaction: Compaction,
+    pub nested_run: NestedRun,
     pub importer: Importer,
 }
 
@@ -62,6 +63,25 @@ pub struct Compaction {
     pub window_tokens: f64,
     pub threshold: f64,
     pub acknowledgement: Text,
+}
+
+/// The nested run that answers a `prompt` or `agent` hook.
+pub struct NestedRun {
+    pub program: Text,
+    pub flags: List,
+    pub variables: Pairs,
+    pub instructions_variable: Text,
+    pub settings: Json,
+    /// JSON pointers to the settings that it takes over from the session.
+    pub kept_settings: List,
+    pub login_files: List,
+    pub reading_tools: &'static [HostToolName],
+    pub start_s: f64,
+    /// Exit statuses, and parts of an error, which say that it could not log in.
+    pub login_statuses: List,
+    pub login_errors: List,
+    /// Exit statuses which say that it could not start.
+    pub start_statuses: List,
 }
 
 /// How `gemini hooks migrate --from-claude` rewrites a hook.

@@ -8,6 +8,7 @@ mod files;
 mod hook_policy;
 mod lints;
 mod markers;
+mod nested_run;
 mod raw_hooks;
 mod rules;
 mod schema;
@@ -67,6 +68,10 @@ impl Protocol for Grok {
 
     fn attached_files(&self, incoming: Incoming, prompt: &str) -> Vec<PathBuf> {
         rules::attached_files(incoming, prompt)
+    }
+
+    fn nested_run(&self) -> Option<&dyn super::NestedRunner> {
+        Some(self)
     }
 
     fn refusal(&self, reason: &str) -> Answer {

@@ -33,6 +33,7 @@ pub struct Own {
     pub ignored_keys: List,
     pub files: Files,
     pub variables: Variables,
+    pub nested_run: NestedRun,
     pub marker: Marker,
 }
 
@@ -57,6 +58,26 @@ pub struct Variables {
     pub hook_event: Text,
     pub session: Text,
     pub set_for_hooks: List,
+}
+
+/// The nested run that answers a `prompt` or `agent` hook.
+pub struct NestedRun {
+    pub program: Text,
+    pub flags: List,
+    pub no_tool_flags: List,
+    pub reading_flags: List,
+    /// Variables that are set to `0`.
+    pub switches: List,
+    pub dropped_variables: List,
+    /// The tables that it takes over from the user's config.
+    pub kept_tables: List,
+    pub login_file: Text,
+    pub login_variable: Text,
+    pub start_s: f64,
+    /// Parts of an error which say that it could not log in.
+    pub login_errors: List,
+    /// How an error begins if it could not start. A failed request may have any text.
+    pub start_errors: List,
 }
 
 /// A Claude entry that stops Grok from loading that file's hooks itself.
