@@ -62,6 +62,21 @@ pub fn parent_is_attended(unattended_flags: &[&str]) -> bool {
     HostProcess::find().is_some_and(|host| !host.has_flag(unattended_flags) && host.has_terminal())
 }
 
+/// Whether this process is `hookmigrate SUBCOMMAND`, or descends from one that still runs.
+pub fn is_within_command(subcommand: &str) -> bool {
+    let mut next = Some(std::process::id());
+    while let Some(id @ 1..) = next {
+        if let Some([program, first, ..]) = system::arguments_of(id).as_deref()
+            && Path::new(program).ends_with(PROGRAM)
+            && first == subcommand
+        {
+            return true;
+        }
+        next = system::parent_of(id);
+    }
+    false
+}
+
 #[cfg(target_os = "linux")]
 mod system {
     use std::fs;

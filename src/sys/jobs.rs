@@ -20,6 +20,11 @@ const AT_ONCE: usize = 64;
 
 /// The results are in the order of the jobs.
 pub fn run_all(jobs: Vec<Job>) -> Vec<ProcessOutput> {
+    run_all_or_clean_up(jobs, || ())
+}
+
+/// Calls `clean_up` if a signal is about to end the program, since no destructor runs then.
+pub fn run_all_or_clean_up(jobs: Vec<Job>, clean_up: impl FnOnce()) -> Vec<ProcessOutput> {
     if jobs.is_empty() {
         return Vec::new();
     }
@@ -61,6 +66,9 @@ pub fn run_all(jobs: Vec<Job>) -> Vec<ProcessOutput> {
         });
     }
     drop(watchdog);
+    if signals.is_stop_requested() {
+        clean_up();
+    }
     signals.resume();
     results.into_iter().flatten().collect()
 }

@@ -32,9 +32,9 @@ pub use readers::Readers;
 pub use windows::*;
 #[cfg(unix)]
 pub use {
-    host_process::{HostProcess, parent_is_attended},
+    host_process::{HostProcess, is_within_command, parent_is_attended},
     http::post,
-    jobs::{run_all, shutdown::end_with_parent},
+    jobs::{run_all, run_all_or_clean_up, shutdown::end_with_parent},
     unix::*,
 };
 

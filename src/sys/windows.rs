@@ -58,6 +58,18 @@ pub fn run_all(jobs: Vec<Job>) -> Vec<ProcessOutput> {
     jobs.iter().map(|_| unavailable()).collect()
 }
 
+pub fn run_all_or_clean_up(jobs: Vec<Job>, _clean_up: impl FnOnce()) -> Vec<ProcessOutput> {
+    run_all(jobs)
+}
+
+pub fn is_within_command(_subcommand: &str) -> bool {
+    false
+}
+
+pub fn link_folder(_original: &Path, _link: &Path) -> io::Result<()> {
+    Err(io::Error::other(NEEDS_WSL))
+}
+
 pub fn post(
     _env: &crate::env::Env,
     _url: &str,
