@@ -1,7 +1,7 @@
 //! How a host loads hooks from its settings, and what a migration writes there.
 
 use super::entries::{EntryPlan, Installed, Mode};
-use super::{Lint, Setup, Trust};
+use super::{Headless, Lint, Setup, Trust};
 use crate::claude::permissions::LoadedRule;
 use crate::claude::{Hook, LoadedHook, Program, Scope, Settings};
 use crate::compat::{Assessment, RuleAssessment, ToolList};
@@ -82,6 +82,11 @@ pub trait Config {
 
     /// `Err` says why `--native` makes no sense for this host.
     fn native(&self) -> Result<&dyn NativeEntries, &'static str>;
+
+    /// How `verify` starts the host. `None` if it cannot be verified.
+    fn headless(&self) -> Option<&dyn Headless> {
+        None
+    }
 
     /// Values in what a migration writes that hold no secret, and that a diff may show.
     fn fixed_texts(&self) -> Vec<&'static str> {

@@ -7,7 +7,9 @@ mod config;
 pub mod entries;
 mod gemini;
 mod grok;
+mod headless;
 mod lint;
+mod model_wire;
 mod nested_run;
 mod protocol;
 mod search;
@@ -18,7 +20,9 @@ mod tail;
 mod tools;
 
 pub use config::{Companions, Config, Mark, Migration, NativeEntries, Served, Target};
+pub use headless::{Headless, Installation, SAMPLE_WORD, Stage};
 pub use lint::{ClaudeHook, HostContext, Lint, OwnHook};
+pub use model_wire::{ModelMove, ModelRequest, ModelResponse, ModelTurn, ModelWire, ToolUse};
 pub use nested_run::{NestedRunner, Question, Reading};
 pub use protocol::{
     Answer, BlindSpot, EventEnvelope, Incoming, NOBODY_TO_ASK, Payload, Protocol, Reply, Role, Turn,

@@ -325,3 +325,22 @@ pub struct Gap {
     pub when_prints: bool,
     pub when_native: bool,
 }
+
+/// How `verify` starts a host with no login, telemetry or MCP server.
+pub struct HeadlessTable {
+    pub program: Text,
+    /// Its name on npm.
+    pub package: Text,
+    pub flags: List,
+    pub variables: Pairs,
+    /// Variables that point the host at a model.
+    pub url_variables: List,
+    /// Variables that carry a login, or name a file that the host would write.
+    pub unset_variables: List,
+    /// What in the host's home bears on hooks and tools. Logins and sessions are not among it.
+    pub kept_files: List,
+    /// JSON pointers to what is left out of the user's settings.
+    pub dropped_settings: List,
+    /// What is laid over the user's settings.
+    pub settings: Json,
+}

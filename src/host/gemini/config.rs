@@ -140,6 +140,10 @@ impl Config for Gemini {
         Ok(self)
     }
 
+    fn headless(&self) -> Option<&dyn crate::host::Headless> {
+        Some(self)
+    }
+
     fn fixed_texts(&self) -> Vec<&'static str> {
         let variables = OWN.entry_env.iter().chain(OWN.start_entry_env);
         variables.map(|(_, value)| *value).collect()

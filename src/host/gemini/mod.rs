@@ -6,6 +6,7 @@ mod config;
 mod decode;
 mod editor;
 mod encode;
+mod headless;
 mod importer;
 mod lints;
 mod native;

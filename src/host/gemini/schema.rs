@@ -1,6 +1,6 @@
 //! The shape of the `[own]` section of `mappings/gemini.toml`.
 
-use crate::tables::{HostEventName, HostToolName, Json, List, Pairs, Text};
+use crate::tables::{HeadlessTable, HostEventName, HostToolName, Json, List, Pairs, Text};
 
 pub struct Own {
     /// Settings that are no longer read, each with its successor.
@@ -20,6 +20,7 @@ pub struct Own {
     /// Events whose matcher must be one exact value.
     pub exact_matchers: &'static [HostEventName],
     pub files: Files,
+    pub headless: HeadlessTable,
     pub settings: SettingPointers,
     pub variables: Variables,
     pub subagents: Subagents,

@@ -153,6 +153,10 @@ impl Config for Grok {
         Err(OWN.no_native)
     }
 
+    fn headless(&self) -> Option<&dyn crate::host::Headless> {
+        Some(self)
+    }
+
     fn fixed_texts(&self) -> Vec<&'static str> {
         vec![OWN.marker.command]
     }

@@ -5,6 +5,7 @@ mod config;
 mod decode;
 mod encode;
 mod files;
+mod headless;
 mod hook_policy;
 mod lints;
 mod markers;

@@ -1,6 +1,6 @@
 //! The shape of the `[own]` section of `mappings/grok.toml`, and of its tools' `own` keys.
 
-use crate::tables::{Event, HostToolName, Json, List, Pairs, Text};
+use crate::tables::{Event, HeadlessTable, HostToolName, Json, List, Pairs, Text};
 
 pub struct Own {
     /// Spellings of the policy that turns off all hooks but an organisation's.
@@ -32,6 +32,7 @@ pub struct Own {
     /// Claude's handler keys that Grok passes over.
     pub ignored_keys: List,
     pub files: Files,
+    pub headless: HeadlessTable,
     pub variables: Variables,
     pub nested_run: NestedRun,
     pub marker: Marker,
@@ -40,9 +41,13 @@ pub struct Own {
 pub struct Files {
     pub trust: Text,
     pub config: Text,
-    pub system_folder: Text,
-    /// In the system's folder, and in Grok's home folder.
+    /// The first is the weaker. Both may be in the home and in `system_folder`.
     pub policies: List,
+    pub system_folder: Text,
+    /// The names of hooks that are turned off, one to a line.
+    pub disabled_hooks: Text,
+    /// The program that its installer puts into its home.
+    pub own_program: Text,
     pub history: Text,
     /// The tools that a session offers, beside its history.
     pub offered_tools: Text,

@@ -1,0 +1,147 @@
+//! Starts Grok for `verify`, and speaks its model's protocol.
+
+use super::Grok;
+use super::table::{OWN, TABLE};
+use crate::env::{Env, PROGRAM};
+use crate::host::headless::print_command;
+use crate::host::{
+    Headless, Installation, ModelMove, ModelRequest, ModelResponse, ModelTurn, ModelWire, Stage,
+    ToolUse,
+};
+use crate::jsonc::read_bytes;
+use crate::sys::{self, OrLog, paths};
+use crate::tables::HeadlessTable;
+use anyhow::{Result, anyhow};
+use serde_json::{Value, json};
+use std::ffi::OsString;
+use std::path::Path;
+
+/// A policy's key, in both of its spellings.
+const MANAGED_ONLY: [&str; 2] = ["allow_managed_hooks_only", "allowManagedHooksOnly"];
+
+impl Headless for Grok {
+    fn facts(&self) -> &'static HeadlessTable {
+        &OWN.headless
+    }
+
+    fn wire(&self) -> &'static dyn ModelWire {
+        &ChatCompletions
+    }
+
+    fn prepare(&self, stage: &Stage) -> Result<Vec<OsString>> {
+        let home = TABLE.home(stage.env);
+        let of_user = read_toml(&home.join(OWN.files.config))?;
+        let mut config = OWN.headless.override_settings(of_user)?;
+        config["model"][PROGRAM]["base_url"] = format!("{}/v1", stage.model_url).into();
+        write_toml(&stage.home.join(OWN.files.config), &config)?;
+
+        // Only a policy reaches the MCP servers of the project, of plugins and of other CLIs.
+        let policy_file = OWN.files.policies[0];
+        let mut policy = read_toml(&home.join(policy_file))?;
+        policy["allowed_mcp_servers"] = json!([]);
+        write_toml(&stage.home.join(policy_file), &policy)?;
+        Ok(vec!["--single".into(), stage.prompt.into()])
+    }
+
+    /// Every entry takes every tool, so one call of each tool set is enough.
+    fn harmless_calls(&self, file: &Path) -> Vec<ToolUse> {
+        let command = json!({ "command": print_command(file), "description": "Print a file" });
+        vec![
+            ToolUse::new("run_terminal_command", command.clone()),
+            ToolUse::new("run_terminal_cmd", command.clone()),
+            ToolUse::new("bash", command),
+            ToolUse::new(
+                "read_file",
+                json!({ "target_file": file.to_string_lossy() }),
+            ),
+        ]
+    }
+
+    fn why_hooks_are_off(&self, env: &Env) -> Option<String> {
+        managed_only(env).or_else(|| disabled_entry(env))
+    }
+
+    fn installation(&self, env: &Env) -> Option<Installation> {
+        if let Some(found) = Installation::on_path(env, &OWN.headless) {
+            return Some(found);
+        }
+        let program = TABLE.home(env).join(OWN.files.own_program);
+        sys::is_executable(&program).then(|| Installation::at(program, &OWN.headless))
+    }
+}
+
+fn managed_only(env: &Env) -> Option<String> {
+    for folder in [env.system_file(OWN.files.system_folder), TABLE.home(env)] {
+        for name in OWN.files.policies {
+            let path = folder.join(name);
+            let policy = read_toml(&path).or_log("read a policy").unwrap_or_default();
+            for key in MANAGED_ONLY {
+                // Grok takes a value of the wrong type for true.
+                if policy.get(key).is_some_and(|value| value != false) {
+                    return Some(format!(
+                        "{} sets `{key}`, so Grok runs only the policy's hooks. Ask whoever \
+                         manages it to lift that.",
+                        paths::shown(env, &path, env.home())
+                    ));
+                }
+            }
+        }
+    }
+    None
+}
+
+fn disabled_entry(env: &Env) -> Option<String> {
+    let path = TABLE.home(env).join(OWN.files.disabled_hooks);
+    let names = read_bytes(&path).or_log("read the disabled hooks")??;
+    if !String::from_utf8_lossy(&names).contains(PROGRAM) {
+        return None;
+    }
+    Some(format!(
+        "{} turns an entry off. Enable it in Grok's `/hooks`.",
+        paths::shown(env, &path, env.home())
+    ))
+}
+
+/// Empty if the file is absent. An error quotes none of it, since it may hold a key.
+fn read_toml(path: &Path) -> Result<Value> {
+    let bytes = read_bytes(path)?.unwrap_or_default();
+    toml::from_slice(&bytes).map_err(|_| anyhow!("{} is not valid TOML", path.display()))
+}
+
+fn write_toml(path: &Path, value: &Value) -> Result<()> {
+    Ok(sys::write_private(
+        path,
+        toml::to_string(value)?.as_bytes(),
+    )?)
+}
+
+/// The Chat Completions API.
+struct ChatCompletions;
+
+impl ModelWire for ChatCompletions {
+    fn read(&self, body: &Value) -> Option<ModelRequest> {
+        ModelRequest::of(body, "messages")
+    }
+
+    fn write(&self, _url: &str, id: &str, turn: ModelTurn) -> ModelResponse {
+        let (delta, reason) = match turn.next {
+            ModelMove::Say(text) => (json!({ "role": "assistant", "content": text }), "stop"),
+            ModelMove::Call(call) => {
+                let function = json!({ "name": call.name, "arguments": call.input.to_string() });
+                let call =
+                    json!({ "index": 0, "id": id, "type": "function", "function": function });
+                (
+                    json!({ "role": "assistant", "tool_calls": [call] }),
+                    "tool_calls",
+                )
+            }
+        };
+        let tokens = turn.tokens;
+        let chunk = json!({
+            "id": id, "object": "chat.completion.chunk", "created": 0, "model": PROGRAM,
+            "choices": [{ "index": 0, "delta": delta, "finish_reason": reason }],
+            "usage": { "prompt_tokens": tokens, "completion_tokens": 0, "total_tokens": tokens },
+        });
+        ModelResponse::event_stream(format!("data: {chunk}\n\ndata: [DONE]\n\n"))
+    }
+}
