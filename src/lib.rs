@@ -20,3 +20,4 @@ mod report;
 mod simulate;
 mod sys;
 mod tables;
+pub mod verify;

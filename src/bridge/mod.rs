@@ -19,6 +19,7 @@ mod session;
 mod shell_env;
 mod snapshot;
 mod transcript;
+pub mod verify_mode;
 mod working_folder;
 
 pub use launch::{Launcher, Run, Runner, gate};
@@ -66,6 +67,10 @@ fn read_and_serve(
     ensure!(!cfg!(windows), sys::NEEDS_WSL);
     if launch::is_nested(env, &envelope) {
         return Ok(host.go_on(None));
+    }
+
+    if verify_mode::is_on(env, host.table()) {
+        return verify_mode::serve(env, host, scope, &payload, &envelope);
     }
     serve::serve(env, host, scope, &payload, &envelope)
 }

@@ -10,6 +10,7 @@ mod review;
 mod run;
 mod test;
 mod undo;
+mod verify;
 
 use crate::bridge::{background, gate};
 use crate::env::{Env, PROGRAM};
@@ -35,6 +36,7 @@ Examples:
   hookmigrate --to grok --recursive ~/src       Migrate every project under a folder
   hookmigrate --to gemini,grok --check          Fail if the entries are out of date
   hookmigrate test Bash command='rm -rf /'      See what each host's hooks make of a call
+  hookmigrate verify                            Prove that the installed CLIs reach the bridge
   hookmigrate doctor                            Find out why a hook does not fire
 
 Exit codes: 0 done, 1 changes not applied or a check failed, 2 an error.";
@@ -58,6 +60,8 @@ enum Command {
     Doctor(doctor::Args),
     /// Make up a call and send it through each host's hooks; the tool itself never runs
     Test(test::Args),
+    /// Prove the wiring with the installed CLIs, against a scripted model; needs no account
+    Verify(verify::Args),
     /// Show this project's recent calls, and the hooks that have never run
     Log(log::Args),
     /// Remove what migrations added
@@ -100,6 +104,7 @@ fn dispatch(env: &Env, cli: Cli) -> Result<Exit> {
         None => return migrate::run(env, &cli.migrate),
         Some(Command::Doctor(args)) => return doctor::run(env, args),
         Some(Command::Test(args)) => return test::run(env, &args),
+        Some(Command::Verify(args)) => return verify::run(env, &args),
         Some(Command::Log(args)) => return log::run(env, args),
         Some(Command::Undo(args)) => return undo::run(env, &args),
         Some(Command::Run(args)) => return Ok(run::run(env, args)),

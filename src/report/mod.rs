@@ -14,6 +14,7 @@ pub mod sarif;
 pub mod simulation;
 pub mod support;
 pub mod text;
+pub mod verification;
 
 use crate::jsonc::Span;
 use crate::migrate::Plan;
