@@ -32,6 +32,7 @@ mod started_in_subfolder;
 mod timeout_in_milliseconds;
 mod unknown_variable;
 mod unquoted_project_path;
+mod untested_host_version;
 mod untrusted_folder;
 mod url_pathname;
 mod worktree_lacks_settings;
@@ -49,6 +50,7 @@ pub static ALL: &[&super::Rule] = &[
     &worktree_lacks_settings::RULE,
     &migration_out_of_date::RULE,
     &bridge_not_on_path::RULE,
+    &untested_host_version::RULE,
     &not_migrated::RULE,
     &matcher_never_matches::RULE,
     &matcher_too_wide::RULE,
