@@ -43,3 +43,4 @@ mod terminal;
 mod transcript;
 mod turns;
 mod undo;
+mod verify;

@@ -2,14 +2,13 @@
 
 use crate::cli::Cli;
 use crate::model::{Model, USER_PROMPT};
+use hookmigrate::verify::model::ScriptedModel;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
-use tiny_http::{Header, Response, Server};
 
 /// The `run` script names the shipped build.
 const PROGRAM: &str = match option_env!("PROGRAM") {
@@ -90,8 +89,8 @@ impl Case {
             .tempdir()
             .unwrap();
         let (home, project) = (root.path().join("home"), root.path().join("project"));
-        let server = Server::http("127.0.0.1:0").unwrap();
-        let url = format!("http://{}", server.server_addr());
+        let mut server = ScriptedModel::listen().unwrap();
+        let url = server.url();
         self.lay_out(&home, &project);
         cli.set_up(&home, &project, &url);
 
@@ -134,7 +133,7 @@ impl Case {
         });
 
         let (actions, delegated) = Default::default();
-        let model = Mutex::new(Model {
+        let mut model = Model {
             cli,
             project: project.clone(),
             actions,
@@ -142,24 +141,15 @@ impl Case {
             heard: String::new(),
             offered: BTreeSet::new(),
             finishes: 0,
-            requests: 0,
-        });
-        std::thread::scope(|threads| {
-            threads.spawn(|| serve(&server, &model));
-            for (number, actions) in self.turns.iter().enumerate() {
-                model.lock().unwrap().actions = actions.clone().into();
-                let mut turn = command(cli.program());
-                cli.start_turn(&mut turn, &url, USER_PROMPT, number > 0);
-                let output =
-                    fs::File::create(root.path().join(format!("turn-{number}.log"))).unwrap();
-                turn.stdout(output.try_clone().unwrap())
-                    .stderr(output)
-                    .status()
-                    .ok();
-            }
-            server.unblock();
-        });
-        let model = model.into_inner().unwrap();
+        };
+        for (number, actions) in self.turns.iter().enumerate() {
+            model.actions = actions.clone().into();
+            let mut turn = command(cli.program());
+            cli.start_turn(&mut turn, &url, USER_PROMPT, number > 0);
+            let output = fs::File::create(root.path().join(format!("turn-{number}.log"))).unwrap();
+            turn.stdout(output.try_clone().unwrap()).stderr(output);
+            server.serve_during(model.wire(), &mut model, || turn.status().ok());
+        }
         fs::write(root.path().join("heard.json"), &model.heard).unwrap();
         let faults = self.faults(&model, prediction.as_deref());
         faults
@@ -231,17 +221,5 @@ impl Case {
             .chain(self.tool_faults(model))
             .chain(others.into_iter().flatten())
             .collect()
-    }
-}
-
-fn serve(server: &Server, model: &Mutex<Model>) {
-    for mut request in server.incoming_requests() {
-        let body = serde_json::from_reader(request.as_reader()).unwrap_or(Value::Null);
-        let response = match model.lock().unwrap().respond(request.url(), &body) {
-            Some((kind, body)) => Response::from_string(body)
-                .with_header(Header::from_bytes("content-type", kind).unwrap()),
-            None => Response::from_string("{}").with_status_code(400),
-        };
-        request.respond(response).ok();
     }
 }

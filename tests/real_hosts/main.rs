@@ -5,6 +5,7 @@
 mod case;
 mod cli;
 mod model;
+mod verify;
 
 use cli::Cli;
 use std::collections::BTreeMap;
