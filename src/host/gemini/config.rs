@@ -7,7 +7,9 @@ use crate::claude::{Hook, JsRegex, LoadedHook, Scope};
 use crate::compat::{Assessment, RuleAssessment, Subscription};
 use crate::env::Env;
 use crate::host::entries::{self, EntryPlan, EventPlan};
-use crate::host::{Config, HostFile, Lint, Migration, NativeEntries, Setup, Target, Trust};
+use crate::host::{
+    Config, Headless, HostFile, Lint, Migration, NativeEntries, Setup, Target, Trust,
+};
 use crate::json::Fields;
 use crate::jsonc::{Document, Group, RawHook, Rejection};
 use crate::sys::paths;
@@ -140,7 +142,7 @@ impl Config for Gemini {
         Ok(self)
     }
 
-    fn headless(&self) -> Option<&dyn crate::host::Headless> {
+    fn headless(&self) -> Option<&dyn Headless> {
         Some(self)
     }
 

@@ -8,7 +8,8 @@ use crate::compat::{Assessment, RuleAssessment};
 use crate::env::Env;
 use crate::host::entries::{self, EntryPlan};
 use crate::host::{
-    Companions, Config, HostFile, Lint, Migration, NativeEntries, Served, Setup, Target, Trust,
+    Companions, Config, Headless, HostFile, Lint, Migration, NativeEntries, Served, Setup, Target,
+    Trust,
 };
 use crate::jsonc::{Document, Group, RawHook, Rejection, Shape, Span};
 use crate::sys::{git, paths};
@@ -153,7 +154,7 @@ impl Config for Grok {
         Err(OWN.no_native)
     }
 
-    fn headless(&self) -> Option<&dyn crate::host::Headless> {
+    fn headless(&self) -> Option<&dyn Headless> {
         Some(self)
     }
 

@@ -66,7 +66,10 @@ impl Headless for Grok {
             return Some(found);
         }
         let program = TABLE.home(env).join(OWN.files.own_program);
-        sys::is_executable(&program).then(|| Installation::at(program, &OWN.headless))
+        if !sys::is_executable(&program) {
+            return None;
+        }
+        Some(Installation::at(program, &OWN.headless))
     }
 }
 
