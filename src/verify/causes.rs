@@ -134,9 +134,10 @@ fn describe(host: &dyn Host, suspicion: Suspicion) -> String {
              and remove any entry that was copied by hand.",
             table.id
         ),
-        Suspicion::CallStopped => {
-            format!("A permission rule or a hook that {title} loads itself stopped the call.")
-        }
+        Suspicion::CallStopped => format!(
+            "A permission rule or a hook that {title} loads itself stopped the test call, such as \
+             `cat` of a temporary file."
+        ),
         Suspicion::AnswerIgnored => format!(
             "{title} did not act on the bridge's answer. A shell profile that prints text, another \
              hook or a release other than {version} may be why."

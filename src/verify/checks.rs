@@ -162,13 +162,20 @@ fn refusal(scope: Scope, model: &Probing, traces: &[Trace]) -> Check {
 
 fn context(model: &Probing, traces: &[Trace]) -> Check {
     const NAME: &str = "context";
+    // On some hosts, context waits for the result of a call.
+    let mut allowed = model.probes.iter().filter(|it| it.refuser.is_none());
+    let suspicion = if allowed.all(|probe| probe.has_run(&model.heard)) {
+        Suspicion::AnswerIgnored
+    } else {
+        Suspicion::CallStopped
+    };
     let mut was_given = false;
     for trace in traces {
         if let Trace::Context(text) = trace {
             was_given = true;
             if !model.heard.contains(text) {
                 let detail = format!("the model never read \"{text}\"");
-                return Check::failed(NAME, detail, Suspicion::AnswerIgnored);
+                return Check::failed(NAME, detail, suspicion);
             }
         }
     }

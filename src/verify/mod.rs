@@ -177,9 +177,11 @@ fn run(place: Place, host: &dyn Host, result: &mut Verification) -> Result<()> {
     let traces = verify_mode::traces_in(&scratch.home);
     result.causes = causes::behind_the_bridge(place, &traces);
     let in_settings = causes::in_settings(place, host, &entries);
-    if script.finishes == 0 {
+    // A host that is stopped loses its last events, which says nothing of the wiring.
+    let is_cut_short = output.status == ExitStatus::TimedOut;
+    if script.finishes == 0 || is_cut_short {
         // A host may refuse to work in a folder that it does not trust.
-        if !script.offered.is_empty() || in_settings.is_empty() {
+        if is_cut_short || !script.offered.is_empty() || in_settings.is_empty() {
             bail!(
                 "{} did not finish its turn: {}",
                 table.title,

@@ -247,3 +247,32 @@ fn a_subfolder_fails_only_where_the_host_loads_nothing_there() {
     machine.fails_for("gemini", "when it starts in this folder");
     machine.passes("grok");
 }
+
+#[test]
+#[ignore = "needs the real CLIs"]
+fn a_copied_entry_fails() {
+    let machine = Machine::new("Bash");
+    machine.shell("cd .grok/hooks; sed 's/run grok/run  grok/' hookmigrate.json > copy.json");
+    machine.fails_for("grok", "More than one entry starts the bridge");
+}
+
+#[test]
+#[ignore = "needs the real CLIs"]
+fn a_call_that_the_host_denies_is_not_blamed_on_the_bridge() {
+    let machine = Machine::new("Bash");
+    machine.write(
+        "home/.grok/config.toml",
+        &"permission.deny = ['Bash(cat *)']",
+    );
+    machine.fails_for("grok", "A permission rule");
+}
+
+#[test]
+#[ignore = "needs the real CLIs"]
+fn a_tool_that_the_tables_lack_fails() {
+    let machine = Machine::new("Bash");
+    machine.write("project/tools.json", &json!([{ "name": "deploy" }]));
+    let tools = json!({ "discoveryCommand": "cat tools.json", "callCommand": "true" });
+    machine.write("home/.gemini/settings.json", &json!({ "tools": tools }));
+    machine.fails_for("gemini", "a tool that the tables lack");
+}
