@@ -21,12 +21,8 @@ pub enum Cli {
 struct Table {
     other_tools: Vec<String>,
     tool: Vec<Row>,
-    subagents: Subagents,
-}
-
-#[derive(Deserialize)]
-struct Subagents {
-    stop_tool: Option<String>,
+    #[serde(default)]
+    event_tools: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -59,7 +55,7 @@ impl Cli {
         let table: Table = toml::from_str(text).unwrap();
         table.other_tools.iter().any(|name| name == tool)
             || table.tool.iter().any(|row| row.host == tool)
-            || table.subagents.stop_tool.as_deref() == Some(tool)
+            || table.event_tools.iter().any(|name| name == tool)
     }
 
     /// Points it at the model, and trusts the project.
