@@ -30,10 +30,6 @@ pub fn make_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
 
-pub fn symlink(_original: &Path, _link: &Path) -> io::Result<()> {
-    Err(io::Error::other(NEEDS_WSL))
-}
-
 pub fn is_executable(path: &Path) -> bool {
     path.is_file()
 }
@@ -66,7 +62,7 @@ pub fn is_within_command(_subcommand: &str) -> bool {
     false
 }
 
-pub fn link_folder(_original: &Path, _link: &Path) -> io::Result<()> {
+pub fn symlink(_original: &Path, _link: &Path) -> io::Result<()> {
     Err(io::Error::other(NEEDS_WSL))
 }
 
