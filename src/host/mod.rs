@@ -3,6 +3,7 @@
 //! The rest of the program knows a host through three traits: `Config` for its settings files,
 //! `Protocol` for its payloads and answers, and `Simulator` for `hookmigrate test`.
 
+mod changes;
 mod config;
 pub mod entries;
 mod gemini;
@@ -11,6 +12,7 @@ mod headless;
 mod lint;
 mod model_wire;
 mod nested_run;
+mod patch;
 mod protocol;
 mod search;
 mod setup;

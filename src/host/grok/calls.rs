@@ -1,6 +1,5 @@
 //! Grok's tool calls, where a row of the table is not enough.
 
-mod changes;
 mod hashline;
 mod input;
 mod patch;
@@ -14,6 +13,7 @@ use super::table::{OWN, TABLE, own_rows};
 use super::transcript;
 use crate::claude::{HookEvent, ToolCall};
 use crate::env::Env;
+use crate::host::changes::{self, Views};
 use crate::host::{Incoming, tools};
 use crate::json::{Fields, Lazy, LazyObject, Object, decoded_object, object, read_fields};
 use crate::sys::paths::{Base, absolute};
@@ -21,9 +21,6 @@ use crate::tables::{CLAUDE, Event};
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 use std::path::PathBuf;
-
-/// The Claude tools that one action amounts to. A hook sees the first that it matches.
-type Views = Vec<ToolCall>;
 
 /// The payload of an event about a tool.
 struct Call<'a> {

@@ -1,10 +1,8 @@
 //! Finds the file that Grok opens for a path that the model typed.
 
+pub use crate::host::changes::{read, read_lossy};
 use crate::host::grok::table::own_rows;
-use crate::limits;
 use crate::sys::paths::{Base, real};
-use std::fs::File;
-use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 const QUOTES: [char; 2] = ['"', '\''];
@@ -80,19 +78,4 @@ fn lookalike(path: &Path) -> Option<PathBuf> {
         }
     }
     if found.len() > 1 { None } else { found.pop() }
-}
-
-/// The bytes of a regular file, up to the size of a payload.
-pub fn read(path: &Path) -> Option<Vec<u8>> {
-    if !path.is_file() {
-        return None;
-    }
-    let mut bytes = Vec::new();
-    let mut file = File::open(path).ok()?.take(limits::PAYLOAD_BYTES as u64);
-    file.read_to_end(&mut bytes).ok()?;
-    Some(bytes)
-}
-
-pub fn read_lossy(path: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&read(path)?).into_owned())
 }

@@ -1,12 +1,16 @@
 //! Claude's calls for the changes in a patch or in a batch of edits.
 
-use super::Views;
 use crate::claude::ToolCall;
 use crate::json::{lazy_object, object};
 use crate::limits;
 use anyhow::{Result, ensure};
 use serde_json::json;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
+
+/// The Claude tools that one action amounts to. A hook sees the first that it matches.
+pub type Views = Vec<ToolCall>;
 
 pub fn edit(path: &Path, old: &str, new: &str) -> Views {
     let input = json!({
@@ -33,4 +37,19 @@ pub fn check_count(count: usize) -> Result<()> {
         limits::TARGETS_PER_CALL
     );
     Ok(())
+}
+
+/// The bytes of a regular file, up to the size of a payload.
+pub fn read(path: &Path) -> Option<Vec<u8>> {
+    if !path.is_file() {
+        return None;
+    }
+    let mut bytes = Vec::new();
+    let mut file = File::open(path).ok()?.take(limits::PAYLOAD_BYTES as u64);
+    file.read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+pub fn read_lossy(path: &Path) -> Option<String> {
+    Some(String::from_utf8_lossy(&read(path)?).into_owned())
 }
