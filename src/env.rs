@@ -10,6 +10,8 @@ use std::sync::{Arc, OnceLock};
 pub const PROGRAM: &str = env!("CARGO_PKG_NAME");
 /// Replaces the folder of sessions and logs, so that `test` leaves the real one alone.
 pub const STATE_VARIABLE: &str = "HOOKMIGRATE_STATE_DIR";
+/// Holds the `--depth` of an entry, for the host that wrote it.
+pub const DEPTH_VARIABLE: &str = "HOOKMIGRATE_DEPTH";
 /// Carries Claude Code's home variable past a host that hides variables from hooks.
 pub const CARRIED_CLAUDE_HOME: &str = "HOOKMIGRATE_CLAUDE_HOME";
 /// Carries `BASH_ENV` past an entry that empties it.

@@ -25,10 +25,15 @@ pub fn decode(call: &Call) -> Result<Vec<Decoded>> {
         for mut event in events.context(NOT_UNDERSTOOD)? {
             let early_decision = note_event(&mut event, state, keeps_calls);
             complete_views(call, &mut event);
+            let reads = super::shell_reads::of(call, &event)?;
             decoded.push(Decoded {
                 event,
                 early_decision,
             });
+            decoded.extend(reads.into_iter().map(|event| Decoded {
+                event,
+                early_decision: None,
+            }));
         }
         Ok(decoded)
     })

@@ -2,6 +2,7 @@
 //!
 //! `serve.rs` lists the stages of a call, and each stage has a file of its own.
 
+mod agreed;
 mod announce;
 pub mod background;
 mod combine;
@@ -17,6 +18,7 @@ mod select;
 mod serve;
 mod session;
 mod shell_env;
+mod shell_reads;
 mod snapshot;
 mod transcript;
 pub mod verify_mode;

@@ -120,6 +120,9 @@ fn matching_view(
     project: &Path,
     cwd: &Path,
 ) -> Option<usize> {
+    if event.is_part_of_command && hook.takes_every_command() {
+        return None;
+    }
     let matcher = Matcher::parse(&hook.matcher);
     if event.views.is_empty() {
         let is_match = event.subject().is_none_or(|it| matcher.matches(it));

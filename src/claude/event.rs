@@ -84,6 +84,8 @@ pub struct HookEvent {
     pub why_unknown: Option<String>,
     /// The action has already happened, so a block comes too late.
     pub is_past: bool,
+    /// It stands for a file that a shell command reads. That command has an event of its own.
+    pub is_part_of_command: bool,
     fields: Object,
 }
 
@@ -108,6 +110,7 @@ impl HookEvent {
             agent_transcript: None,
             why_unknown: None,
             is_past: false,
+            is_part_of_command: false,
             fields: Object::new(),
         }
     }

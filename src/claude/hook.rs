@@ -129,6 +129,11 @@ impl Hook {
         facts.is_some_and(|facts| facts.guards && facts.blocks) && !self.handler.is_async
     }
 
+    /// It gets each shell command as a whole, whatever the command does.
+    pub fn takes_every_command(&self) -> bool {
+        self.handler.condition.is_none() && super::Matcher::parse(&self.matcher).matches("Bash")
+    }
+
     pub fn timeout(&self) -> Duration {
         let of_event = self.event().and_then(|event| event.facts().timeout_s);
         let seconds = self

@@ -24,11 +24,7 @@ pub(super) fn syntax_rejection(document: &Document) -> Option<Rejection> {
     document.flaw_besides(&accepted).map(Rejection::from)
 }
 
-pub(super) fn hooks_in(
-    document: &Document,
-    origin: Origin,
-    plugin: Option<&Plugin>,
-) -> Vec<LoadedHook> {
+pub fn hooks_in(document: &Document, origin: Origin, plugin: Option<&Plugin>) -> Vec<LoadedHook> {
     let mut rejection = syntax_rejection(document);
     let mut hooks = Vec::new();
     for raw in &document.hooks {

@@ -23,7 +23,7 @@ pub use event::{Agent, HookEvent, Surroundings, ToolCall};
 pub use faults::{nothing_named, odd_character};
 pub use hook::{Action, Command, Hook, Origin, Plugin, Webhook, label};
 pub use judge::{Judge, JudgeKind, JudgeOutcome, ReadAccess};
-pub use loaded_hook::{LoadedHook, MARKER_PREFIX};
+pub use loaded_hook::{LoadedHook, MARKER_PREFIX, hooks_in};
 pub use matcher::{JsRegex, Matcher};
 pub use plugins::{PluginServer, install_path, plugin_servers};
 pub use response::{Outcome, ToolResult, output_text};

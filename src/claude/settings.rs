@@ -81,6 +81,8 @@ pub struct Settings {
     /// Shared first, then local.
     pub of_project: Vec<Layer>,
     pub managed: Option<Layer>,
+    /// What runs in place of the project's hooks, while the user has not agreed to a change.
+    pub agreed_hooks: Option<Vec<LoadedHook>>,
 }
 
 impl Settings {
@@ -218,6 +220,9 @@ impl Settings {
 
     /// The hooks of a scope's files and of its plugins, and what is wrong with any plugin.
     pub fn hooks(&self, scope: Scope) -> (Vec<LoadedHook>, Vec<Reason>) {
+        if let (Scope::Project, Some(agreed)) = (scope, &self.agreed_hooks) {
+            return (agreed.clone(), Vec::new());
+        }
         let mut hooks: Vec<_> = self
             .layers_of(scope)
             .iter()

@@ -9,6 +9,7 @@ mod migrate;
 mod review;
 mod run;
 mod test;
+mod trust;
 mod undo;
 mod verify;
 
@@ -64,6 +65,8 @@ enum Command {
     Verify(verify::Args),
     /// Show this project's recent calls, and the hooks that have never run
     Log(log::Args),
+    /// Agree to changes in this project's hooks, which Codex runs only then
+    Trust(trust::Args),
     /// Remove what migrations added
     Undo(undo::Args),
     /// Serve one hook event from standard input (the written entries start this)
@@ -106,6 +109,7 @@ fn dispatch(env: &Env, cli: Cli) -> Result<Exit> {
         Some(Command::Test(args)) => return test::run(env, &args),
         Some(Command::Verify(args)) => return verify::run(env, &args),
         Some(Command::Log(args)) => return log::run(env, args),
+        Some(Command::Trust(args)) => return trust::run(env, &args),
         Some(Command::Undo(args)) => return undo::run(env, &args),
         Some(Command::Run(args)) => return Ok(run::run(env, args)),
         Some(Command::RunAsync) => background::supervise(env)?,

@@ -4,7 +4,7 @@ use super::Exit;
 use super::args::{HostArg, host_parser};
 use crate::bridge;
 use crate::claude::Scope;
-use crate::env::Env;
+use crate::env::{DEPTH_VARIABLE, Env};
 use clap::{Args as _, FromArgMatches};
 
 #[derive(clap::Args)]
@@ -18,6 +18,9 @@ pub struct Args {
     /// tool]
     #[arg(long, value_name = "TOOLS")]
     guards: Option<String>,
+    /// How many folders below the root of its repository the entry's project lies
+    #[arg(long, value_name = "FOLDERS")]
+    depth: Option<usize>,
 }
 
 impl Args {
@@ -34,6 +37,10 @@ impl Args {
 }
 
 pub fn run(env: &Env, args: Args) -> Exit {
-    bridge::run(env, args.host, args.scope, args.guards);
+    let mut env = env.clone();
+    if let Some(depth) = args.depth {
+        env = env.with(&[(DEPTH_VARIABLE.to_owned(), depth.to_string())].into());
+    }
+    bridge::run(&env, args.host, args.scope, args.guards);
     Exit::Done
 }

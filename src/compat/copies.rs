@@ -58,7 +58,8 @@ impl<'a> OwnHooks<'a> {
         for own in candidates.into_iter().map(|index| self.hooks[index]) {
             let is_same_command =
                 normalized(self.host, own.command()) == normalized(self.host, &command.line);
-            if is_same_command && is_imported(own) {
+            let moves_scripts = self.host.files.imported_scripts.is_some();
+            if (is_same_command || moves_scripts) && is_imported(own) {
                 found.push((own, Likeness::Imported));
             } else if let Some(likeness) = likeness(self.host, hook, own, is_same_command) {
                 found.push((own, likeness));

@@ -1,5 +1,6 @@
 //! What becomes of a hook on a host. Reports, entries and the bridge are all views of this.
 
+mod agreement;
 mod assess;
 mod copies;
 mod findings;
@@ -12,6 +13,7 @@ pub mod source_text;
 mod subscriptions;
 mod tool_list;
 
+pub use agreement::{AGREED_KEYS, AgreedHook, Agreement, Change, DISABLE_ALL};
 pub use assess::Assessment;
 pub use copies::{Likeness, OwnHooks};
 pub use findings::{Finding, Findings, Level, Stage};

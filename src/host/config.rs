@@ -48,6 +48,11 @@ pub trait Config {
         self.table().default_entries_file(target)
     }
 
+    /// For a host whose entries depend on where they are.
+    fn entries_in(&self, _target: Target, plan: &EntryPlan) -> Vec<Group> {
+        self.entries(plan)
+    }
+
     fn installed(&self, target: Target) -> Installed {
         Installed::in_file(self.table(), &self.entries_file(target))
     }
@@ -95,6 +100,12 @@ pub trait Config {
 
     /// Whether the host's own migration command made `own` from this hook.
     fn is_imported_copy(&self, _hook: &Hook, _own: &RawHook) -> bool {
+        false
+    }
+
+    /// Whether the host has the user review its hooks. A change to a project's Claude settings then
+    /// counts only once the user has agreed to it.
+    fn needs_agreement(&self) -> bool {
         false
     }
 

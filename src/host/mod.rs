@@ -4,6 +4,7 @@
 //! `Protocol` for its payloads and answers, and `Simulator` for `hookmigrate test`.
 
 mod changes;
+mod codex;
 mod config;
 pub mod entries;
 mod gemini;
@@ -36,7 +37,7 @@ pub use tools::views;
 
 use crate::tables::HostTable;
 
-pub static ALL: &[&dyn Host] = &[&gemini::Gemini, &grok::Grok];
+pub static ALL: &[&dyn Host] = &[&gemini::Gemini, &grok::Grok, &codex::Codex];
 
 pub trait Host: Config + Protocol + Simulator + Sync {}
 

@@ -107,6 +107,11 @@ pub trait Protocol {
     fn blind_spot(&self, _env: &Env) -> Option<BlindSpot> {
         None
     }
+
+    /// Whether the model has no tool to read text, so that `Read` hooks must meet its commands.
+    fn reads_through_shell(&self) -> bool {
+        false
+    }
 }
 
 pub struct BlindSpot {

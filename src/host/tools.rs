@@ -213,3 +213,15 @@ fn values_of(defaults: Pairs) -> impl Iterator<Item = (String, Value)> {
         ((*key).to_owned(), value)
     })
 }
+
+/// `PreToolUse` as `pre_tool_use`.
+pub fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && !snake.is_empty() {
+            snake.push('_');
+        }
+        snake.extend(letter.to_lowercase());
+    }
+    snake
+}

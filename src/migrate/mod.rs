@@ -1,5 +1,6 @@
 //! Plans a migration or its undoing as a list of edits, and applies them. Only `write` changes a file.
 
+mod agreement;
 mod companions;
 mod copies;
 mod discover;

@@ -23,11 +23,15 @@ pub(super) fn plan(
 ) -> Result<()> {
     let (table, request) = (host.table(), source.request);
     let path = host.entries_file(source.target());
+    // Whatever is wrong with the file of a host that was never migrated to must not fail a check.
+    if request.only_migrated && !host.has_marked(source.settings) {
+        let document = entries_file::read_if_ours(&path, draft)?;
+        if Installed::read(table, document.as_ref()).mode.is_none() {
+            return Ok(());
+        }
+    }
     let document = entries_file::read(table, &path, source, draft)?;
     let installed = Installed::read(table, document.as_ref());
-    if request.only_migrated && installed.mode.is_none() && !host.has_marked(source.settings) {
-        return Ok(());
-    }
     let mut mode = request.mode.or(installed.mode).unwrap_or_default();
     if host.native().is_err() {
         mode = Mode::Bridge;
@@ -70,6 +74,7 @@ pub(super) fn plan(
     outcomes.add_differences(source, &std::mem::take(&mut companions.differences));
     companions::plan(companions, draft)?;
 
+    super::agreement::plan(host, source, draft)?;
     remember_local_guards(table, &outcomes.hooks, &rules, source, draft);
     draft.plan.rules.extend(rules.rows);
     add_rows(table, outcomes, source, draft);
@@ -156,7 +161,8 @@ fn bridge_entries(
         personal.add_all(&always);
     }
     let scope = source.request.scope;
-    host.entries(&EntryPlan::new(table, scope, &shared, &personal, longest))
+    let plan = EntryPlan::new(table, scope, &shared, &personal, longest);
+    host.entries_in(source.target(), &plan)
 }
 
 /// What is not personal must vanish with the main settings file, since the bridge takes that

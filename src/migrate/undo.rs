@@ -33,6 +33,7 @@ pub fn plan_undo(target: Target, hosts: &[&'static dyn Host]) -> Result<Plan> {
         draft.record.personal.remove(table.id);
         draft.local_guards.set(table, ToolList::default());
         draft.skips.forget(table);
+        super::agreement::plan_removal(*host, target, &mut draft);
     }
     draft.finish()
 }

@@ -36,6 +36,16 @@ pub fn main_checkout(folder: &Path) -> Option<PathBuf> {
     }
 }
 
+/// The same place in the main checkout, for a path in a linked worktree. Else the path itself.
+pub fn in_main_checkout(path: &Path) -> PathBuf {
+    if let (Some(root), Some(main)) = (root_of(path), main_checkout(path))
+        && let Ok(inside) = path.strip_prefix(root)
+    {
+        return paths::absolute(&main, inside);
+    }
+    path.to_owned()
+}
+
 fn command(root: &Path) -> Command {
     let mut git = Command::new("git");
     // A repository's own configuration can name a program for git to start.

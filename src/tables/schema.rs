@@ -256,6 +256,8 @@ pub struct HostFiles {
     pub home_parent_variable: Option<Text>,
     /// Where the user's entries go, in the host's home folder.
     pub user_entries: Text,
+    /// Where the host's own importer copies scripts to.
+    pub imported_scripts: Option<Text>,
     pub allows_comments: bool,
     /// A session that starts in a subfolder loads none of the project's files.
     pub only_in_start_folder: bool,

@@ -3,7 +3,7 @@
 use super::rules::RuleReader;
 use super::{Header, LostGuards, Section, SessionHook, write_line};
 use crate::bridge::session::Session;
-use crate::bridge::{Launcher, announce, log};
+use crate::bridge::{Launcher, agreed, announce, log};
 use crate::claude::{Hook, MARKER_PREFIX, Scope, Settings, UserSettings, plugin_servers};
 use crate::compat::{Assessment, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList};
 use crate::env::{Env, PROGRAM};
@@ -132,6 +132,9 @@ impl Reader<'_> {
             }
         }
 
+        if let Some(notice) = agreed::hold(self.host, self.scope, &mut settings)? {
+            self.notify(&notice);
+        }
         let launcher = self.header.launchers.len();
         self.header.launchers.push(Launcher::of(&settings));
         let has_main_file = settings
@@ -374,7 +377,11 @@ fn running_hooks(
     scope: Scope,
     launcher: usize,
 ) -> Result<(Vec<Running>, Vec<String>), Unreadable> {
-    let skips = Skips::read(&settings.env, &settings.project, scope)?;
+    let mut skips = Skips::read(&settings.env, &settings.project, scope)?;
+    if scope == Scope::Project && settings.agreed_hooks.is_some() {
+        // The agreed skips are left out already, and a later one is a change like any other.
+        skips = Skips::default();
+    }
     let (hooks, problems) = settings.hooks(scope);
     let mut running = Vec::new();
     for loaded in hooks {

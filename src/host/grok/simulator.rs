@@ -4,6 +4,7 @@ use super::table::{OWN, TABLE};
 use super::{Grok, calls};
 use crate::claude::{Decision, HookEvent, Verdict};
 use crate::env::Env;
+use crate::host::tools::snake_case;
 use crate::host::{Config, Payload, Simulator};
 use crate::json::{Fields, lazy_object, object, parse_wire};
 use crate::jsonc::RawHook;
@@ -137,17 +138,6 @@ pub fn unset_variable(env: &Env, hook: &RawHook, script: &Script) -> Option<Stri
         }
     }
     None
-}
-
-fn snake_case(name: &str) -> String {
-    let mut snake = String::new();
-    for letter in name.chars() {
-        if letter.is_uppercase() && !snake.is_empty() {
-            snake.push('_');
-        }
-        snake.extend(letter.to_lowercase());
-    }
-    snake
 }
 
 /// The host's events that end in this Claude event. Some need another one first.

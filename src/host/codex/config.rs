@@ -1,0 +1,215 @@
+//! The hook files that Codex loads, and our entries among them.
+
+use super::table::{GUARDS_ENTRY_CHANGED, LINKED_WORKTREE, OWN, TABLE};
+use super::{Codex, assess, files, importer, lints};
+use crate::claude::{Hook, JsRegex, LoadedHook, Matcher, Scope};
+use crate::compat::Assessment;
+use crate::env::Env;
+use crate::host::entries::{self, EntryPlan, Installed};
+use crate::host::{
+    Companions, Config, HostFile, Lint, Migration, NativeEntries, Setup, Target, Trust,
+};
+use crate::json::Fields;
+use crate::jsonc::{Document, Group, RawHook, Rejection, Shape, Span};
+use crate::sys::git;
+use crate::tables::{HostTable, Reason, forward};
+use std::path::Path;
+
+impl Config for Codex {
+    fn table(&self) -> &'static HostTable {
+        &TABLE
+    }
+
+    fn trust(&self, env: &Env, project: &Path) -> Trust {
+        let config = files::config_in(&TABLE.home(env));
+        let main_checkout = git::main_checkout(project);
+        let folders = [
+            Some(project),
+            git::root_of(project),
+            main_checkout.as_deref(),
+        ];
+        for folder in folders.into_iter().flatten() {
+            match config["projects"][&*folder.to_string_lossy()]["trust_level"].as_str() {
+                Some("trusted") => return Trust::Trusted,
+                Some(_) => return Trust::Untrusted,
+                None => {}
+            }
+        }
+        TABLE.trust_of_unlisted(env)
+    }
+
+    fn setup(&self, env: &Env, project: &Path) -> Setup {
+        let mut setup = Setup::default();
+        for (folder, scope) in files::layers(env, project) {
+            match files::config_in(&folder)["features"]["hooks"].as_bool() {
+                Some(true) => setup.all_off = None,
+                Some(false) => setup.all_off = Some(Span::at(&folder.join(OWN.config), 1)),
+                None => {}
+            }
+            let mut path = folder.join(TABLE.files.user_entries);
+            // In a linked worktree, Codex takes the hooks of the main checkout.
+            if scope == Scope::Project {
+                path = git::in_main_checkout(&path);
+            }
+            match Document::read(&path) {
+                Ok(Some(document)) => setup.files.push(HostFile {
+                    rejection: self.rejection(&document),
+                    document,
+                    scope,
+                    is_claudes: false,
+                }),
+                Ok(None) => {}
+                Err(error) => setup.unreadable.push(error),
+            }
+        }
+        setup
+    }
+
+    fn rejection(&self, document: &Document) -> Option<Rejection> {
+        if let Some(flaw) = document.flaws.first() {
+            return Some(flaw.into());
+        }
+        let mut keys = document.root.as_object()?.keys();
+        if let Some(key) = keys.find(|key| !OWN.file_keys.contains(&key.as_str())) {
+            return Some(Rejection {
+                line: document.span_of(key).line,
+                cause: "a top-level key that it does not know".into(),
+            });
+        }
+        let hooks = document.hooks.iter();
+        hooks
+            .filter(|hook| TABLE.own_event(&hook.event).is_some())
+            .find_map(type_error)
+    }
+
+    fn matches(&self, matcher: &str, event: &str, subject: &str) -> bool {
+        if matcher.is_empty() || matcher == "*" || OWN.unmatched_events.contains(&event) {
+            return true;
+        }
+        if matcher.split('|').all(|it| Matcher::words(it).eq([it])) {
+            return matcher.split('|').any(|name| stands_for(name, subject));
+        }
+        // Codex's regex engine has no look-around.
+        if ["(?=", "(?!", "(?<"].iter().any(|it| matcher.contains(it)) {
+            return false;
+        }
+        let Ok(regex) = JsRegex::new(matcher) else {
+            return false;
+        };
+        let mut aliases = OWN.matcher_aliases.iter();
+        regex.is_match(subject) || aliases.any(|it| it.1 == subject && regex.is_match(it.0))
+    }
+
+    /// No entry has a matcher: Codex's trust in an entry ends when that changes.
+    fn entries(&self, plan: &EntryPlan) -> Vec<Group> {
+        let mut groups = Vec::new();
+        for event in &plan.events {
+            let command = if event.name == "PreToolUse" && !plan.guards.is_empty() {
+                // Codex reads a refusal on standard output only after exit 0.
+                entries::guarding_command(self, plan.scope, &plan.guards, true)
+                    .replace(";exit 2", ";exit 0")
+            } else {
+                entries::ordinary_command(&TABLE, plan.scope, event.name)
+            };
+            groups.extend(plan.groups(event, vec![(None, command)], &[]));
+        }
+        groups
+    }
+
+    fn entries_in(&self, target: Target, plan: &EntryPlan) -> Vec<Group> {
+        let mut groups = self.entries(plan);
+        let depth = files::depth(target.project);
+        if target.scope == Scope::Project && depth > 0 {
+            let start = entries::start_command(&TABLE);
+            for Group { handler, .. } in &mut groups {
+                let with_depth = format!("{start} --depth {depth}");
+                handler["command"] = handler.text("command").replace(&start, &with_depth).into();
+            }
+        }
+        groups
+    }
+
+    fn lints(&self) -> &'static [&'static Lint] {
+        lints::ALL
+    }
+
+    /// Someone who only has Codex installed need not hear of it in every project.
+    fn is_set_up(&self, env: &Env, project: &Path) -> bool {
+        let mut layers = files::layers(env, project).into_iter();
+        layers.any(|(folder, scope)| match scope {
+            Scope::Project => folder.is_dir(),
+            Scope::User => folder.join(TABLE.files.user_entries).exists(),
+        })
+    }
+
+    fn assess(&self, hook: &LoadedHook) -> Assessment {
+        assess::of(hook)
+    }
+
+    fn native(&self) -> Result<&dyn NativeEntries, &'static str> {
+        Err(OWN.no_native)
+    }
+
+    fn is_imported_copy(&self, hook: &Hook, own: &RawHook) -> bool {
+        importer::made(hook, own)
+    }
+
+    fn needs_agreement(&self) -> bool {
+        true
+    }
+
+    fn companions(&self, migration: &Migration) -> Companions {
+        let mut companions = Companions::default();
+        let target = migration.target;
+        let written = self.entries_file(target);
+        let loaded = git::in_main_checkout(&written);
+        if target.scope == Scope::Project
+            && loaded != written
+            && Installed::in_file(&TABLE, &loaded).mode.is_none()
+        {
+            let reason = LINKED_WORKTREE.reason(&[("file", &target.shown(&loaded))]);
+            let mut files = Vec::from_iter(migration.hooks.iter().map(|it| &it.0.hook.span.file));
+            files.dedup();
+            for file in files {
+                companions.differences.push((file.clone(), reason.clone()));
+            }
+        }
+        companions
+    }
+
+    fn notes(&self, migration: &Migration) -> Vec<Reason> {
+        let installed = self.installed(migration.target);
+        let (before, after) = (installed.guards, migration.guarded_tools());
+        let is_changed = !after.without(&before).is_empty()
+            || !before
+                .without(&installed.personal.guarded_tools())
+                .without(&after)
+                .is_empty();
+        let has_all = before.has_any_tool() && after.has_any_tool();
+        if installed.mode.is_some() && !after.is_empty() && is_changed && !has_all {
+            return vec![GUARDS_ENTRY_CHANGED.reason(&[])];
+        }
+        Vec::new()
+    }
+}
+
+/// One such value makes Codex skip the whole file.
+fn type_error(hook: &RawHook) -> Option<Rejection> {
+    let timeout = &hook.handler["timeout"];
+    let (line, cause) = if let Shape::Malformed(cause) = hook.shape {
+        (hook.span.line, format!("a malformed entry ({cause})"))
+    } else if !timeout.is_null() && !timeout.is_u64() {
+        let cause = "a timeout that is not a whole number";
+        (hook.timeout_line, cause.into())
+    } else if !OWN.handler_types.contains(&hook.handler.text("type")) {
+        (hook.span.line, "a type of handler that it lacks".into())
+    } else {
+        return None;
+    };
+    Some(Rejection { line, cause })
+}
+
+/// Whether a name in one of Codex's own matchers meets this tool.
+fn stands_for(name: &str, tool: &str) -> bool {
+    name == tool || forward(OWN.matcher_aliases, name) == Some(tool)
+}

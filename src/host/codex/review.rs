@@ -1,0 +1,110 @@
+//! Codex runs a handler only while the hash that the user trusted is still its own. We read that
+//! trust, and never write it.
+
+use super::files;
+use super::table::{OWN, TABLE};
+use crate::env::Env;
+use crate::host::tools::snake_case;
+use crate::json::{Fields, object};
+use crate::jsonc::{Document, RawHook, Shape};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use std::fmt::Write;
+
+/// The keys that every hash has.
+const USUAL_KEYS: [&str; 4] = ["type", "command", "timeout", "async"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Skip {
+    New,
+    /// It was edited, or another now stands in its place.
+    Changed,
+    TurnedOff,
+}
+
+impl Skip {
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::New => "nobody has trusted it",
+            Self::Changed => "it has changed or moved since it was trusted",
+            Self::TurnedOff => "it is turned off",
+        }
+    }
+}
+
+/// The handlers of a file that Codex would skip.
+pub fn skipped<'a>(env: &Env, document: &'a Document) -> Vec<(&'a RawHook, Skip)> {
+    let config = files::config_in(&TABLE.home(env));
+    let mut skipped = Vec::new();
+    for event in TABLE.own_events {
+        let hooks = document.hooks.iter();
+        let hooks = hooks.filter(|hook| hook.event == *event && hook.shape == Shape::Sound);
+        for (hook, key) in hooks.zip(keys(document, event)) {
+            if let Some(skip) = why_skipped(hook, &config["hooks"]["state"][key]) {
+                skipped.push((hook, skip));
+            }
+        }
+    }
+    skipped
+}
+
+/// What Codex calls each handler of an event, in order.
+fn keys(document: &Document, event: &str) -> Vec<String> {
+    let (file, name) = (document.path.display(), snake_case(event));
+    let mut keys = Vec::new();
+    for (index, group) in document.root["hooks"].items(event).iter().enumerate() {
+        for position in 0..group.items("hooks").len() {
+            keys.push(format!("{file}:{name}:{index}:{position}"));
+        }
+    }
+    keys
+}
+
+fn why_skipped(hook: &RawHook, state: &Value) -> Option<Skip> {
+    if state["enabled"] == false {
+        return Some(Skip::TurnedOff);
+    }
+    match state["trusted_hash"].as_str() {
+        None => Some(Skip::New),
+        Some(trusted) if trusted == hash(hook)? => None,
+        Some(_) => Some(Skip::Changed),
+    }
+}
+
+/// `None` for a handler with a key whose part in the hash is not known.
+fn hash(hook: &RawHook) -> Option<String> {
+    let known = [&USUAL_KEYS, OWN.hashed_keys, OWN.unhashed_keys].concat();
+    if !hook.has_only(&known) {
+        return None;
+    }
+    let mut timeout = TABLE.timeout_of(hook).as_secs().max(1);
+    for (event, longest) in OWN.longest_timeouts_s {
+        if *event == hook.event {
+            timeout = timeout.min(*longest);
+        }
+    }
+    let mut handler = object(json!({
+        "type": "command",
+        "command": hook.command(),
+        "timeout": timeout,
+        "async": hook.handler.is_true("async"),
+    }));
+    for key in OWN.hashed_keys {
+        if let Some(value) = hook.handler.get(key) {
+            handler.insert((*key).to_owned(), value.clone());
+        }
+    }
+    let mut identity = json!({ "event_name": snake_case(&hook.event), "hooks": [handler] });
+    if let Some(matcher) = hook.group.field("matcher").as_str()
+        && !OWN.unmatched_events.contains(&hook.event.as_str())
+    {
+        identity["matcher"] = matcher.into();
+    }
+    identity.sort_all_objects();
+
+    let mut hash = "sha256:".to_owned();
+    for byte in Sha256::digest(identity.to_string()) {
+        write!(hash, "{byte:02x}").expect("a string can grow");
+    }
+    Some(hash)
+}

@@ -1,0 +1,30 @@
+//! The shape of the `[own]` section of `mappings/codex.toml`.
+
+use crate::tables::{HostEventName, List, Pairs, Text};
+
+pub struct Own {
+    pub shell: Text,
+    /// Why `--native` makes no sense here.
+    pub no_native: Text,
+    /// The settings file beside each file of hooks.
+    pub config: Text,
+    /// Where Claude Code keeps a project's MCP servers.
+    pub claude_servers: Text,
+    pub max_context_chars: usize,
+    /// Any other top-level key loses the whole file.
+    pub file_keys: List,
+    /// Any other type of handler loses the whole file.
+    pub handler_types: List,
+    /// Handler keys without a default that are part of the hash which Codex trusts.
+    pub hashed_keys: List,
+    /// Handler keys that Codex passes over.
+    pub unhashed_keys: List,
+    /// The handler keys that `/import` writes.
+    pub imported_keys: List,
+    /// Codex cuts a longer timeout down to this.
+    pub longest_timeouts_s: &'static [(HostEventName, u64)],
+    /// Events on which Codex ignores a matcher.
+    pub unmatched_events: &'static [HostEventName],
+    /// The Claude names that Codex's own matchers accept, and the tool that each then meets.
+    pub matcher_aliases: Pairs,
+}
