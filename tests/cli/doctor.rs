@@ -140,6 +140,7 @@ fn every_rule_has_a_case_a_file_and_a_section() {
     let mut rules = BTreeSet::new();
     for (folder, prefix) in [
         ("src/doctor/rules", ""),
+        ("src/host/codex/lints", "codex-"),
         ("src/host/gemini/lints", "gemini-"),
         ("src/host/grok/lints", "grok-"),
     ] {

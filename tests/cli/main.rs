@@ -13,6 +13,8 @@ mod answers;
 mod bad_input;
 mod batch;
 mod calls;
+mod codex;
+mod codex_trust;
 mod copies;
 mod debug_log;
 mod docs;

@@ -1,0 +1,262 @@
+//! Codex: patches, reads through the shell, answers, packages and copies.
+
+use crate::sandbox::*;
+use serde_json::{Value, json};
+
+pub const CODEX: &str = ".codex/hooks.json";
+const ROLLOUT: &str = "~/rollout.jsonl";
+
+pub fn migrated(hooks: &[(&str, &str, Value)]) -> Sandbox {
+    let sandbox = Sandbox::with(hooks);
+    sandbox.run("--to codex --yes").exits(0);
+    sandbox
+}
+
+pub fn payload(sandbox: &Sandbox, event: &str, fields: Value) -> Value {
+    let common = json!({
+        "session_id": "one",
+        "transcript_path": sandbox.path(ROLLOUT),
+        "cwd": sandbox.project,
+        "hook_event_name": event,
+    });
+    merged(common, fields)
+}
+
+pub fn send(sandbox: &Sandbox, event: &str, fields: Value) -> Value {
+    sandbox.send_to(CODEX, &payload(sandbox, event, fields))
+}
+
+pub fn call(tool: &str, command: &str) -> Value {
+    json!({ "tool_name": tool, "tool_input": { "command": command }, "tool_use_id": "call_1" })
+}
+
+pub fn shell(sandbox: &Sandbox, command: &str) -> Value {
+    send(sandbox, "PreToolUse", call("Bash", command))
+}
+
+fn wrapped(body: &str) -> String {
+    format!("*** Begin Patch\n{body}\n*** End Patch")
+}
+
+pub fn patch(sandbox: &Sandbox, body: &str) -> Value {
+    send(sandbox, "PreToolUse", call("apply_patch", &wrapped(body)))
+}
+
+/// The tool, and the path within the project, of each payload that was recorded.
+fn seen_files(sandbox: &Sandbox) -> Vec<String> {
+    let project = format!("{}/", sandbox.project.display());
+    let mut files = Vec::new();
+    for seen in sandbox.seen() {
+        let input = &seen["tool_input"];
+        let path = input["file_path"].as_str().or(input["path"].as_str());
+        let path = path.unwrap_or_default().replace(&project, "");
+        files.push(format!("{} {path}", text(&seen["tool_name"])));
+    }
+    files
+}
+
+fn rewriting(filter: &str) -> Value {
+    hook(&format!(
+        "jq '{{hookSpecificOutput: {{hookEventName: \"PreToolUse\", updatedInput: (.tool_input | {filter})}}}}'"
+    ))
+}
+
+#[test]
+fn a_guard_sees_every_file_of_a_patch_and_both_ends_of_a_move() {
+    let sandbox = migrated(&[("PreToolUse", "Edit|Write", hook(RECORD))]);
+    let body = "*** Add File: x/../a\n+x\n*** Update File: b\n*** Move to: c \n@@\n-one\n+two\n*** Delete File: d";
+    assert_eq!(patch(&sandbox, body), json!({}));
+    let expected = ["Write a", "Write c", "Write b", "Edit c", "Write d"];
+    assert_eq!(seen_files(&sandbox), expected);
+}
+
+#[test]
+fn a_guard_on_edits_sees_a_deletion_and_no_new_file() {
+    let sandbox = migrated(&[("PreToolUse", "Edit", hook(DENY))]);
+    assert!(is_refusal(&patch(&sandbox, "*** Delete File: a")));
+    assert!(!is_refusal(&patch(&sandbox, "*** Add File: a\n+x")));
+    assert!(is_refusal(&patch(&sandbox, "*** Copy File: a")));
+}
+
+#[test]
+fn rewrites_go_back_into_the_patch() {
+    let sandbox = migrated(&[
+        ("PreToolUse", "Write", rewriting(".content |= ascii_upcase")),
+        ("PreToolUse", "Edit", rewriting(".new_string += \"!\"")),
+    ]);
+    let answer = patch(
+        &sandbox,
+        "*** Add File: a\n+x\n*** Update File: b\n@@ fn main\n-one\n+two",
+    );
+    let expected = format!(
+        "*** Add File: {}\n+X\n*** Update File: b\n@@ fn main\n-one\n+two!",
+        sandbox.path("a").display()
+    );
+    let rewrite =
+        json!({ "permissionDecision": "allow", "updatedInput": { "command": wrapped(&expected) } });
+    assert_eq!(answer, specific("PreToolUse", rewrite));
+}
+
+#[test]
+fn a_rewrite_that_a_call_cannot_hold_refuses_it() {
+    let elsewhere = rewriting(".file_path += \"\\n*** Delete File: b\"");
+    let sandbox = migrated(&[("PreToolUse", "Read|Edit|Write", elsewhere)]);
+    assert!(is_refusal(&patch(&sandbox, "*** Add File: a\n+x")));
+    assert!(is_refusal(&patch(&sandbox, "*** Update File: a\n-x\n+y")));
+    assert!(is_refusal(&shell(&sandbox, "cat a")));
+}
+
+#[test]
+fn hooks_on_reads_meet_the_files_of_a_command() {
+    let sandbox = migrated(&[("PreToolUse", "Read|Grep", hook(RECORD))]);
+    sandbox.write("src/main.rs", "");
+    shell(&sandbox, "head -n 5 a; ls b; echo x > c");
+    shell(&sandbox, "rg -n needle src");
+    assert_eq!(seen_files(&sandbox), ["Read a", "Grep src"]);
+}
+
+#[test]
+fn a_hook_that_gets_the_command_gets_no_reads_too() {
+    let on_env = hook_with(DENY, json!({ "if": "Read(.env)" }));
+    let sandbox = migrated(&[
+        ("PreToolUse", "Bash|Read", hook(RECORD)),
+        ("PreToolUse", "Bash|Read", on_env),
+    ]);
+    assert!(!is_refusal(&shell(&sandbox, "cat a")));
+    assert_eq!(seen_files(&sandbox), ["Bash "]);
+    assert!(is_refusal(&shell(&sandbox, "cat .env")));
+}
+
+#[test]
+fn the_folder_of_a_call_does_not_choose_its_hooks() {
+    let sandbox = migrated(&[("PreToolUse", "Bash", hook(DENY))]);
+    let elsewhere = merged(call("Bash", "ls"), json!({ "cwd": sandbox.root }));
+    assert_eq!(send(&sandbox, "PreToolUse", elsewhere)["reason"], "refused");
+}
+
+#[test]
+fn the_entries_of_a_root_and_a_package_each_serve_their_own() {
+    let sandbox = migrated(&[("PreToolUse", "Bash", hook("echo root >&2; exit 2"))]);
+    let of_package = settings(&[("PreToolUse", "Bash", hook("echo app >&2; exit 2"))]);
+    sandbox.write_json("app/.claude/settings.json", &of_package);
+    sandbox.write("app/src/keep", "");
+    sandbox.run("--to codex --yes app").exits(0);
+    let input = payload(&sandbox, "PreToolUse", call("Bash", "ls")).to_string();
+    for (file, reason) in [(CODEX, "root"), ("app/.codex/hooks.json", "app")] {
+        let entry = sandbox.entry(file, "PreToolUse", "Bash").unwrap();
+        let output = sandbox.feed(&format!("cd app/src; {entry}"), &input);
+        assert_eq!(output.json()["reason"], reason);
+    }
+}
+
+#[test]
+fn hyphens_in_the_names_of_mcp_tools_are_restored() {
+    let sandbox = migrated(&[("PreToolUse", "mcp__my-own_docs__get-page", hook(DENY))]);
+    sandbox.write("~/.codex/config.toml", "[mcp_servers.my-own_docs]");
+    let fields = json!({ "tool_name": "mcp__my_own_docs__get_page", "tool_input": {} });
+    assert!(is_refusal(&send(&sandbox, "PreToolUse", fields)));
+}
+
+#[test]
+fn the_rollout_tells_of_a_failure_and_becomes_the_transcript() {
+    let sandbox = migrated(&[("PostToolUseFailure", "Bash", hook(RECORD))]);
+    let items = [
+        json!({ "type": "FileChange", "id": "call_0", "changes": { "/a": { "type": "update", "unified_diff": "@@ -1 +1 @@\n-one\n+two\n" } } }),
+        json!({ "type": "CommandExecution", "id": "call_1", "command": ["sh", "-c", "make"], "status": "failed", "exit_code": 3 }),
+    ];
+    let lines = items.map(|item| {
+        let payload = json!({ "type": "item_completed", "item": item });
+        format!("{}\n", json!({ "type": "event_msg", "payload": payload }))
+    });
+    sandbox.write(ROLLOUT, lines.concat());
+    let fields = merged(call("Bash", "make"), json!({ "tool_response": "no\n" }));
+    send(&sandbox, "PostToolUse", fields);
+
+    let seen = sandbox.seen().remove(0);
+    assert_eq!(seen["error"], "Exit code 3\nno");
+    let transcript = std::fs::read_to_string(text(&seen["transcript_path"])).unwrap();
+    assert!(transcript.contains(r#""old_string":"one","new_string":"two""#));
+    assert!(transcript.contains(r#""name":"Bash","input":{"command":"make"}"#));
+}
+
+#[test]
+fn without_the_bridge_the_entry_refuses_with_exit_0() {
+    let mut sandbox = migrated(&[("PreToolUse", "Read", hook("true"))]);
+    sandbox.is_installed = false;
+    let entry = sandbox.entry(CODEX, "PreToolUse", "Bash").unwrap();
+    let input = payload(&sandbox, "PreToolUse", call("Bash", "cat a")).to_string();
+    assert!(is_refusal(&sandbox.feed(&entry, &input).exits(0).json()));
+    let input = payload(&sandbox, "PreToolUse", call("apply_patch", "")).to_string();
+    sandbox.feed(&entry, &input).exits(1);
+}
+
+#[test]
+fn only_a_newly_guarded_tool_changes_an_entry() {
+    let guard = ("PreToolUse", "Bash", hook(DENY));
+    let sandbox = migrated(std::slice::from_ref(&guard));
+    let entries = sandbox.read(CODEX);
+    let more = [guard.clone(), ("PostToolUse", "Write", hook("true"))];
+    sandbox.write_json(SHARED, &settings(&more));
+    sandbox.run("--to codex --yes").exits(0);
+    assert_eq!(sandbox.read(CODEX), entries);
+
+    let more = [guard, ("PreToolUse", "Write", hook(DENY))];
+    sandbox.write_json(SHARED, &settings(&more));
+    let output = sandbox.run("--to codex --yes").exits(0);
+    output.says("until you trust it again");
+}
+
+#[test]
+fn the_report_says_what_differs() {
+    let sandbox = Sandbox::with(&[
+        ("PreToolUse", "Edit|Write", hook("true")),
+        ("PreToolUse", "Bash", hook("true")),
+        ("PreToolUse", "Read", hook("true")),
+        ("PreToolUse", "WebSearch", hook("true")),
+        ("PostToolUse", "Grep", hook("true")),
+    ]);
+    let output = sandbox.run("--to codex --dry-run").exits(0);
+    output
+        .says("1 same, 2 differ")
+        .says("2 unsupported")
+        .says("THIS GUARD WILL BLOCK NOTHING");
+}
+
+#[test]
+fn imported_copies_are_replaced_and_come_back_on_undo() {
+    let original = hook("python3 \"$CLAUDE_PROJECT_DIR\"/.claude/hooks/a.py x");
+    let sandbox = Sandbox::with(&[("PreToolUse", "Edit|Write", original)]);
+    let copy = hook("python3 '/elsewhere/.codex/hooks/a.py' x");
+    let edited = hook("python3 '/elsewhere/.codex/hooks/a.py' other");
+    let own = [
+        ("PreToolUse", "Edit|Write", copy),
+        ("PreToolUse", "Edit|Write", edited),
+    ];
+    sandbox.write_json(CODEX, &settings(&own));
+    let before = sandbox.read(CODEX);
+    sandbox.run("--to codex --yes").exits(0);
+    let after = sandbox.read(CODEX);
+    assert!(!after.contains("a.py' x") && after.contains("a.py' other"));
+    sandbox.run("undo --yes").exits(0);
+    assert_eq!(sandbox.read(CODEX), before);
+}
+
+#[test]
+fn a_made_up_call_goes_through_the_entries() {
+    let sandbox = migrated(&[("PreToolUse", "Read|Edit", hook(DENY))]);
+    for call in [
+        "Read file_path=.env",
+        "Edit file_path=a old_string=x new_string=y",
+    ] {
+        let output = sandbox.run(&format!("test {call}")).out;
+        let line = output.lines().find(|line| line.contains("Codex"));
+        assert!(line.unwrap().contains("blocked"), "{output}");
+    }
+}
+
+#[test]
+fn codexs_own_broken_file_fails_no_check_of_another_host() {
+    let sandbox = Sandbox::migrated(&[("Stop", "", hook("true"))]);
+    sandbox.write(CODEX, "{");
+    sandbox.run("--check").exits(0);
+}
