@@ -7,13 +7,12 @@ use crate::claude::{HookEvent, ToolCall};
 use crate::json::{Fields, lazy_object, object};
 use crate::limits;
 use crate::sys::shell::Script;
-use crate::tables::Event;
+use crate::tables::{CLAUDE, Event};
 use anyhow::Result;
 use indexmap::IndexSet;
 use serde_json::json;
 use std::path::Path;
 
-const SEARCH_PROGRAMS: [&str; 4] = ["rg", "grep", "egrep", "fgrep"];
 const TOO_MUCH: &str = "This command is too long, or reads too many files, for the guard on reads. \
                         Split it into smaller ones.";
 
@@ -93,7 +92,8 @@ fn search_pattern(script: &Script) -> Option<&str> {
 }
 
 fn is_search_program(word: &str) -> bool {
-    SEARCH_PROGRAMS.contains(&word.rsplit('/').next().unwrap_or(word))
+    let name = word.rsplit('/').next().unwrap_or(word);
+    CLAUDE.search_programs.contains(&name)
 }
 
 /// A search of one file reads it, so it meets the hooks of both tools.

@@ -68,6 +68,11 @@ impl HostTable {
         None
     }
 
+    pub fn longest_timeout_s(&self, host_event: &str) -> Option<u64> {
+        let mut limits = self.longest_timeouts_s.iter();
+        limits.find(|it| it.0 == host_event).map(|it| it.1)
+    }
+
     pub fn is_tool_event(&self, host_event: &str) -> bool {
         self.main_event_in(host_event)
             .is_some_and(Event::is_about_a_tool)

@@ -35,6 +35,8 @@ pub struct ClaudeTable {
     /// Input fields whose rewrite may be lost without changing what a call does.
     pub cosmetic_fields: List,
     pub exit_1_is_no_failure: List,
+    /// Programs that do in a shell what `Grep` does.
+    pub search_programs: List,
     pub launchers: List,
     pub utilities: List,
     pub model_handlers: List,
@@ -216,6 +218,8 @@ pub struct HostTable {
     pub timeout_units_per_s: u32,
     pub default_timeout_s: f64,
     pub event_timeouts_s: &'static [(HostEventName, f64)],
+    /// The host cuts a longer timeout down to this, with a warning.
+    pub longest_timeouts_s: &'static [(HostEventName, u64)],
     /// It runs the hooks of Claude's files itself, until a migration stops that.
     pub loads_claude_files: bool,
     /// Its folder implements `NestedRunner`, so `prompt` and `agent` hooks can ask its model.

@@ -4,6 +4,7 @@
 
 mod case;
 mod cli;
+mod codex;
 mod model;
 mod verify;
 

@@ -113,6 +113,11 @@ impl Config for Codex {
             };
             groups.extend(plan.groups(event, vec![(None, command)], &[]));
         }
+        for group in &mut groups {
+            if let Some(longest) = TABLE.longest_timeout_s(&group.event) {
+                group.handler["timeout"] = longest.into();
+            }
+        }
         groups
     }
 

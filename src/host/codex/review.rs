@@ -78,10 +78,8 @@ fn hash(hook: &RawHook) -> Option<String> {
         return None;
     }
     let mut timeout = TABLE.timeout_of(hook).as_secs().max(1);
-    for (event, longest) in OWN.longest_timeouts_s {
-        if *event == hook.event {
-            timeout = timeout.min(*longest);
-        }
+    if let Some(longest) = TABLE.longest_timeout_s(&hook.event) {
+        timeout = timeout.min(longest);
     }
     let mut handler = object(json!({
         "type": "command",

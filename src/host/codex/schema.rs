@@ -21,8 +21,6 @@ pub struct Own {
     pub unhashed_keys: List,
     /// The handler keys that `/import` writes.
     pub imported_keys: List,
-    /// Codex cuts a longer timeout down to this.
-    pub longest_timeouts_s: &'static [(HostEventName, u64)],
     /// Events on which Codex ignores a matcher.
     pub unmatched_events: &'static [HostEventName],
     /// The Claude names that Codex's own matchers accept, and the tool that each then meets.

@@ -184,6 +184,10 @@ impl Installed {
             self.personal
                 .extend(items.filter_map(|text| Subscription::parse(event, text)));
         }
+        // No migration can give such an entry more time.
+        if host.longest_timeout_s(event).is_some() {
+            return;
+        }
         let timeout = host.timeout_of(entry);
         self.timeout = Some(self.timeout.map_or(timeout, |least| least.min(timeout)));
     }
