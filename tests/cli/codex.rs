@@ -79,6 +79,23 @@ fn a_guard_on_edits_sees_a_deletion_and_no_new_file() {
 }
 
 #[test]
+fn a_patch_that_codex_would_not_show_is_refused_where_files_have_a_guard() {
+    let guarded = migrated(&[("PreToolUse", "Write", hook("true"))]);
+    let unguarded = migrated(&[("PreToolUse", "Bash", hook("true"))]);
+    let plain = format!(
+        "apply_patch <<'END'\n{}\nEND",
+        wrapped("*** Delete File: a")
+    );
+    for hidden in [format!("mkdir a && {plain}"), format!("{plain}\nls")] {
+        assert!(is_refusal(&shell(&guarded, &hidden)), "{hidden}");
+        assert!(!is_refusal(&shell(&unguarded, &hidden)));
+    }
+    for shown in [&plain, &format!("cd a && {plain}"), "rg apply_patch"] {
+        assert!(!is_refusal(&shell(&guarded, shown)), "{shown}");
+    }
+}
+
+#[test]
 fn rewrites_go_back_into_the_patch() {
     let sandbox = migrated(&[
         ("PreToolUse", "Write", rewriting(".content |= ascii_upcase")),

@@ -2,7 +2,7 @@
 
 use super::decode::Common;
 use super::table::TABLE;
-use super::{mcp, transcript};
+use super::{mcp, shell_patch, transcript};
 use crate::claude::{HookEvent, Outcome, ToolCall, ToolResult};
 use crate::host::changes::{self, Views};
 use crate::host::patch::{Action, Kind, Patch};
@@ -46,7 +46,16 @@ pub fn events(incoming: Incoming) -> Result<Vec<HookEvent>> {
         event.why_unknown.clone_from(&why_unknown);
         events.push(event);
     }
+    if name == SHELL && events.iter().any(hides_a_patch) {
+        let mut unseen = HookEvent::before_tool(every_view(PATCH));
+        unseen.why_unknown = Some(shell_patch::HIDDEN.to_owned());
+        events.insert(0, unseen);
+    }
     Ok(events)
+}
+
+fn hides_a_patch(event: &HookEvent) -> bool {
+    event.kind == Event::PreToolUse && event.views.iter().any(shell_patch::is_hidden_in)
 }
 
 pub fn input_of(payload: &LazyObject) -> Option<LazyObject> {

@@ -12,6 +12,7 @@ mod mcp;
 mod review;
 mod rewrite;
 mod schema;
+mod shell_patch;
 mod simulator;
 mod table;
 mod transcript;

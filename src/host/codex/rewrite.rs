@@ -2,9 +2,10 @@
 
 use super::calls::{self, COMMAND, PATCH, SHELL};
 use super::decode::Common;
+use super::shell_patch;
 use super::table::TABLE;
 use crate::claude::ToolCall;
-use crate::host::patch::{self, Action, FileChange, Kind, Patch};
+use crate::host::patch::{Action, FileChange, Kind, Patch};
 use crate::host::{Incoming, tools};
 use crate::json::{Fields, Object, decoded_object, read_fields};
 use anyhow::{Context, Result, bail, ensure};
@@ -26,7 +27,7 @@ pub fn input(
             }
             Ok(input)
         }
-        SHELL if is_prefixed_patch(input.text(COMMAND), updated.text(COMMAND)) => Ok(input),
+        SHELL if is_prefixed_patch(shown, updated.text(COMMAND)) => Ok(input),
         SHELL => tools::rewrite(&TABLE, SHELL, input, shown, updated),
         PATCH => {
             let common: Common = read_fields(incoming.payload)?;
@@ -40,9 +41,10 @@ pub fn input(
 
 /// Codex shows hooks the patch in a command only if nothing comes before it. So the variables of
 /// `CLAUDE_ENV_FILE` would hide the patch from its guards.
-fn is_prefixed_patch(command: &str, updated: &str) -> bool {
-    let is_patch = command.contains(PATCH) && command.contains(patch::BEGIN);
-    is_patch && updated.starts_with(". ") && updated.ends_with(command)
+fn is_prefixed_patch(shown: &ToolCall, updated: &str) -> bool {
+    updated.starts_with(". ")
+        && updated.ends_with(shown.input.text(COMMAND))
+        && shell_patch::is_shown_in(shown)
 }
 
 fn rewritten_patch(text: &str, cwd: &Path, shown: &ToolCall, updated: &Object) -> Result<String> {

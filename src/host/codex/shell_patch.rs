@@ -1,0 +1,46 @@
+//! A patch inside a shell command. Codex shows hooks the patch only if the command is nothing else.
+//! In any other command a helper program applies it, unseen.
+
+use crate::claude::ToolCall;
+use crate::json::Fields;
+
+const PROGRAMS: [&str; 2] = ["apply_patch", "applypatch"];
+pub const HIDDEN: &str = "The guard on files cannot see a patch inside a longer command. \
+                          Send the patch by itself, with the `apply_patch` tool.";
+
+/// Whether the command applies a patch of which no hook will hear.
+pub fn is_hidden_in(call: &ToolCall) -> bool {
+    let line = call.input.text("command");
+    // The first test spares most commands the parser.
+    if !PROGRAMS.iter().any(|program| line.contains(program)) {
+        return false;
+    }
+    let commands = &call.script().commands;
+    let mut programs = commands.iter().map(|command| command.program());
+    programs.any(is_helper) && plain_command_count(line) != Some(commands.len())
+}
+
+/// Whether Codex will take the command for a patch.
+pub fn is_shown_in(call: &ToolCall) -> bool {
+    let count = plain_command_count(call.input.text("command"));
+    count.is_some_and(|count| count == call.script().commands.len())
+}
+
+fn is_helper(program: &str) -> bool {
+    PROGRAMS.contains(&program.rsplit('/').next().unwrap_or(program))
+}
+
+/// 1 if the first line is like `apply_patch <<'END'`, and 2 if `cd FOLDER &&` comes before that.
+fn plain_command_count(command: &str) -> Option<usize> {
+    let first_line = command.trim_start().lines().next()?;
+    let (count, rest) = match first_line.split_once("&&") {
+        Some((before, rest)) if before.starts_with("cd ") => (2, rest),
+        _ => (1, first_line),
+    };
+    let (program, delimiter) = rest.split_once("<<")?;
+    let delimiter = delimiter.trim().trim_matches(['\'', '"']);
+    let is_word = delimiter
+        .chars()
+        .all(|it| it.is_alphanumeric() || it == '_');
+    (PROGRAMS.contains(&program.trim()) && is_word).then_some(count)
+}
