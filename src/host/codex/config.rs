@@ -173,7 +173,8 @@ impl Config for Codex {
             && Installed::in_file(&TABLE, &loaded).mode.is_none()
         {
             let reason = LINKED_WORKTREE.reason(&[("file", &target.shown(&loaded))]);
-            let mut files = Vec::from_iter(migration.hooks.iter().map(|it| &it.0.hook.span.file));
+            let hooks = migration.hooks.iter();
+            let mut files: Vec<_> = hooks.map(|it| &it.0.hook.span.file).collect();
             files.dedup();
             for file in files {
                 companions.differences.push((file.clone(), reason.clone()));

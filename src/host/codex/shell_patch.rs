@@ -16,8 +16,8 @@ pub fn is_hidden_in(call: &ToolCall) -> bool {
         return false;
     }
     let commands = &call.script().commands;
-    let mut programs = commands.iter().map(|command| command.program());
-    programs.any(is_helper) && plain_command_count(line) != Some(commands.len())
+    let has_helper = commands.iter().any(|it| is_helper(it.program()));
+    has_helper && plain_command_count(line) != Some(commands.len())
 }
 
 /// Whether Codex will take the command for a patch.
