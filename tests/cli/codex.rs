@@ -208,19 +208,45 @@ fn without_the_bridge_the_entry_refuses_with_exit_0() {
 }
 
 #[test]
-fn only_a_newly_guarded_tool_changes_an_entry() {
+fn only_the_first_guard_changes_a_command() {
+    let sandbox = migrated(&[("PostToolUse", "Write", hook("true"))]);
     let guard = ("PreToolUse", "Bash", hook(DENY));
-    let sandbox = migrated(std::slice::from_ref(&guard));
-    let entries = sandbox.read(CODEX);
-    let more = [guard.clone(), ("PostToolUse", "Write", hook("true"))];
-    sandbox.write_json(SHARED, &settings(&more));
-    sandbox.run("--to codex --yes").exits(0);
-    assert_eq!(sandbox.read(CODEX), entries);
+    sandbox.write_json(SHARED, &settings(std::slice::from_ref(&guard)));
+    let output = sandbox.run("--to codex --yes").exits(0);
+    output.says("until you trust it again");
+    let command = sandbox.entry(CODEX, "PreToolUse", "Bash").unwrap();
 
     let more = [guard, ("PreToolUse", "Write", hook(DENY))];
     sandbox.write_json(SHARED, &settings(&more));
     let output = sandbox.run("--to codex --yes").exits(0);
-    output.says("until you trust it again");
+    assert!(!output.out.contains("trust it again"), "{}", output.out);
+    assert_eq!(sandbox.entry(CODEX, "PreToolUse", "Bash").unwrap(), command);
+}
+
+#[test]
+fn without_the_bridge_the_entry_finds_its_tools_or_refuses_all() {
+    let mut sandbox = Sandbox::new();
+    let guard = settings(&[("PreToolUse", "Write|mcp__a__b", hook(DENY))]);
+    sandbox.write_json(SHARED, &guard);
+    sandbox.write_json("~/.claude/settings.json", &guard);
+    sandbox.run("--to codex --yes").exits(0);
+    sandbox.run("--to codex --yes --scope user").exits(0);
+    sandbox.is_installed = false;
+    let input = |tool| payload(&sandbox, "PreToolUse", call(tool, "")).to_string();
+    for file in [CODEX, "~/.codex/hooks.json"] {
+        let entry = sandbox.entry(file, "PreToolUse", "Bash").unwrap();
+        for tool in ["apply_patch", "mcp__a__b"] {
+            assert!(is_refusal(
+                &sandbox.feed(&entry, &input(tool)).exits(0).json()
+            ));
+        }
+        sandbox.feed(&entry, &input("view_image")).exits(1);
+    }
+
+    sandbox.write("package/.codex/hooks.json", "Guarded tools: (Bash).");
+    let entry = sandbox.entry(CODEX, "PreToolUse", "Bash").unwrap();
+    let in_package = sandbox.feed(&format!("cd package;{entry}"), &input("apply_patch"));
+    assert!(is_refusal(&in_package.exits(0).json()));
 }
 
 #[test]
@@ -229,7 +255,7 @@ fn the_report_says_what_differs() {
         ("PreToolUse", "Edit|Write", hook("true")),
         ("PreToolUse", "Bash", hook("true")),
         ("PreToolUse", "Read", hook("true")),
-        ("PreToolUse", "WebSearch", hook("true")),
+        ("PreToolUse", "WebSearch", hook(DENY)),
         ("PostToolUse", "Grep", hook("true")),
     ]);
     let output = sandbox.run("--to codex --dry-run").exits(0);

@@ -1,11 +1,12 @@
 //! The hook files that Codex loads, and our entries among them.
 
+use super::entries::entries_at;
 use super::table::{GUARDS_ENTRY_CHANGED, LINKED_WORKTREE, OWN, TABLE};
 use super::{Codex, assess, files, importer, lints};
 use crate::claude::{Hook, JsRegex, LoadedHook, Matcher, Scope};
 use crate::compat::Assessment;
 use crate::env::Env;
-use crate::host::entries::{self, EntryPlan, Installed};
+use crate::host::entries::{EntryPlan, Installed};
 use crate::host::{
     Companions, Config, HostFile, Lint, Migration, NativeEntries, Setup, Target, Trust,
 };
@@ -100,38 +101,15 @@ impl Config for Codex {
         regex.is_match(subject) || aliases.any(|it| it.1 == subject && regex.is_match(it.0))
     }
 
-    /// No entry has a matcher: Codex's trust in an entry ends when that changes.
     fn entries(&self, plan: &EntryPlan) -> Vec<Group> {
-        let mut groups = Vec::new();
-        for event in &plan.events {
-            let command = if event.name == "PreToolUse" && !plan.guards.is_empty() {
-                // Codex reads a refusal on standard output only after exit 0.
-                entries::guarding_command(self, plan.scope, &plan.guards, true)
-                    .replace(";exit 2", ";exit 0")
-            } else {
-                entries::ordinary_command(&TABLE, plan.scope, event.name)
-            };
-            groups.extend(plan.groups(event, vec![(None, command)], &[]));
-        }
-        for group in &mut groups {
-            if let Some(longest) = TABLE.longest_timeout_s(&group.event) {
-                group.handler["timeout"] = longest.into();
-            }
-        }
-        groups
+        entries_at(plan, 0)
     }
 
     fn entries_in(&self, target: Target, plan: &EntryPlan) -> Vec<Group> {
-        let mut groups = self.entries(plan);
-        let depth = files::depth(target.project);
-        if target.scope == Scope::Project && depth > 0 {
-            let start = entries::start_command(&TABLE);
-            for Group { handler, .. } in &mut groups {
-                let with_depth = format!("{start} --depth {depth}");
-                handler["command"] = handler.text("command").replace(&start, &with_depth).into();
-            }
+        match target.scope {
+            Scope::User => entries_at(plan, 0),
+            _ => entries_at(plan, files::depth(target.project)),
         }
-        groups
     }
 
     fn lints(&self) -> &'static [&'static Lint] {
@@ -185,14 +163,9 @@ impl Config for Codex {
 
     fn notes(&self, migration: &Migration) -> Vec<Reason> {
         let installed = self.installed(migration.target);
-        let (before, after) = (installed.guards, migration.guarded_tools());
-        let is_changed = !after.without(&before).is_empty()
-            || !before
-                .without(&installed.personal.guarded_tools())
-                .without(&after)
-                .is_empty();
-        let has_all = before.has_any_tool() && after.has_any_tool();
-        if installed.mode.is_some() && !after.is_empty() && is_changed && !has_all {
+        let gains_first_guard =
+            installed.guards.is_empty() && !migration.guarded_tools().is_empty();
+        if installed.mode.is_some() && gains_first_guard {
             return vec![GUARDS_ENTRY_CHANGED.reason(&[])];
         }
         Vec::new()

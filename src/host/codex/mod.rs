@@ -5,6 +5,7 @@ mod calls;
 mod config;
 mod decode;
 mod encode;
+mod entries;
 mod files;
 mod importer;
 mod lints;

@@ -6,6 +6,7 @@ use crate::env::PROGRAM;
 use crate::host::Host;
 use crate::tables::{Event, HostTable};
 
+const GUARDED: &str = "Guarded tools: ";
 const GUARDS_FLAG: &str = " --guards";
 /// An empty value after `=` survives PowerShell, which drops an empty argument.
 const NO_GUARDS_FLAG: &str = " --guards=";
@@ -45,14 +46,41 @@ pub fn guarding_command(
     let run = start_command(host.table()) + &flags;
     let mut spare_others = String::new();
     if gets_other_tools && !guards.has_any_tool() {
-        // A bridge that died has used up the payload. Only a whole one, which starts with a brace,
-        // can show that the tool has no guard.
         let names = guards.joined("|").replace(ANY_TOOL, "[^\"]*");
-        spare_others = format!("grep -Ev '\"tool_name\": ?\"({names})\"'|grep -q '^{{'&&exit 1;");
+        spare_others = sparing(&format!("'\"tool_name\": ?\"({names})\"'"));
     }
+    refusing_command(host, &run, &spare_others)
+}
+
+/// Like `guarding_command`, but the same whichever tools have guards. Only when the bridge fails
+/// does it look them up, in the `description` of the entry in `file`. `file` is shell text that
+/// prints that file, and without it every tool is refused.
+pub fn constant_guarding_command(host: &dyn Host, scope: Scope, file: Option<&str>) -> String {
+    let run = start_command(host.table()) + scope.flag();
+    let mut spare_others = String::new();
+    if let Some(file) = file {
+        // With no list the pattern is empty, and takes every tool.
+        let script = format!(r#"s/.*{GUARDED}\(([^)]*)\).*/"tool_name": ?"\1"/p"#);
+        spare_others = sparing(&format!("\"$({file}|sed -n '{script}')\""));
+    }
+    refusing_command(host, &run, &spare_others)
+}
+
+/// What a `description` says for `constant_guarding_command`.
+pub fn guards_sentence(guards: &ToolList) -> String {
+    format!("{GUARDED}({}).", guards.joined("|"))
+}
+
+/// Lets the call go on unless its payload matches the pattern. A bridge that died has used the
+/// payload up, so only a whole one, which starts with a brace, can show that the tool has no guard.
+fn sparing(quoted_pattern: &str) -> String {
+    format!("grep -Ev {quoted_pattern}|grep -q '^{{'&&exit 1;")
+}
+
+fn refusing_command(host: &dyn Host, run: &str, spare_others: &str) -> String {
     let reason = format!("This call has a guard, and {PROGRAM} could not run. {HOW_TO_INSTALL}");
     let refuse = format!("echo '{}';exit 2", host.refusal(&reason));
-    with_fallback(&run, &spare_others, &refuse)
+    with_fallback(run, spare_others, &refuse)
 }
 
 /// Runs `fallback` if `run` fails. A POSIX shell runs `first_in_sh` before it.
@@ -69,4 +97,11 @@ pub(super) fn guards_in(command: &str) -> ToolList {
     let (_, rest) = command.split_once(GUARDS_FLAG).unwrap_or_default();
     let quoted = rest.strip_prefix(" '").unwrap_or_default();
     ToolList::parse(quoted.split('\'').next().unwrap_or_default())
+}
+
+/// The tools that `guards_sentence` has named.
+pub(super) fn guards_in_description(description: &str) -> ToolList {
+    let (_, rest) = description.split_once(GUARDED).unwrap_or_default();
+    let list = rest.strip_prefix('(').unwrap_or_default();
+    ToolList::parse(list.split(')').next().unwrap_or_default())
 }

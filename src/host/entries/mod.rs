@@ -3,7 +3,10 @@
 
 mod command;
 
-pub use command::{guarding_command, ordinary_command, start_command, warning_command};
+pub use command::{
+    constant_guarding_command, guarding_command, guards_sentence, ordinary_command, start_command,
+    warning_command,
+};
 
 use crate::claude::Scope;
 use crate::compat::{Subscription, Subscriptions, ToolList};
@@ -178,7 +181,11 @@ impl Installed {
         let matched = ToolList::of_matcher(entry.matcher());
         let subscriptions = matched.iter().map(|tool| Subscription::new(event, tool));
         self.subscriptions.extend(subscriptions);
-        self.guards = self.guards.union(&command::guards_in(entry.command()));
+        let described = command::guards_in_description(entry.handler.text("description"));
+        self.guards = self
+            .guards
+            .union(&described)
+            .union(&command::guards_in(entry.command()));
         if let Some((_, list)) = entry.handler.text("description").split_once(PERSONAL) {
             let items = list.split(", ");
             self.personal
