@@ -1,281 +1,163 @@
-//! The bridge, started as each host starts it.
+//! What the bridge adds to a call.
 
-use crate::fixture::{ADAPTER, ADAPTER_INSTALL, Machine, OURS, group};
-use crate::timing::{Channel, head, medians, peak_in, time};
+use crate::entry::{Entry, HOSTS, News, Via};
+use crate::fixture::{Machine, group};
+use crate::timing::{head, medians, peak_in};
 use serde_json::{Value, json};
-use std::cell::Cell;
-use std::fs;
-use std::io::{BufWriter, Write};
-use std::path::PathBuf;
 
 /// It denies, so that every contender is seen to have run it.
 const GUARD: &str = "cat >/dev/null; echo GUARD-RAN >&2; exit 2";
-/// A real one holds few large writes. With hundreds, the times vary widely between runs.
-const WRITES_PER_CONVERSATION: usize = 10;
+const ROUNDS: usize = 301;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Via {
-    Gemini,
-    Grok,
-    Adapter,
+fn before_tool(groups: &Value) -> Value {
+    json!({ "hooks": { "PreToolUse": groups } })
 }
 
-/// What the transcript gains before each call.
-#[derive(Clone, Copy)]
-enum News {
-    ToolResult,
-    TheWrite,
+fn guard(matcher: &str) -> Value {
+    group(matcher, &[GUARD.into()])
 }
 
-struct Entry<'a> {
-    machine: &'a Machine,
-    via: Via,
-    project: PathBuf,
-    command: String,
-    variables: Vec<(String, String)>,
-    payload: Vec<u8>,
-    input: Value,
-    turns: Cell<usize>,
+/// A guard on `Bash`, after 199 hooks that do not match.
+fn among_others(matcher: &str) -> Value {
+    let mut groups = Vec::new();
+    for number in 1..200 {
+        let matcher = matcher.replace('N', &number.to_string());
+        groups.push(group(&matcher, &[format!("./other.sh {number}")]));
+    }
+    groups.push(guard("Bash"));
+    groups.into()
 }
 
-impl<'a> Entry<'a> {
-    /// With `content`, the call is a write of it. Without, a short command.
-    fn install(machine: &'a Machine, via: Via, groups: &Value, content: Option<&str>) -> Self {
-        let project = machine.project(
-            ["gemini", "grok", "adapter"][via as usize],
-            &json!({ "PreToolUse": groups }),
-        );
-        let (file, event) = if via == Via::Grok {
-            (".grok/hooks/hookmigrate.json", "PreToolUse")
-        } else {
-            (".gemini/settings.json", "BeforeTool")
-        };
-        match via {
-            Via::Adapter => machine.time(ADAPTER, ADAPTER_INSTALL, &project),
-            _ => machine.time(
-                OURS,
-                &["--to", ["gemini", "grok"][via as usize], "--yes"],
-                &project,
-            ),
-        };
-        let settings: Value =
-            serde_json::from_slice(&fs::read(project.join(file)).unwrap()).unwrap();
-        let handler = &settings["hooks"][event][0]["hooks"][0];
-        let command = handler["command"].as_str().unwrap().to_owned();
-        let mut variables = Vec::new();
-        for (name, value) in handler["env"].as_object().into_iter().flatten() {
-            variables.push((name.clone(), value.as_str().unwrap().to_owned()));
-        }
-
-        let input = content.map_or(
-            json!({ "command": "cargo test", "description": "run" }),
-            |text| json!({ "file_path": "a.rs", "content": text }),
-        );
-        let transcript = project.join("chat_history.jsonl");
-        let payload = if via == Via::Grok {
-            let tool = content.map_or("run_terminal_command", |_| "write");
-            let shown = content.map_or(input.clone(), |_| input.to_string()[..128 * 1024].into());
-            json!({ "sessionId": "s", "cwd": project, "workspaceRoot": project, "transcriptPath": transcript, "toolName": tool, "toolUseId": "c",
-                "toolInput": shown, "toolInputTruncated": content.is_some(), "hook_event_name": event, "tool_name": tool, "tool_input": shown })
-        } else {
-            let tool = content.map_or("run_shell_command", |_| "write_file");
-            json!({ "session_id": "s", "transcript_path": transcript, "cwd": project, "hook_event_name": event, "tool_name": tool, "tool_input": input })
-        };
-        let payload = payload.to_string().into_bytes();
-        let entry = Self {
-            machine,
-            via,
-            project,
-            command,
-            variables,
-            payload,
-            input,
-            turns: Cell::new(0),
-        };
-        if content.is_some() {
-            entry.record_the_write();
-        }
-        entry
-    }
-
-    fn transcript(&self) -> BufWriter<fs::File> {
-        let path = self.project.join("chat_history.jsonl");
-        BufWriter::new(
-            fs::File::options()
-                .create(true)
-                .append(true)
-                .open(path)
-                .unwrap(),
-        )
-    }
-
-    fn record_the_write(&self) {
-        let id = self.turns.replace(self.turns.get() + 1).to_string();
-        let line = match self.via {
-            Via::Grok => {
-                json!({ "type": "assistant", "tool_calls": [{ "id": "c", "name": "write", "arguments": self.input.to_string() }] })
-            }
-            _ => {
-                json!({ "id": id, "type": "gemini", "toolCalls": [{ "id": id, "name": "write_file", "args": self.input }] })
-            }
-        };
-        writeln!(self.transcript(), "{line}").unwrap();
-    }
-
-    fn forget_conversation(&self) {
-        fs::remove_file(self.project.join("chat_history.jsonl")).unwrap();
-        fs::remove_dir_all(self.project.join("state")).ok();
-    }
-
-    /// Adds tool results to the host's transcript, as a conversation would.
-    fn talk(&self, results: usize) {
-        let (mut file, output) = (self.transcript(), "test result: ok. 12 passed\n".repeat(37));
-        for _ in 0..results {
-            let id = self.turns.replace(self.turns.get() + 1).to_string();
-            let line = match self.via {
-                Via::Grok => {
-                    json!({ "type": "tool_result", "tool_call_id": id, "content": output })
-                }
-                _ => {
-                    json!({ "id": id, "type": "user", "content": [{ "functionResponse": { "id": id, "response": { "output": output } } }] })
-                }
-            };
-            writeln!(file, "{line}").unwrap();
-        }
-    }
-
-    fn start(&self, command: &str) -> (f64, String) {
-        let (shell, channel) = if self.via == Via::Grok {
-            ("sh", Channel::Pipe)
-        } else {
-            ("bash", Channel::Socket)
-        };
-        let mut command = self.machine.command(shell, &["-c", command], &self.project);
-        command.env("XDG_STATE_HOME", self.project.join("state"));
-        command.envs(self.variables.clone());
-        time(command, &self.payload, channel)
-    }
-
-    fn call(&self, news: News) -> f64 {
-        match news {
-            News::ToolResult => self.talk(1),
-            News::TheWrite => {
-                if self.turns.get().is_multiple_of(WRITES_PER_CONVERSATION) {
-                    self.forget_conversation();
-                }
-                self.record_the_write();
-            }
-        }
-        let (milliseconds, answer) = self.start(&self.command);
-        assert!(
-            answer.contains("GUARD-RAN"),
-            "the guard did not run: {answer}"
-        );
-        milliseconds
-    }
+fn source_code(megabytes: usize) -> String {
+    "    let name = \"value\"; // a line of code\n".repeat(25_000 * megabytes)
 }
 
 pub fn overhead() {
-    let guard = |matcher| group(matcher, &[GUARD.into()]);
-    let others = |matcher: fn(usize) -> String| {
-        (1..200).map(move |number| group(&matcher(number), &[format!("./other.sh {number}")]))
-    };
-    let among = |matcher| Value::from_iter(others(matcher).chain([guard("Bash")]));
-    let source = "    let name = \"value\"; // a line of code\n".repeat(25_000);
-    let rows = [
-        (
-            "One guard",
-            json!([guard("Bash")]),
-            None,
-            0,
-            News::ToolResult,
-        ),
-        (
-            "200 hooks, one matches",
-            among(|number| format!("mcp__server__tool_{number}")),
-            None,
-            0,
-            News::ToolResult,
-        ),
-        (
-            "200 regex hooks, one matches",
-            among(|number| format!("mcp__server{number}__.*")),
-            None,
-            0,
-            News::ToolResult,
-        ),
-        (
-            "1 MB `Write`",
-            json!([guard("Write")]),
-            Some(source.as_str()),
-            0,
-            News::ToolResult,
-        ),
-        (
-            "1 MB `Write`, 1 MB of new transcript",
-            json!([guard("Write")]),
-            Some(source.as_str()),
-            0,
-            News::TheWrite,
-        ),
-        (
-            "One guard, 100 MB transcript",
-            json!([guard("Bash")]),
-            None,
-            92_000,
-            News::ToolResult,
-        ),
-    ];
     head(&[
         "Overhead per call",
+        "Adapter",
         "Gemini CLI",
         "Grok",
-        "Adapter",
-        "Ratio, Gemini CLI",
-        "Ratio, Grok",
+        "Codex",
     ]);
-    for (name, groups, content, earlier_results, news) in rows {
-        let machine = Machine::new();
-        let [gemini, grok, adapter] = [Via::Gemini, Via::Grok, Via::Adapter]
-            .map(|via| Entry::install(&machine, via, &groups, content));
-        for entry in [&gemini, &grok] {
-            entry.talk(earlier_results);
-        }
-        let [in_gemini, in_grok, in_adapter, by_bash, by_sh] = medians(
-            301,
+    let (on_bash, on_write) = (json!([guard("Bash")]), json!([guard("Write")]));
+    let (source, result) = (source_code(1), News::ToolResult);
+    let (names, regexes) = (
+        among_others("mcp__server__tool_N"),
+        among_others("mcp__serverN__.*"),
+    );
+    overhead_row("One guard", &on_bash, None, 0, result);
+    overhead_row("200 hooks, one matches", &names, None, 0, result);
+    overhead_row("200 regex hooks, one matches", &regexes, None, 0, result);
+    overhead_row("1 MB `Write`", &on_write, Some(&source), 0, result);
+    overhead_row(
+        "1 MB `Write`, 1 MB of new transcript",
+        &on_write,
+        Some(&source),
+        0,
+        News::TheWrite,
+    );
+    overhead_row(
+        "One guard, 100 MB transcript",
+        &on_bash,
+        None,
+        92_000,
+        result,
+    );
+}
+
+fn overhead_row(
+    name: &str,
+    groups: &Value,
+    content: Option<&str>,
+    earlier_results: usize,
+    news: News,
+) {
+    let (machine, settings) = (Machine::new(), before_tool(groups));
+    let adapter = Entry::install(&machine, Via::Adapter, &settings, content);
+    let ours = HOSTS.map(|via| Entry::install(&machine, via, &settings, content));
+    for entry in &ours {
+        entry.talk(earlier_results);
+    }
+    let [gemini, grok, codex] = &ours;
+    let times = medians(
+        ROUNDS,
+        [
+            &|| adapter.call(news),
+            &|| adapter.start(GUARD).0,
+            &|| gemini.call(news),
+            &|| gemini.start(GUARD).0,
+            &|| grok.call(news),
+            &|| grok.start(GUARD).0,
+            &|| codex.call(news),
+            &|| codex.start(GUARD).0,
+        ],
+    );
+    let of_peer = times[0] - times[1];
+    print!("| {name} | {of_peer:.2} ms |");
+    for pair in times[2..].chunks(2) {
+        let overhead = pair[0] - pair[1];
+        print!(" {overhead:.2} ms, **{:.2}** |", overhead / of_peer);
+    }
+    println!();
+}
+
+/// No rule stops the call, so each is consulted.
+pub fn rules() {
+    const PASS: &str = "cat >/dev/null";
+    head(&["Overhead with `deny` rules", "10", "1,000", "Ratio"]);
+    for (name, via) in ["Gemini CLI", "Grok", "Codex"].into_iter().zip(HOSTS) {
+        let machines = [Machine::new(), Machine::new()];
+        let [few, many] = [(0, 10), (1, 1000)].map(|(index, count)| {
+            let mut settings = before_tool(&json!([group("Bash", &[PASS.into()])]));
+            let forms = [
+                "Bash(toolN run *)",
+                "Read(secretsN/**)",
+                "Edit(*.extN)",
+                "mcp__sN",
+            ];
+            let rules = (0..count).map(|it| forms[it % 4].replace('N', &it.to_string()));
+            settings["permissions"]["deny"] = rules.collect();
+            Entry::install(&machines[index], via, &settings, None)
+        });
+        assert_eq!(many.start(&many.command).1.trim(), "{}");
+        let [with_few, with_many, bare] = medians(
+            ROUNDS,
             [
-                &|| gemini.call(news),
-                &|| grok.call(news),
-                &|| adapter.call(news),
-                &|| gemini.start(GUARD).0,
-                &|| grok.start(GUARD).0,
+                &|| few.start(&few.command).0,
+                &|| many.start(&many.command).0,
+                &|| few.start(PASS).0,
             ],
         );
-        let (gemini, grok, adapter) = (in_gemini - by_bash, in_grok - by_sh, in_adapter - by_bash);
+        let (few, many) = (with_few - bare, with_many - bare);
         println!(
-            "| {name} | {gemini:.2} ms | {grok:.2} ms | {adapter:.2} ms | {:.2} | {:.2} |",
-            gemini / adapter,
-            grok / adapter
+            "| {name} | {few:.2} ms | {many:.2} ms | {:.2} |",
+            many / few
         );
     }
+}
 
-    head(&["Peak memory of the bridge", "Gemini CLI", "Grok"]);
-    let reporter = json!([group(
-        "",
-        &["cat >/dev/null; grep VmHWM /proc/$PPID/status >&2; exit 2".into()]
-    )]);
+pub fn memory() {
+    head(&["Peak memory of the bridge", "Gemini CLI", "Grok", "Codex"]);
+    let reporter = "cat >/dev/null; grep VmHWM /proc/$PPID/status >&2; exit 2";
+    let settings = before_tool(&json!([group("", &[reporter.into()])]));
     for (name, content) in [
         ("Small call", None),
-        ("1 MB `Write`", Some(source.clone())),
-        ("10 MB `Write`", Some(source.repeat(10))),
+        ("1 MB `Write`", Some(source_code(1))),
+        ("10 MB `Write`", Some(source_code(10))),
     ] {
-        let [gemini, grok] = [Via::Gemini, Via::Grok].map(|via| {
+        print!("| {name} |");
+        for via in HOSTS {
             let machine = Machine::new();
-            let entry = Entry::install(&machine, via, &reporter, content.as_deref());
-            let answer: Value = serde_json::from_str(&entry.start(&entry.command).1).unwrap();
-            peak_in(answer["reason"].as_str().unwrap()).unwrap()
-        });
-        println!("| {name} | {gemini:.1} MB | {grok:.1} MB |");
+            let entry = Entry::install(&machine, via, &settings, content.as_deref());
+            let answer = entry.start(&entry.command).1.replace("\\t", " ");
+            let report = answer
+                .split('"')
+                .find(|text| text.starts_with("VmHWM"))
+                .unwrap();
+            print!(" {:.1} MB |", peak_in(report).unwrap());
+        }
+        println!();
     }
 }
 
@@ -288,9 +170,9 @@ pub fn side_by_side() {
         "One, started directly",
         "Ratio",
     ]);
-    for (name, via) in [("Gemini CLI", Via::Gemini), ("Grok", Via::Grok)] {
+    for (name, via) in ["Gemini CLI", "Grok", "Codex"].into_iter().zip(HOSTS) {
         let machine = Machine::new();
-        let entry = Entry::install(&machine, via, &groups, None);
+        let entry = Entry::install(&machine, via, &before_tool(&groups), None);
         let [eight, one] = medians(
             11,
             [&|| entry.call(News::ToolResult), &|| {

@@ -87,7 +87,7 @@ pub fn growth() {
     let machine = Machine::new();
     let migrated = |size| {
         let project = machine.project(&format!("migrated-{size}"), &usual_hooks(size));
-        machine.time(OURS, &["--to", "gemini,grok", "--yes"], &project);
+        machine.time(OURS, &["--to", "gemini,grok,codex", "--yes"], &project);
         let call = json!({ "session_id": "s", "cwd": project, "hook_event_name": "BeforeTool", "tool_name": "glob", "tool_input": {} });
         for _ in 0..200 * size {
             time(
@@ -108,9 +108,9 @@ pub fn growth() {
         "--dry-run --format sarif",
         "--dry-run --format patch",
     ]
-    .map(|flags| (format!("--to gemini,grok {flags}"), &fresh));
+    .map(|flags| (format!("--to gemini,grok,codex {flags}"), &fresh));
     let on_migrated = [
-        "--to gemini,grok --check",
+        "--to gemini,grok,codex --check",
         "doctor",
         "doctor --format json",
         "doctor --format sarif",
@@ -120,7 +120,7 @@ pub fn growth() {
         "undo --dry-run",
     ];
     head(&[
-        "Command, both hosts",
+        "Command, all hosts",
         "10 hooks, 200 logged calls",
         "100 hooks, 2,000 calls",
         "Growth",

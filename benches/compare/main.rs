@@ -2,6 +2,7 @@
 
 mod bridge;
 mod commands;
+mod entry;
 mod fixture;
 mod timing;
 
@@ -10,8 +11,10 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 4] = [
+    let parts: [(&str, fn()); 6] = [
         ("bridge", bridge::overhead),
+        ("rules", bridge::rules),
+        ("memory", bridge::memory),
         ("hooks", bridge::side_by_side),
         ("migrate", commands::against_peers),
         ("growth", commands::growth),
