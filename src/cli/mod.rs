@@ -42,7 +42,7 @@ Examples:
 
 Exit codes: 0 done, 1 changes not applied or a check failed, 2 an error.";
 
-/// Makes Claude Code hooks work, unchanged, in Gemini CLI and Grok
+/// Makes Claude Code hooks work, unchanged, in Gemini CLI, Grok and Codex
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 #[command(args_conflicts_with_subcommands = true, arg_required_else_help = true)]

@@ -1,4 +1,4 @@
-//! Flattens `hooks → event → group → handler`, the layout that all three hosts share.
+//! Flattens `hooks → event → group → handler`, the layout that all hosts share.
 
 use super::document::{Lines, Span, Unreadable};
 use crate::json::{Fields, Object};

@@ -57,6 +57,9 @@ fn the_readmes_commands_run() {
                 .shell(&here)
                 .exits(0)
                 .says("1 same, 1 differs, 1 dead");
+        } else if line == "hookmigrate verify" {
+            // It would start any agent CLI of this machine, so `tests/real_hosts` runs it.
+            sandbox.run("verify --help").exits(0);
         } else if let Some(arguments) = line.strip_prefix("hookmigrate ") {
             let asks = arguments.starts_with("--to") || arguments == "undo";
             ran.push(

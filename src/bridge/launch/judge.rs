@@ -33,7 +33,7 @@ pub fn is_nested(env: &Env, envelope: &EventEnvelope) -> bool {
 
 /// A run that is ready to start. Dropping it removes its home.
 pub struct NestedRun {
-    nested_run: &'static dyn NestedRunner,
+    asked: &'static dyn NestedRunner,
     program: String,
     input: Vec<u8>,
     timeout: Duration,
@@ -43,7 +43,7 @@ pub struct NestedRun {
 impl NestedRun {
     pub fn prepare(runner: &Runner, judge: &Judge, run: &Run) -> Result<(Self, Command)> {
         let host = runner.host.context("there is no host to ask")?;
-        let nested_run = host.nested_run().context("this host cannot be asked")?;
+        let asked = host.nested_run().context("this host cannot be asked")?;
         let event = run.hook.event().context("its event is unknown")?;
         ensure!(
             runner.env.path(FOLDER_VARIABLE).is_none(),
@@ -68,7 +68,7 @@ impl NestedRun {
                 home.path(),
             )?);
         }
-        let prepared = nested_run.prepare(&Question {
+        let prepared = asked.prepare(&Question {
             env: runner.env,
             project: &run.launcher.project,
             home: home.path(),
@@ -79,7 +79,7 @@ impl NestedRun {
         let mut command = prepared.command;
         command.current_dir(&cwd).env(FOLDER_VARIABLE, &cwd);
         let nested = Self {
-            nested_run,
+            asked,
             program: command.get_program().to_string_lossy().into_owned(),
             input: prepared.input,
             timeout: run.hook.timeout() + prepared.start_time,
@@ -99,7 +99,7 @@ impl NestedRun {
     pub fn outcome(&self, output: &ProcessOutput) -> JudgeOutcome {
         let program = &self.program;
         match &output.status {
-            ExitStatus::Exited(status) => self.nested_run.outcome(*status, output),
+            ExitStatus::Exited(status) => self.asked.outcome(*status, output),
             ExitStatus::TimedOut => JudgeOutcome::TimedOut,
             ExitStatus::Failed(cause) => JudgeOutcome::NotAsked(format!(
                 "it needs a working `{program}` on PATH, but {cause}."

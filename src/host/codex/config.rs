@@ -108,7 +108,7 @@ impl Config for Codex {
     fn entries_in(&self, target: Target, plan: &EntryPlan) -> Vec<Group> {
         match target.scope {
             Scope::User => entries_at(plan, 0),
-            _ => entries_at(plan, files::depth(target.project)),
+            Scope::Project => entries_at(plan, files::depth(target.project)),
         }
     }
 
