@@ -54,6 +54,12 @@ impl RuleSet {
     pub fn read_denials<'a>(&'a self, folders: Folders<'a>) -> PathRules<'a> {
         PathRules::new(self, List::Deny, PathKind::Read, folders)
     }
+
+    /// The files that are read only with approval.
+    #[must_use]
+    pub fn read_asks<'a>(&'a self, folders: Folders<'a>) -> PathRules<'a> {
+        PathRules::new(self, List::Ask, PathKind::Read, folders)
+    }
 }
 
 impl<'a> PathRules<'a> {
