@@ -4,7 +4,9 @@ use super::launch::HookResults;
 use super::log::HookEntry;
 use super::serve::Call;
 use super::snapshot::{RuleName, SessionRules};
-use crate::claude::permissions::{Cause, Folders, List, RuleSet, Ruling};
+use crate::claude::permissions::{
+    Access, Cause, Folders, List, PastLimits, RuleSet, Ruling, files_of_command,
+};
 use crate::claude::{Decision, HookEvent, Settings, ToolCall, Verdict};
 use crate::host::{self, Reply};
 use crate::json::{Fields, Object, lazy_object};
@@ -12,6 +14,7 @@ use crate::sys::paths;
 use crate::tables::Event;
 use anyhow::Result;
 
+const SHELL_TOOL: &str = "Bash";
 const SEARCH_TOOL: &str = "Grep";
 /// A host may attach files to the `prompt` of these, as it does to the user's.
 const PROMPTING_TOOLS: [&str; 2] = ["Agent", "CronCreate"];
@@ -27,8 +30,11 @@ pub(super) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    /// `None` if the session has no rules.
-    pub fn of(call: &'a Call<'a>) -> Option<Self> {
+    /// `None` if the session has no rules, or if they have judged this read with its command.
+    pub fn of(call: &'a Call<'a>, event: &HookEvent) -> Option<Self> {
+        if event.is_part_of_command {
+            return None;
+        }
         Some(Self {
             call,
             rules: call.snapshot.rules()?,
@@ -68,6 +74,9 @@ impl<'a> Judge<'a> {
             &changed
         };
         self.judge(&set, views, event, reply)?;
+        if !reply.is_refusal() && self.call.host.reads_through_shell() {
+            self.ask_about_reads(&set, views, event, reply)?;
+        }
         for view in views {
             if !reply.is_refusal() && PROMPTING_TOOLS.contains(&view.name.as_str()) {
                 self.refuse_attachments(view.input.text("prompt"), event, reply)?;
@@ -118,6 +127,38 @@ impl<'a> Judge<'a> {
             Some(ruling) => self.apply(ruling, reply),
             None => Ok(()),
         }
+    }
+
+    /// In Claude Code, `ask` on a path holds only for the file tools. Where commands do their work,
+    /// it must hold for what those read.
+    fn ask_about_reads(
+        &mut self,
+        set: &RuleSet,
+        views: &[ToolCall],
+        event: &HookEvent,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        let Some(command) = views.iter().find(|view| view.name == SHELL_TOOL) else {
+            return Ok(());
+        };
+        let folders = folders(self.call, event);
+        let asked = set.read_asks(folders);
+        let Some(first_rule) = asked.first_rule() else {
+            return Ok(());
+        };
+        let (index, cause) = match files_of_command(command.input.text("command"), folders) {
+            Ok(files) => {
+                let mut reads = files.iter().filter(|file| file.access == Access::Read);
+                let index = reads.find_map(|file| asked.rule_for(&file.path));
+                (index, Cause::Matched)
+            }
+            Err(PastLimits) => (Some(first_rule), Cause::PastLimits),
+        };
+        let Some(index) = index else {
+            return Ok(());
+        };
+        let list = List::Ask;
+        self.apply(Ruling { list, index, cause }, reply)
     }
 
     fn apply(&mut self, ruling: Ruling, reply: &mut Reply) -> Result<()> {

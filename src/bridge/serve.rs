@@ -100,7 +100,7 @@ fn reply_to(call: &Call) -> Result<Reply> {
 }
 
 fn serve_event(call: &Call, event: &mut HookEvent, taken: Taken, reply: &mut Reply) -> Result<()> {
-    let mut judge = Judge::of(call);
+    let mut judge = Judge::of(call, event);
     if let Some(judge) = &mut judge {
         judge.before_hooks(event, reply)?;
     }
