@@ -35,10 +35,9 @@ pub(super) fn hold(
     for hook in &agreed.hooks {
         hooks.extend(hook.load_with(&hook.handler, project));
     }
-    let refusal = gaps::GUARD_NOT_AGREED.reason(&[("host", table.title)]);
     for change in &changes {
         if let Change::Added(hook) | Change::Removed(hook) = change {
-            hooks.extend(stand_in(hook, project, &refusal.sentence()));
+            hooks.extend(stand_in(hook, project, table.title));
         }
     }
 
@@ -71,13 +70,20 @@ fn layer(path: &Path, fields: Object, origin: Origin) -> Result<Layer> {
     Ok(Layer { document, origin })
 }
 
-/// For a guard on tools, a hook that refuses just the calls that the guard would have seen.
-fn stand_in(changed: &AgreedHook, project: &Path, reason: &str) -> Option<LoadedHook> {
+/// For a guard, a hook that refuses just the calls or prompts that the guard would have seen.
+fn stand_in(changed: &AgreedHook, project: &Path, host: &str) -> Option<LoadedHook> {
     let hook = changed.load_with(&changed.handler, project)?.hook;
-    if !hook.is_guard() || hook.event() != Some(Event::PreToolUse) {
+    if !hook.is_guard() {
         return None;
     }
-    let command = format!("echo {} >&2; exit 2", shell::quote(reason));
+    // The model reads why a call was refused, and the user why a prompt was.
+    let gap = match hook.event()? {
+        Event::PreToolUse => &gaps::GUARD_NOT_AGREED,
+        Event::UserPromptSubmit => &gaps::PROMPT_GUARD_NOT_AGREED,
+        _ => return None,
+    };
+    let reason = gap.reason(&[("host", host)]).sentence();
+    let command = format!("echo {} >&2; exit 2", shell::quote(&reason));
     let mut handler = json!({ "type": "command", "command": command, "onFailure": "block" });
     if let Some(rule) = hook.handler.condition {
         handler["if"] = rule.into();
