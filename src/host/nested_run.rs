@@ -63,9 +63,10 @@ pub(super) fn last_object(output: &[u8]) -> Option<Value> {
 }
 
 /// For a run that ended without a word from its model or the API. Its output may hold secrets.
-pub(super) fn not_started(program: &str, status: i32) -> JudgeOutcome {
+/// `check` are the arguments with which the user can try the program.
+pub(super) fn not_started(program: &str, check: &str, status: i32) -> JudgeOutcome {
     JudgeOutcome::NotAsked(format!(
         "`{program}` exited with status {status} before it asked the model. \
-         Check that `{program} -p hello` works."
+         Check that `{program} {check}` works."
     ))
 }

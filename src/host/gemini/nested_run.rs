@@ -62,7 +62,7 @@ impl NestedRunner for Gemini {
         if result["error"].is_object() && !facts.start_statuses.contains(&&*status_text) {
             return JudgeOutcome::RequestFailed;
         }
-        not_started(facts.program, status)
+        not_started(facts.program, "-p hello", status)
     }
 }
 

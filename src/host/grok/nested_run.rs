@@ -65,7 +65,7 @@ impl NestedRunner for Grok {
         if has_started && !error.is_empty() {
             return JudgeOutcome::RequestFailed;
         }
-        not_started(facts.program, status)
+        not_started(facts.program, "-p hello", status)
     }
 }
 
