@@ -1,8 +1,8 @@
 //! The differences that depend on which of its tools a matcher takes together.
 
 use super::calls::SHELL;
-use super::table::{HOSTED_WEB, MCP_NAMES, READS_ARE_COMMANDS, SHELL_READS, TABLE};
-use crate::claude::{Condition, Hook, LoadedHook, Matcher};
+use super::table::{AGENT_JUDGE, HOSTED_WEB, MCP_NAMES, READS_ARE_COMMANDS, SHELL_READS, TABLE};
+use crate::claude::{Condition, Hook, JudgeKind, LoadedHook, Matcher};
 use crate::compat::{Assessment, MatchedTools};
 use crate::tables::Event;
 
@@ -12,6 +12,9 @@ pub fn of(loaded: &LoadedHook) -> Assessment {
     let Some(event) = hook.event() else {
         return assessment;
     };
+    if assessment.outcome.runs() && hook.judge().is_some_and(|it| it.kind == JudgeKind::Agent) {
+        return Assessment::unsupported(hook, &TABLE, AGENT_JUDGE.reason(&[]));
+    }
     let is_served = event.is_about_a_tool() && TABLE.host_event(event).is_some();
     if !is_served || loaded.dead_reason.is_some() {
         return assessment;

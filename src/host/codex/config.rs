@@ -2,9 +2,10 @@
 
 use super::entries::entries_at;
 use super::table::{GUARDS_ENTRY_CHANGED, LINKED_WORKTREE, OWN, TABLE};
-use super::{Codex, assess, files, importer, lints};
+use super::{Codex, assess, files, importer, lints, rules};
+use crate::claude::permissions::LoadedRule;
 use crate::claude::{Hook, JsRegex, LoadedHook, Matcher, Scope};
-use crate::compat::Assessment;
+use crate::compat::{Assessment, RuleAssessment};
 use crate::env::Env;
 use crate::host::entries::{EntryPlan, Installed};
 use crate::host::{
@@ -127,6 +128,10 @@ impl Config for Codex {
 
     fn assess(&self, hook: &LoadedHook) -> Assessment {
         assess::of(hook)
+    }
+
+    fn assess_rule(&self, rule: &LoadedRule) -> RuleAssessment {
+        rules::assess(rule)
     }
 
     fn native(&self) -> Result<&dyn NativeEntries, &'static str> {

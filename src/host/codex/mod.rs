@@ -10,8 +10,10 @@ mod files;
 mod importer;
 mod lints;
 mod mcp;
+mod nested_run;
 mod review;
 mod rewrite;
+mod rules;
 mod schema;
 mod shell_patch;
 mod simulator;
@@ -61,6 +63,10 @@ impl Protocol for Codex {
 
     fn go_on(&self, message: Option<&str>) -> Answer {
         Answer::new(&Output::message(message))
+    }
+
+    fn nested_run(&self) -> Option<&dyn super::NestedRunner> {
+        Some(self)
     }
 
     fn reads_through_shell(&self) -> bool {

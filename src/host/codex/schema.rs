@@ -25,4 +25,23 @@ pub struct Own {
     pub unmatched_events: &'static [HostEventName],
     /// The Claude names that Codex's own matchers accept, and the tool that each then meets.
     pub matcher_aliases: Pairs,
+    pub nested_run: NestedRun,
+}
+
+/// The nested run that answers a `prompt` hook.
+pub struct NestedRun {
+    pub program: Text,
+    pub flags: List,
+    /// The arguments with which a user can see whether the program works.
+    pub check: Text,
+    /// The keys that it takes over from the user's config.
+    pub kept_keys: List,
+    /// The rest of its config, as TOML.
+    pub config: Text,
+    pub instructions_key: Text,
+    pub dropped_variables: List,
+    pub login_file: Text,
+    pub start_s: f64,
+    /// Parts of an error which say that it could not log in.
+    pub login_errors: List,
 }
