@@ -14,6 +14,7 @@ mod bad_input;
 mod batch;
 mod calls;
 mod codex;
+mod codex_judges;
 mod codex_trust;
 mod copies;
 mod debug_log;
