@@ -3,7 +3,7 @@
 use super::table::{OWN, TABLE};
 use crate::claude::Scope;
 use crate::env::{DEPTH_VARIABLE, Env};
-use crate::sys::{OrLog, git};
+use crate::sys::{OrLog, git, paths};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
@@ -20,6 +20,15 @@ pub fn layers(env: &Env, start: &Path) -> Vec<(PathBuf, Scope)> {
     layers.push((home, Scope::User));
     layers.reverse();
     layers
+}
+
+/// Codex resolves links in its variable, but not in the default.
+pub fn home_as_codex_names_it(env: &Env) -> PathBuf {
+    let home = TABLE.home(env);
+    match TABLE.files.home_variable.and_then(|name| env.path(name)) {
+        Some(_) => paths::real(&home),
+        None => home,
+    }
 }
 
 /// Null if the file is absent or damaged.

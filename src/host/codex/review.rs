@@ -39,7 +39,7 @@ pub fn skipped<'a>(env: &Env, document: &'a Document) -> Vec<(&'a RawHook, Skip)
     for event in TABLE.own_events {
         let hooks = document.hooks.iter();
         let hooks = hooks.filter(|hook| hook.event == *event && hook.shape == Shape::Sound);
-        for (hook, key) in hooks.zip(keys(document, event)) {
+        for (hook, key) in hooks.zip(keys(env, document, event)) {
             if let Some(skip) = why_skipped(hook, &config["hooks"]["state"][key]) {
                 skipped.push((hook, skip));
             }
@@ -49,8 +49,12 @@ pub fn skipped<'a>(env: &Env, document: &'a Document) -> Vec<(&'a RawHook, Skip)
 }
 
 /// What Codex calls each handler of an event, in order.
-fn keys(document: &Document, event: &str) -> Vec<String> {
-    let (file, name) = (document.path.display(), snake_case(event));
+fn keys(env: &Env, document: &Document, event: &str) -> Vec<String> {
+    let path = match document.path.strip_prefix(TABLE.home(env)) {
+        Ok(inside) => files::home_as_codex_names_it(env).join(inside),
+        Err(_) => document.path.clone(),
+    };
+    let (file, name) = (path.display(), snake_case(event));
     let mut keys = Vec::new();
     for (index, group) in document.root["hooks"].items(event).iter().enumerate() {
         for position in 0..group.items("hooks").len() {
