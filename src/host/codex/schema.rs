@@ -1,6 +1,6 @@
 //! The shape of the `[own]` section of `mappings/codex.toml`.
 
-use crate::tables::{HostEventName, List, Pairs, Text};
+use crate::tables::{HeadlessTable, HostEventName, List, Pairs, Text};
 
 pub struct Own {
     pub shell: Text,
@@ -8,6 +8,18 @@ pub struct Own {
     pub no_native: Text,
     /// The settings file beside each file of hooks.
     pub config: Text,
+    pub system_folder: Text,
+    /// The file there that outranks Codex's arguments.
+    pub managed_config: Text,
+    /// Where in its home Codex keeps rules for commands.
+    pub rules_folder: Text,
+    /// The way from the program to the file with its version, where npm did not install it.
+    pub package_manifest: Text,
+    /// Hooks see a tool's namespace in front of its name, except for these.
+    pub unnamed_namespaces: List,
+    /// Tools that the model knows by one name, and hooks by another.
+    pub hook_tool_names: Pairs,
+    pub headless: HeadlessTable,
     /// Where Claude Code keeps a project's MCP servers.
     pub claude_servers: Text,
     pub max_context_chars: usize,
