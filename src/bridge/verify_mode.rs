@@ -9,14 +9,14 @@ use super::{combine, decode};
 use crate::claude::{Decision, HookEvent, Scope, Verdict};
 use crate::env::{Env, PROGRAM, STATE_VARIABLE};
 use crate::host::{Answer, EventEnvelope, Host, Incoming, Payload, Reply};
-use crate::sys::{self, OrLog};
+use crate::sys::{self, OrLog, paths};
 use crate::tables::{Event, HostTable};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub const SUBCOMMAND: &str = "verify";
 /// How the name of the folder around the host's temporary home starts.
@@ -30,6 +30,7 @@ pub enum Trace {
     /// One of Claude Code's events. `tool` is the host's, and empty if the event has none.
     Event {
         scope: Scope,
+        project: PathBuf,
         event: String,
         tool: String,
     },
@@ -40,13 +41,27 @@ pub enum Trace {
     Complaint(String),
 }
 
+impl Trace {
+    pub fn is_arrival(&self, at: Scope, of_event: &str, of_tool: &str) -> bool {
+        matches!(self, Self::Event { scope, event, tool, .. }
+            if *scope == at && event == of_event && tool == of_tool)
+    }
+
+    /// Whether an event reached the entry of a project other than this one.
+    pub fn is_of_other_project(&self, own: &Path) -> bool {
+        matches!(self, Self::Event { scope: Scope::Project, project, .. }
+            if paths::real(project) != paths::real(own))
+    }
+}
+
 /// A call that names this is refused by this scope's entry, and let through by the other's.
 pub fn refused_by(scope: Scope) -> String {
     format!("hookmigrate-refused-{scope:?}").to_lowercase()
 }
 
+/// It has no full stop, since a host may drop that.
 pub fn reason_of(scope: Scope) -> String {
-    format!("The {scope:?} entry refuses this call for {PROGRAM} {SUBCOMMAND}.")
+    format!("The {scope:?} entry refuses this call for {PROGRAM} {SUBCOMMAND}")
 }
 
 /// The folder's name spares ordinary calls any system call, but a variable could fake it. What
@@ -156,10 +171,15 @@ fn verdict_on(call: &Call, event: &HookEvent, traces: &mut Vec<Trace>) -> Result
         traces.push(Trace::Context(context.clone()));
         verdict.context.push(context);
     }
-    traces.push(Trace::Event {
+    let arrival = Trace::Event {
         scope,
+        project: call.incoming.envelope.project.clone(),
         event: name.to_owned(),
         tool,
-    });
+    };
+    // One event of the host's may be several of Claude Code's, such as a command and its reads.
+    if !traces.contains(&arrival) {
+        traces.push(arrival);
+    }
     Ok(verdict)
 }

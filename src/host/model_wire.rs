@@ -5,6 +5,10 @@ use serde_json::Value;
 pub trait ModelWire: Sync {
     /// `None` if the request holds no conversation.
     fn read(&self, body: &Value) -> Option<ModelRequest>;
+    /// The call as the model must make it, where that is not as hooks see it.
+    fn spell(&self, _request: &ModelRequest, call: ToolUse) -> ToolUse {
+        call
+    }
     /// `id` differs for each request.
     fn write(&self, url: &str, id: &str, turn: ModelTurn) -> ModelResponse;
 }

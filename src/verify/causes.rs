@@ -7,6 +7,7 @@ use crate::claude::{Scope, Settings, UserSettings};
 use crate::env::PROGRAM;
 use crate::host::{Host, Setup, Trust, entries};
 use crate::jsonc::Span;
+use crate::sys::git;
 
 /// Faults that keep hooks from running even though every event arrives.
 pub fn behind_the_bridge(place: Place, traces: &[Trace]) -> Vec<String> {
@@ -60,7 +61,13 @@ pub fn in_settings(place: Place, host: &dyn Host, all_entries: &[Entries]) -> Ve
     let (table, setup) = (host.table(), host.setup(place.env, place.folder));
     let title = table.title;
     let mut causes = Vec::new();
-    if let Some(span) = &setup.all_off {
+    // The host's own account of a policy is the more exact.
+    if let Some(cause) = host
+        .headless()
+        .and_then(|it| it.why_hooks_are_off(place.env))
+    {
+        causes.push(cause);
+    } else if let Some(span) = &setup.all_off {
         let file = shown(place, span);
         causes.push(format!(
             "{file} turns {title}'s hooks off. Remove that setting."
@@ -71,9 +78,6 @@ pub fn in_settings(place: Place, host: &dyn Host, all_entries: &[Entries]) -> Ve
         causes.push(format!(
             "{file} turns the entries off. Take `{PROGRAM}` off that list."
         ));
-    }
-    if let Some(headless) = host.headless() {
-        causes.extend(headless.why_hooks_are_off(place.env));
     }
     let needs_trust =
         setup.needs_trust_for_user_hooks || all_entries.iter().any(|it| it.scope == Scope::Project);
@@ -96,7 +100,13 @@ fn why_not_loaded(place: Place, host: &dyn Host, setup: &Setup, scope: Scope) ->
     }
     let (title, path) = (host.table().title, host.entries_file(target));
     let name = target.shown(&path);
-    let Some(file) = setup.files.iter().find(|file| file.document.path == path) else {
+    // In a linked worktree, a host may load the main checkout's file in its place.
+    let places = [git::in_main_checkout(&path), path];
+    let Some(file) = setup
+        .files
+        .iter()
+        .find(|file| places.contains(&file.document.path))
+    else {
         return Some(format!(
             "{title} does not load {name} when it starts in this folder. Start it in {}.",
             place.project.display()

@@ -107,12 +107,10 @@ fn arrival(entries: &Entries, event: Event, model: &Probing, traces: &[Trace]) -
         _ => 1,
     };
     for (tool, has_run) in tools {
-        let wanted = Trace::Event {
-            scope: entries.scope,
-            event: name.to_owned(),
-            tool: tool.to_owned(),
-        };
-        let times = traces.iter().filter(|trace| **trace == wanted).count();
+        let times = traces
+            .iter()
+            .filter(|trace| trace.is_arrival(entries.scope, name, tool))
+            .count();
         if times == 0 {
             let suspicion = if has_run {
                 Suspicion::NotStarted

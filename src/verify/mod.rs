@@ -174,8 +174,14 @@ fn run(place: Place, host: &dyn Host, result: &mut Verification) -> Result<()> {
     let output = model.serve_during(headless.wire(), &mut script, || scratch.run(command))?;
     scratch.ensure_nothing_was_discarded()?;
 
-    let traces = verify_mode::traces_in(&scratch.home);
+    let mut traces = verify_mode::traces_in(&scratch.home);
+    if headless.starts_entries_of_outer_projects() {
+        traces.retain(|trace| !trace.is_of_other_project(place.project));
+    }
     result.causes = causes::behind_the_bridge(place, &traces);
+    result
+        .causes
+        .extend(headless.skipped_entries(place.env, place.folder));
     let in_settings = causes::in_settings(place, host, &entries);
     // A host that is stopped loses its last events, which says nothing of the wiring.
     let is_cut_short = output.status == ExitStatus::TimedOut;

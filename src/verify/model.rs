@@ -98,7 +98,10 @@ fn response_to(
     if *requests > MOST_REQUESTS {
         return None;
     }
-    let turn = script.next(&conversation);
+    let mut turn = script.next(&conversation);
+    if let ModelMove::Call(call) = turn.next {
+        turn.next = ModelMove::Call(wire.spell(&conversation, call));
+    }
     Some(wire.write(request.url(), &format!("call_{requests}"), turn))
 }
 

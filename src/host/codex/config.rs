@@ -9,7 +9,7 @@ use crate::compat::{Assessment, RuleAssessment};
 use crate::env::Env;
 use crate::host::entries::{EntryPlan, Installed};
 use crate::host::{
-    Companions, Config, HostFile, Lint, Migration, NativeEntries, Setup, Target, Trust,
+    Companions, Config, Headless, HostFile, Lint, Migration, NativeEntries, Setup, Target, Trust,
 };
 use crate::json::Fields;
 use crate::jsonc::{Document, Group, RawHook, Rejection, Shape, Span};
@@ -111,6 +111,10 @@ impl Config for Codex {
             Scope::User => entries_at(plan, 0),
             Scope::Project => entries_at(plan, files::depth(target.project)),
         }
+    }
+
+    fn headless(&self) -> Option<&dyn Headless> {
+        Some(self)
     }
 
     fn lints(&self) -> &'static [&'static Lint] {

@@ -3,7 +3,7 @@
 use super::Grok;
 use super::table::{OWN, TABLE};
 use crate::env::{Env, PROGRAM};
-use crate::host::headless::print_command;
+use crate::host::headless::{print_command, read_toml, write_toml};
 use crate::host::{
     Headless, Installation, ModelMove, ModelRequest, ModelResponse, ModelTurn, ModelWire, Stage,
     ToolUse,
@@ -11,7 +11,7 @@ use crate::host::{
 use crate::jsonc::read_bytes;
 use crate::sys::{self, OrLog, paths};
 use crate::tables::HeadlessTable;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde_json::{Value, json};
 use std::ffi::OsString;
 use std::path::Path;
@@ -103,19 +103,6 @@ fn disabled_entry(env: &Env) -> Option<String> {
         "{} turns an entry off. Enable it in Grok's `/hooks`.",
         paths::shown(env, &path, env.home())
     ))
-}
-
-/// Empty if the file is absent. An error quotes none of it, since it may hold a key.
-fn read_toml(path: &Path) -> Result<Value> {
-    let bytes = read_bytes(path)?.unwrap_or_default();
-    toml::from_slice(&bytes).map_err(|_| anyhow!("{} is not valid TOML", path.display()))
-}
-
-fn write_toml(path: &Path, value: &Value) -> Result<()> {
-    Ok(sys::write_private(
-        path,
-        toml::to_string(value)?.as_bytes(),
-    )?)
 }
 
 /// The Chat Completions API.
