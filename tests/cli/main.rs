@@ -47,3 +47,4 @@ mod transcript;
 mod turns;
 mod undo;
 mod verify;
+mod verify_codex;

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_hookmigrate");
-const HOSTS: [&str; 2] = ["gemini", "grok"];
+const HOSTS: [&str; 3] = ["codex", "gemini", "grok"];
+const CODEX_CONFIG: &str = "home/.codex/config.toml";
 const EVENTS: [&str; 6] = [
     "SessionStart",
     "UserPromptSubmit",
@@ -22,7 +23,7 @@ struct Machine {
     root: tempfile::TempDir,
     is_installed: bool,
     folder: &'static str,
-    variables: Vec<(&'static str, &'static str)>,
+    variables: Vec<(&'static str, String)>,
 }
 
 impl Machine {
@@ -55,8 +56,27 @@ impl Machine {
             &format!("[folders.\"{project}\"]\ntrusted = true\ndecided_at = 1\n"),
         );
         fs::create_dir(machine.path("tmp")).unwrap();
-        machine.shell("git init -q; hookmigrate --to gemini,grok --yes");
+        machine.write(
+            CODEX_CONFIG,
+            &format!("[projects.\"{project}\"]\ntrust_level = 'trusted'\n"),
+        );
+        machine.shell("git init -q; hookmigrate --to codex,gemini,grok --yes");
+        machine.trust_codex_hooks();
         machine
+    }
+
+    fn trust_codex_hooks(&self) {
+        let mut app_server = self.command("codex");
+        app_server.args(["app-server", "--disable", "plugins"]);
+        crate::codex::trust_all(
+            app_server,
+            &self.path(self.folder),
+            &self.path(CODEX_CONFIG),
+        );
+    }
+
+    fn edit(&self, name: &str, change: impl FnOnce(String) -> String) {
+        self.write(name, &change(fs::read_to_string(self.path(name)).unwrap()));
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -83,7 +103,7 @@ impl Machine {
             .env("PATH", std::env::join_paths(path).unwrap())
             .env("HOME", self.path("home"))
             .env("TMPDIR", self.path("tmp"))
-            .envs(self.variables.iter().copied());
+            .envs(self.variables.clone());
         command
     }
 
@@ -150,13 +170,17 @@ fn a_healthy_project_passes_without_its_login_or_mcp_servers() {
     let auth = json!({ "auth": { "selectedType": "oauth-personal" } });
     machine.write("home/.gemini/settings.json", &json!({ "security": auth }));
     machine.write("project/.mcp.json", &json!({ "mcpServers": servers }));
-    machine.write(
-        "project/.grok/config.toml",
-        &format!(
-            "[mcp_servers.own]\ncommand = 'touch'\nargs = ['{}']",
+    let touch = format!("command = 'touch'\nargs = ['{}']", started.display());
+    for file in ["project/.grok/config.toml", "project/.codex/config.toml"] {
+        machine.write(file, &format!("[mcp_servers.own]\n{touch}"));
+    }
+    machine.edit(CODEX_CONFIG, |config| {
+        format!(
+            "forced_login_method = 'chatgpt'\nnotify = ['touch', '{}']\n{config}\
+             [mcp_servers.'of-user']\n{touch}",
             started.display()
-        ),
-    );
+        )
+    });
     let file = "project/.gemini/settings.json";
     let mut settings: Value =
         serde_json::from_slice(&fs::read(machine.path(file)).unwrap()).unwrap();
@@ -173,9 +197,11 @@ fn both_scopes_pass_with_guards_on_other_tools_in_github_actions() {
     let mut machine = Machine::new("Edit");
     machine.shell(
         "mkdir ~/.claude; sed 's/Edit/Read/' .claude/settings.json > ~/.claude/settings.json
-         hookmigrate --to gemini,grok --yes --scope user",
+         hookmigrate --to codex,gemini,grok --yes --scope user",
     );
-    machine.variables.push(("GITHUB_SHA", "0"));
+    machine.fails_for("codex", "in ~/.codex/hooks.json: nobody has trusted it");
+    machine.trust_codex_hooks();
+    machine.variables.push(("GITHUB_SHA", "0".into()));
     for host in HOSTS {
         assert_eq!(machine.passes(host), 2 * (EVENTS.len() + 1) + 2);
     }
@@ -185,6 +211,14 @@ fn both_scopes_pass_with_guards_on_other_tools_in_github_actions() {
 #[ignore = "needs the real CLIs"]
 fn hooks_that_are_turned_off_fail() {
     let machine = Machine::new("Bash");
+    machine.edit(CODEX_CONFIG, |config| {
+        config + "[features]\nhooks = false\n"
+    });
+    machine.fails_for("codex", "~/.codex/config.toml:1 turns Codex's hooks off");
+    machine.edit(CODEX_CONFIG, |config| config.replace("hooks = false", ""));
+    machine.write("project/.codex/config.toml", &"features.hooks = false");
+    machine.fails_for("codex", ".codex/config.toml:1 turns Codex's hooks off");
+
     let off = json!({ "hooksConfig": { "enabled": false } });
     machine.write("home/.gemini/settings.json", &off);
     machine.fails_for(
@@ -210,6 +244,9 @@ fn hooks_that_are_turned_off_fail() {
 fn an_untrusted_folder_fails() {
     let machine = Machine::new("Bash");
     machine.shell("rm ~/.gemini/trustedFolders.json ~/.grok/trusted_folders.toml");
+    machine.edit(CODEX_CONFIG, |config| {
+        config.replace("trust_level = 'trusted'", "")
+    });
     for host in HOSTS {
         machine.fails_for(host, "does not trust this folder");
     }
@@ -246,6 +283,7 @@ fn a_subfolder_fails_only_where_the_host_loads_nothing_there() {
     machine.folder = "project/src";
     machine.fails_for("gemini", "when it starts in this folder");
     machine.passes("grok");
+    machine.passes("codex");
 }
 
 #[test]
@@ -265,6 +303,9 @@ fn a_call_that_the_host_denies_is_not_blamed_on_the_bridge() {
         &"permission.deny = ['Bash(cat *)']",
     );
     machine.fails_for("grok", "A permission rule");
+    let rule = "prefix_rule(pattern = ['cat'], decision = 'forbidden')";
+    machine.write("home/.codex/rules/default.rules", &rule);
+    machine.fails_for("codex", "A permission rule");
 }
 
 #[test]
@@ -275,4 +316,107 @@ fn a_tool_that_the_tables_lack_fails() {
     let tools = json!({ "discoveryCommand": "cat tools.json", "callCommand": "true" });
     machine.write("home/.gemini/settings.json", &json!({ "tools": tools }));
     machine.fails_for("gemini", "a tool that the tables lack");
+}
+
+#[test]
+#[ignore = "needs the real CLIs"]
+fn an_entry_that_codex_would_skip_fails() {
+    let machine = Machine::new("Bash");
+    let trusted = fs::read_to_string(machine.path(CODEX_CONFIG)).unwrap();
+    let (of_folder, _) = trusted.split_once("[hooks.state").unwrap();
+    machine.write(CODEX_CONFIG, &of_folder);
+    machine.fails_for("codex", "in .codex/hooks.json: nobody has trusted it");
+
+    // The run has no subagent, so it cannot show this one.
+    let key = ":subagent_stop:0:0\"]\n";
+    machine.write(
+        CODEX_CONFIG,
+        &trusted.replace(key, &format!("{key}enabled = false\n")),
+    );
+    machine.fails_for(
+        "codex",
+        "SubagentStop entry in .codex/hooks.json: it is turned off",
+    );
+
+    machine.write(CODEX_CONFIG, &trusted);
+    machine.edit("project/.claude/settings.json", |it| {
+        it.replace("Bash", "Edit")
+    });
+    machine.shell("hookmigrate --to codex --yes");
+    machine.fails_for(
+        "codex",
+        "PreToolUse entry in .codex/hooks.json: it has changed",
+    );
+}
+
+#[test]
+#[ignore = "needs the real CLIs"]
+fn codex_fails_until_a_change_is_agreed_to() {
+    let machine = Machine::new("Bash");
+    machine.edit("project/.claude/settings.json", |it| {
+        it.replace("touch ran", "touch other")
+    });
+    machine.fails_for("codex", "hookmigrate trust");
+    machine.shell("hookmigrate trust --yes");
+    machine.passes("codex");
+}
+
+#[test]
+#[ignore = "needs the real CLIs"]
+fn codex_passes_with_other_models_and_in_its_sandbox() {
+    let machine = Machine::new("Read");
+    let trusted = fs::read_to_string(machine.path(CODEX_CONFIG)).unwrap();
+    for settings in [
+        "model = 'gpt-5.5'",
+        "model = 'gpt-5.6-luna'",
+        "model = 'of-another-vendor'",
+        "sandbox_mode = 'read-only'",
+        "sandbox_mode = 'workspace-write'\nfeatures.shell_tool = false",
+    ] {
+        machine.write(CODEX_CONFIG, &format!("{settings}\n{trusted}"));
+        assert_eq!(machine.passes("codex"), EVENTS.len() + 3);
+    }
+}
+
+#[test]
+#[ignore = "needs the real CLIs"]
+fn codex_passes_in_a_package_and_in_a_linked_worktree() {
+    let mut machine = Machine::new("Bash");
+    machine.shell(
+        "mkdir package; cp -r .claude package; hookmigrate package --to codex --yes
+         git add .; git -c user.name=a -c user.email=a@example.com commit -qm one
+         git worktree add -q ../linked",
+    );
+    machine.folder = "project/package";
+    machine.fails_for("codex", "nobody has trusted it");
+    machine.trust_codex_hooks();
+    machine.passes("codex");
+    machine.folder = "linked";
+    machine.passes("codex");
+}
+
+#[test]
+#[ignore = "needs the real CLIs"]
+fn codex_passes_in_the_home_folder() {
+    let mut machine = Machine::new("Bash");
+    machine.shell("cp -r .claude ~; hookmigrate --to codex --yes --scope user");
+    machine.folder = "home";
+    machine.trust_codex_hooks();
+    let home = machine.path("home").display().to_string();
+    machine.edit(CODEX_CONFIG, |config| {
+        format!("{config}[projects.'{home}']\ntrust_level = 'trusted'\n")
+    });
+    assert_eq!(machine.passes("codex"), EVENTS.len() + 3);
+}
+
+#[test]
+#[ignore = "needs the real CLIs"]
+fn codex_passes_with_a_link_for_its_home() {
+    let mut machine = Machine::new("Bash");
+    machine.shell("ln -s .codex ~/link; cp -r .claude ~");
+    let link = machine.path("home/link").display().to_string();
+    machine.variables.push(("CODEX_HOME", link));
+    machine.shell("hookmigrate --to codex --yes --scope user");
+    machine.trust_codex_hooks();
+    assert_eq!(machine.passes("codex"), 2 * (EVENTS.len() + 1) + 2);
 }
