@@ -1,7 +1,7 @@
 //! The surroundings that the program runs in: its variables, and the folders that follow from them.
 //! They are read once, in `main`, and passed down.
 
-use crate::tables::CLAUDE;
+use crate::tables::{CLAUDE, Pairs, forward};
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -107,6 +107,12 @@ impl Env {
     /// A file that an administrator provides, such as the managed settings.
     pub fn system_file(&self, path: &str) -> PathBuf {
         self.0.system_root.join(path.trim_start_matches('/'))
+    }
+
+    /// `paths` are by operating system, and one that is not listed is taken for Linux.
+    pub fn system_file_for_os(&self, paths: Pairs) -> Option<PathBuf> {
+        let path = forward(paths, std::env::consts::OS).or(forward(paths, "linux"))?;
+        Some(self.system_file(path))
     }
 
     /// What may expire: sessions and logs.

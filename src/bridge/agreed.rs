@@ -57,7 +57,7 @@ pub(super) fn hold(
     }
     settings.of_project = layers;
     settings.agreed_hooks = Some(hooks);
-    if scope == Scope::User {
+    if scope != Scope::Project {
         return Ok(None);
     }
     let notice = gaps::NOT_AGREED.reason(&[("host", table.title)]);

@@ -12,6 +12,7 @@ mod execute;
 mod fallback;
 mod launch;
 pub mod log;
+mod owners;
 mod raw_hooks;
 mod rules;
 mod select;

@@ -1,8 +1,8 @@
 //! Stage 2: picks the hooks for an event, by Claude Code's matcher and `if` rules.
 
-use super::Launcher;
 use super::serve::Call;
 use super::snapshot::{Section, SessionHook};
+use super::{Launcher, owners};
 use crate::claude::permissions::Folders;
 use crate::claude::{Condition, Decision, Hook, HookEvent, Matcher};
 use crate::env::{Env, PROGRAM};
@@ -80,10 +80,13 @@ pub(super) fn for_event<'a>(
     }
     let (env, snapshot, cwd) = (call.incoming.env, call.snapshot, call.cwd_of(event));
     let launchers = &snapshot.header.launchers;
+    owners::note_started_skills(call, event)?;
     // What the user's entry selects is only marked as taken.
     let of_user = snapshot.candidates(Section::OfUser(event.kind), &subjects)?;
+    let of_user = owners::active(call, event, of_user);
     select(env, of_user, launchers, event, cwd, &mut taken);
     let hooks = snapshot.candidates(Section::Hooks(event.kind), &subjects)?;
+    let hooks = owners::active(call, event, hooks);
     Ok(select(env, hooks, launchers, event, cwd, &mut taken))
 }
 

@@ -18,6 +18,7 @@ pub fn file_for(hook: &Hook, session_folder: &Path) -> PathBuf {
         Origin::User => 0,
         Origin::Shared => 1,
         Origin::Personal => 2,
+        Origin::Managed => 3,
     };
     folder.join(format!("{rank}-{:07}-{}.sh", hook.span.line, hook.id))
 }

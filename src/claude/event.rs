@@ -154,6 +154,10 @@ impl HookEvent {
         Self::new(Event::UserPromptSubmit).with("prompt", text)
     }
 
+    pub fn prompt_text(&self) -> &str {
+        self.fields.text("prompt")
+    }
+
     /// `Stop`, or `SubagentStop` if there is an agent.
     pub fn stop(agent: Option<Agent>, last_message: &str) -> Self {
         let event = if agent.is_some() {

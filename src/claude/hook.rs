@@ -19,11 +19,13 @@ use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
-    /// In a file that the whole team has.
+    /// In a file that the whole team has, or in a plugin that such a file enables.
     Shared,
-    /// In the local file, in a file that git ignores, or in a plugin on this machine.
+    /// In the local file, in a file that git ignores, or in a plugin that they enable.
     Personal,
     User,
+    /// In an administrator's policy, or in a plugin that it enables.
+    Managed,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,6 +81,8 @@ pub struct Hook {
     pub span: Span,
     pub origin: Origin,
     pub plugin: Option<Plugin>,
+    /// The skill or agent in whose front matter it stands.
+    pub owner: Option<super::Owner>,
     /// The script's name. Safe to log, unlike the command.
     pub label: String,
     /// Equal for handlers that Claude Code runs only once for an event.
@@ -115,6 +119,7 @@ impl Hook {
             span: listed.span.clone(),
             origin,
             plugin: plugin.cloned(),
+            owner: None,
         };
         (hook, defect)
     }

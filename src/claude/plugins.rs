@@ -2,14 +2,17 @@
 
 mod contents;
 mod marketplaces;
+mod parts;
 mod skills;
 
+pub use parts::{PluginParts, plugin_parts};
+
 use super::settings::{Settings, variables};
-use super::{Layer, Plugin, Scope, ToolCall};
+use super::{Layer, Origin, Plugin, Scope, ToolCall};
 use crate::env::Env;
 use crate::json::{Fields, LazyObject};
 use crate::jsonc::{Document, Unreadable};
-use crate::sys::paths;
+use crate::sys::{paths, shell};
 use crate::tables::{CLAUDE, Reason, claude as gaps};
 use contents::Contents;
 use marketplaces::Marketplaces;
@@ -78,12 +81,17 @@ struct Candidate {
     contents: Result<Contents, Unusable>,
 }
 
-/// A scope's plugins, each with its hooks, and what is wrong with the others.
-pub(super) fn enabled(
-    settings: &Settings,
-    scope: Scope,
-) -> (Vec<(Plugin, Vec<Document>)>, Vec<Reason>) {
-    let mut plugins = Vec::new();
+/// A plugin that is on and can be loaded.
+pub(super) struct Enabled {
+    pub plugin: Plugin,
+    pub origin: Origin,
+    /// The files of its hooks.
+    pub documents: Vec<Document>,
+}
+
+/// A scope's plugins, and what is wrong with those that cannot be loaded.
+pub(super) fn enabled(settings: &Settings, scope: Scope) -> (Vec<Enabled>, Vec<Reason>) {
+    let (mut plugins, mut problems) = (Vec::new(), Vec::new());
     let mut unusable = BTreeMap::<_, Vec<_>>::new();
     let mut candidates = switched_on(settings, settings.layers_of(scope).iter());
     candidates.extend(skills::plugins(settings, scope));
@@ -93,38 +101,66 @@ pub(super) fn enabled(
         contents,
     } in candidates
     {
+        let origin = enabling_origin(settings, scope, &id);
+        let place = enabled_in.clone().or(skills::folder(settings, scope));
+        let file = paths::shown(&settings.env, &place.unwrap_or_default(), &settings.project);
         match contents.and_then(|contents| Ok((contents.hooks()?, contents.root))) {
-            Ok((documents, root)) => {
-                let plugin = Plugin {
+            Ok((_, root)) if settings.is_bare && !settings.is_in_repository(&root) => {}
+            Ok((documents, root)) => plugins.push(Enabled {
+                origin: origin.unwrap_or_else(|| settings.origin_of_file(&root, scope)),
+                documents,
+                plugin: Plugin {
                     options: options(settings, &id),
                     id,
                     root,
                     enabled_in,
-                };
-                plugins.push((plugin, documents));
+                },
+            }),
+            Err(Unusable::NotInstalled) if origin == Some(Origin::Shared) => {
+                problems.push(not_installed(&id, &file, " --scope project"));
+            }
+            Err(Unusable::NotInstalled) if origin == Some(Origin::Managed) => {
+                problems.push(not_installed(&id, &file, ""));
             }
             Err(cause) => {
-                let place = enabled_in.unwrap_or_else(|| skills::folder(settings, scope));
-                let file = paths::shown(&settings.env, &place, &settings.project);
                 let ids = unusable.entry((file, cause.to_string())).or_default();
                 ids.push(id);
             }
         }
     }
-    let problems = unusable.iter().map(|((file, cause), ids)| {
+    problems.extend(unusable.iter().map(|((file, cause), ids)| {
         gaps::PLUGIN_MISSING.reason(&[("names", &ids.join(", ")), ("file", file), ("cause", cause)])
-    });
-    (plugins, problems.collect())
+    }));
+    (plugins, problems)
+}
+
+/// The shared file comes first, so what it enables is the team's even if a local file agrees.
+fn enabling_origin(settings: &Settings, scope: Scope, id: &str) -> Option<Origin> {
+    let mut layers = settings.layers_of(scope).iter();
+    let layer = layers.find(|layer| layer.document.root[SWITCHES][id] == true)?;
+    Some(layer.origin)
+}
+
+fn not_installed(id: &str, file: &str, flag: &str) -> Reason {
+    let is_plain = sanitized(id, "") == id.replace(['@', '.'], "");
+    let word = if is_plain {
+        id.to_owned()
+    } else {
+        shell::quote(id)
+    };
+    gaps::REQUIRED_PLUGIN_MISSING.reason(&[("id", &word), ("file", file), ("flag", flag)])
+}
+
+fn all_candidates(settings: &Settings) -> Vec<Candidate> {
+    let mut candidates = switched_on(settings, settings.layers());
+    candidates.extend(skills::plugins(settings, Scope::User));
+    candidates.extend(skills::plugins(settings, Scope::Project));
+    candidates
 }
 
 /// The MCP servers of the plugins that any layer turns on.
 pub fn plugin_servers(settings: &Settings) -> Vec<PluginServer> {
-    let mut candidates = switched_on(settings, settings.layers());
-    candidates.extend(skills::plugins(settings, Scope::User));
-    if settings.has_project {
-        candidates.extend(skills::plugins(settings, Scope::Project));
-    }
-    let servers: BTreeSet<_> = candidates
+    let servers: BTreeSet<_> = all_candidates(settings)
         .into_iter()
         .filter_map(|candidate| candidate.contents.ok())
         .flat_map(|contents| contents.servers())
@@ -146,7 +182,7 @@ fn switched_on<'a>(settings: &Settings, layers: impl Iterator<Item = &'a Layer>)
             // A list of versions is valid, but leaves the plugin off.
             let is_on = value == true && switch(settings, id) == Some(value);
             if is_on && !skills::is_id(id) {
-                files.insert(id, &layer.document.path);
+                files.entry(id).or_insert(&layer.document.path);
             }
         }
     }
@@ -170,7 +206,7 @@ fn switch<'a>(settings: &'a Settings, id: &str) -> Option<&'a Value> {
 
 /// Options reach commands, so a project's settings may not set them.
 fn options(settings: &Settings, id: &str) -> BTreeMap<String, String> {
-    let trusted = settings.user.iter().chain(&settings.managed);
+    let trusted = settings.user.iter().chain(&settings.managed.layers);
     trusted
         .flat_map(|layer| variables(&layer.document.root["pluginConfigs"][id]["options"]))
         .collect()

@@ -13,16 +13,19 @@ pub enum Scope {
     Project,
     /// Your own settings, for every project
     User,
+    /// An administrator's managed settings, for every user of this machine
+    Managed,
 }
 
 impl Scope {
-    pub const ALL: [Self; 2] = [Self::Project, Self::User];
+    pub const ALL: [Self; 3] = [Self::Project, Self::User, Self::Managed];
 
     /// What a command line needs for this scope, with a space in front.
     pub fn flag(self) -> &'static str {
         match self {
             Self::Project => "",
             Self::User => " --scope user",
+            Self::Managed => " --scope managed",
         }
     }
 }

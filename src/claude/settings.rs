@@ -1,11 +1,11 @@
 //! Claude Code's layers of settings. Migration, bridge and doctor all read hooks through here.
 
 use super::loaded_hook::{hooks_in, syntax_rejection};
-use super::{LoadedHook, Origin, Scope, plugins};
+use super::{LoadedHook, Managed, Origin, Scope, front_matter, plugins};
 use crate::env::Env;
 use crate::json::Fields;
 use crate::jsonc::{Document, Rejection, Span, Unreadable};
-use crate::sys::{OrLog, git, paths};
+use crate::sys::{git, paths};
 use crate::tables::{CLAUDE, Reason, claude as gaps};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -23,7 +23,7 @@ pub struct Layer {
 }
 
 impl Layer {
-    fn read(path: &Path, origin: Origin) -> Result<Option<Self>, Unreadable> {
+    pub(super) fn read(path: &Path, origin: Origin) -> Result<Option<Self>, Unreadable> {
         let document = Document::read(path)?.map(Arc::new);
         Ok(document.map(|document| Self { document, origin }))
     }
@@ -42,23 +42,22 @@ impl Layer {
 pub struct UserSettings {
     env: Env,
     user: Result<Option<Layer>, Unreadable>,
-    managed: Option<Layer>,
+    managed: Managed,
     live_hook_count: OnceLock<usize>,
 }
 
 impl UserSettings {
     pub fn read(env: &Env) -> Self {
-        let mut managed = None;
-        for path in CLAUDE.files.managed {
-            let layer = Layer::read(&env.system_file(path), Origin::User);
-            managed = managed.or(layer.or_log("read the managed settings").flatten());
-        }
         Self {
             env: env.clone(),
             user: Layer::read(&Settings::user_file(env), Origin::User),
-            managed,
+            managed: Managed::read(env),
             live_hook_count: OnceLock::new(),
         }
+    }
+
+    pub fn is_readable(&self) -> bool {
+        self.user.is_ok()
     }
 
     /// Of the user's file and the plugins that it enables.
@@ -80,7 +79,9 @@ pub struct Settings {
     pub user: Option<Layer>,
     /// Shared first, then local.
     pub of_project: Vec<Layer>,
-    pub managed: Option<Layer>,
+    pub managed: Managed,
+    /// Nothing outside the repository may be used, as in a fresh clone on a bare machine.
+    pub is_bare: bool,
     /// What runs in place of the project's hooks, while the user has not agreed to a change.
     pub agreed_hooks: Option<Vec<LoadedHook>>,
 }
@@ -90,11 +91,12 @@ impl Settings {
         env.claude_home().join(CLAUDE.files.shared)
     }
 
-    /// The shared file of a project, or the user's file.
+    /// The shared file of a project, the user's file, or the main managed file.
     pub fn main_file(env: &Env, project: &Path, scope: Scope) -> PathBuf {
         match scope {
             Scope::Project => project.join(CLAUDE.files.folder).join(CLAUDE.files.shared),
             Scope::User => Self::user_file(env),
+            Scope::Managed => Managed::main_file(env),
         }
     }
 
@@ -127,6 +129,12 @@ impl Settings {
         scope: Scope,
     ) -> Result<Self, Unreadable> {
         let (settings, broken) = Self::load_what_can_be(user, project);
+        if scope == Scope::Managed {
+            return match settings.managed.broken.first() {
+                Some(error) => Err(error.clone()),
+                None => Ok(settings),
+            };
+        }
         for error in broken {
             let is_users = error.span.file == Self::user_file(&user.env);
             if is_users == (scope == Scope::User) {
@@ -190,11 +198,45 @@ impl Settings {
             of_project: Vec::from_iter(shared),
             ..Self::default()
         };
-        let mut settings = settings.with_ignored_files_personal();
-        settings
-            .of_project
-            .retain(|layer| layer.origin == Origin::Shared);
-        Ok(settings)
+        Ok(settings.with_ignored_files_personal().in_fresh_clone())
+    }
+
+    /// The part of these settings that the whole team has.
+    #[must_use]
+    pub fn in_fresh_clone(&self) -> Self {
+        Self {
+            env: self.env.clone(),
+            project: self.project.clone(),
+            has_project: self.has_project,
+            of_project: Vec::from_iter(self.shared_layer().cloned()),
+            is_bare: true,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn shared_layer(&self) -> Option<&Layer> {
+        let mut layers = self.of_project.iter();
+        layers.find(|layer| layer.origin == Origin::Shared && !layer.document.root.is_null())
+    }
+
+    /// Whether a clone of the project's repository has this file or folder.
+    pub(super) fn is_in_repository(&self, path: &Path) -> bool {
+        let root = git::root_of(&self.project).unwrap_or(&self.project);
+        let path = paths::real(path);
+        path.starts_with(root) && !git::looks_ignored(&self.env, &path)
+    }
+
+    /// Whose a skill, an agent or a plugin is that needs no setting to be on.
+    pub(super) fn origin_of_file(&self, path: &Path, scope: Scope) -> Origin {
+        match scope {
+            // The bridge expects the team's guards only beside a shared file.
+            Scope::Project if self.shared_layer().is_some() && self.is_in_repository(path) => {
+                Origin::Shared
+            }
+            Scope::Project => Origin::Personal,
+            Scope::User => Origin::User,
+            Scope::Managed => Origin::Managed,
+        }
     }
 
     pub fn is_disabled_for_team(&self) -> bool {
@@ -208,13 +250,14 @@ impl Settings {
         self.user
             .iter()
             .chain(&self.of_project)
-            .chain(&self.managed)
+            .chain(&self.managed.layers)
     }
 
     pub fn layers_of(&self, scope: Scope) -> &[Layer] {
         match scope {
             Scope::Project => &self.of_project,
             Scope::User => self.user.as_slice(),
+            Scope::Managed => &self.managed.layers,
         }
     }
 
@@ -223,41 +266,102 @@ impl Settings {
         if let (Scope::Project, Some(agreed)) = (scope, &self.agreed_hooks) {
             return (agreed.clone(), Vec::new());
         }
-        let mut hooks: Vec<_> = self
-            .layers_of(scope)
-            .iter()
-            .flat_map(Layer::hooks)
-            .collect();
         let (plugins, problems) = plugins::enabled(self, scope);
-        let origin = match scope {
-            Scope::Project => Origin::Personal,
-            Scope::User => Origin::User,
+        (self.standing_hooks(scope, &plugins), problems)
+    }
+
+    /// Also the hooks that run only while a skill or an agent is active.
+    pub fn hooks_with_front_matter(&self, scope: Scope) -> (Vec<LoadedHook>, Vec<Reason>) {
+        let (plugins, problems) = plugins::enabled(self, scope);
+        let mut hooks = match (scope, &self.agreed_hooks) {
+            (Scope::Project, Some(agreed)) => agreed.clone(),
+            _ => self.standing_hooks(scope, &plugins),
         };
-        for (plugin, documents) in &plugins {
-            for document in documents {
-                hooks.extend(hooks_in(document, origin, Some(plugin)));
+        if let Some(folder) = self.claude_folder(scope) {
+            for mut loaded in front_matter::hooks_under(&folder, Origin::Personal, None) {
+                loaded.hook.origin = self.origin_of_file(&loaded.hook.span.file, scope);
+                hooks.push(loaded);
             }
+        }
+        for plugins::Enabled { plugin, origin, .. } in &plugins {
+            hooks.extend(front_matter::hooks_under(
+                &plugin.root,
+                *origin,
+                Some(plugin),
+            ));
         }
         (hooks, problems)
     }
 
-    /// The setting that turns hooks off, if any does.
-    pub fn disabled(&self) -> Option<(Span, Reason)> {
-        let mut layers = self.layers().rev();
-        let strongest = layers.find(|layer| layer.document.root[DISABLE_ALL].is_boolean());
-        for (layer, key) in [
-            (strongest, DISABLE_ALL),
-            (self.managed.as_ref(), MANAGED_ONLY),
-        ] {
-            if let Some(Layer { document, .. }) = layer
-                && document.root.is_true(key)
-            {
-                let file = paths::shown(&self.env, &document.path, &self.project);
-                let reason = gaps::DISABLED.reason(&[("key", key), ("file", &file)]);
-                return Some((document.span_of(key), reason));
+    /// Everything that a migration of this scope gives a row. Managed hooks run in every scope.
+    pub fn hooks_to_migrate(&self, scope: Scope) -> (Vec<LoadedHook>, Vec<Reason>) {
+        let (mut hooks, mut problems) = self.hooks_with_front_matter(scope);
+        if scope != Scope::Managed {
+            let (managed, of_managed) = self.hooks_with_front_matter(Scope::Managed);
+            hooks.extend(managed);
+            problems.extend(of_managed);
+        }
+        (hooks, problems)
+    }
+
+    fn standing_hooks(&self, scope: Scope, plugins: &[plugins::Enabled]) -> Vec<LoadedHook> {
+        let layers = self.layers_of(scope).iter();
+        let mut hooks: Vec<_> = layers.flat_map(Layer::hooks).collect();
+        for enabled in plugins {
+            for document in &enabled.documents {
+                hooks.extend(hooks_in(document, enabled.origin, Some(&enabled.plugin)));
             }
         }
-        None
+        hooks
+    }
+
+    /// The folder that holds a scope's skills and agents.
+    pub(super) fn claude_folder(&self, scope: Scope) -> Option<PathBuf> {
+        match scope {
+            Scope::Project if self.has_project && !self.env.is_home(&self.project) => {
+                Some(self.project.join(CLAUDE.files.folder))
+            }
+            Scope::User if !self.is_bare => Some(self.env.claude_home()),
+            _ => None,
+        }
+    }
+
+    /// The setting that turns off all hooks but the managed ones, if any does.
+    pub fn disabled(&self) -> Option<(Span, Reason)> {
+        self.switched_off(self.layers(), DISABLE_ALL)
+            .or_else(|| self.switched_off(self.managed.layers.iter(), MANAGED_ONLY))
+    }
+
+    /// Only a managed file can turn managed hooks off.
+    pub fn disabled_in(&self, scope: Scope) -> Option<(Span, Reason)> {
+        match scope {
+            Scope::Managed => self.switched_off(self.managed.layers.iter(), DISABLE_ALL),
+            Scope::Project | Scope::User => self.disabled(),
+        }
+    }
+
+    /// The setting that turns off hooks of this origin, if any does.
+    pub fn disabled_for(&self, origin: Origin) -> Option<(Span, Reason)> {
+        if origin == Origin::Managed {
+            return self.disabled_in(Scope::Managed);
+        }
+        self.disabled()
+    }
+
+    /// The strongest layer that sets `key` decides.
+    fn switched_off<'a>(
+        &self,
+        layers: impl DoubleEndedIterator<Item = &'a Layer>,
+        key: &str,
+    ) -> Option<(Span, Reason)> {
+        let mut documents = layers.map(|layer| &layer.document);
+        let document = documents.rfind(|document| document.root[key].is_boolean())?;
+        if !document.root.is_true(key) {
+            return None;
+        }
+        let file = paths::shown(&self.env, &document.path, &self.project);
+        let reason = gaps::DISABLED.reason(&[("key", key), ("file", &file)]);
+        Some((document.span_of(key), reason))
     }
 
     /// The `env` of all layers.

@@ -2,7 +2,7 @@
 
 use super::apply::Run;
 use super::console;
-use crate::claude::Hook;
+use crate::claude::{Hook, Origin};
 use crate::compat::{Outcome, Skips};
 use crate::migrate::{Plan, Planned, PlannedRule, Request};
 use crate::report::plan::reason;
@@ -110,13 +110,14 @@ fn describe_rule(on_each_host: &[&PlannedRule], file: &str, position: &str) -> P
     page
 }
 
-/// Each hook that would run somewhere, with its outcome on each host.
+/// Each hook that would run somewhere and is not managed, with its outcome on each host.
 fn running_hooks(plan: &Plan, hosts: usize) -> Vec<Vec<&Planned>> {
     let per_host = plan.hooks.len() / hosts;
     let mut hooks = Vec::new();
     for first in 0..per_host {
         let on_each_host: Vec<_> = plan.hooks[first..].iter().step_by(per_host).collect();
-        if on_each_host.iter().any(|planned| planned.outcome.runs()) {
+        let is_managed = on_each_host[0].hook.origin == Origin::Managed;
+        if !is_managed && on_each_host.iter().any(|planned| planned.outcome.runs()) {
             hooks.push(on_each_host);
         }
     }

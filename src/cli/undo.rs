@@ -44,7 +44,7 @@ pub fn run(env: &Env, args: &Args) -> Result<Exit> {
         let tables: Vec<_> = hosts.iter().map(|host| host.table()).collect();
         match args.selection.scope {
             Scope::Project => bridge::remove_sessions(env, &tables, Some(&undone)),
-            Scope::User => bridge::remove_sessions(env, &tables, None),
+            Scope::User | Scope::Managed => bridge::remove_sessions(env, &tables, None),
         }
     }
     Ok(run.finish(exit))

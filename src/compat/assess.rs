@@ -33,6 +33,9 @@ impl Assessment {
         let (None, Some(event)) = (&loaded.dead_reason, hook.event()) else {
             return Self::left_out(Outcome::Dead, Vec::from_iter(loaded.dead_reason.clone()));
         };
+        if let Some(assessment) = super::owners::without_owner(hook, host) {
+            return assessment;
+        }
         Self::of_live(hook, event, host).unwrap_or_else(|why| Self::unsupported(hook, host, why))
     }
 
@@ -142,7 +145,7 @@ fn subscriptions_of(
     let mut written = Vec::<Text>::new();
     for row in rows {
         written.extend(row.subscribes);
-        if hook.origin == Origin::User {
+        if matches!(hook.origin, Origin::User | Origin::Managed) {
             written.extend(row.late_subscribes);
         }
     }

@@ -84,15 +84,22 @@ pub struct Skips {
 
 impl Skips {
     pub fn read(env: &Env, project: &Path, scope: Scope) -> Result<Self, Unreadable> {
+        if scope == Scope::Managed {
+            return Ok(Self::default());
+        }
         let personal = ProjectConfig::read(&ProjectConfig::personal_path(env, project, scope))?;
         let shared = match scope {
             Scope::Project => ProjectConfig::read(&ProjectConfig::shared_path(project))?,
-            Scope::User => ProjectConfig::default(),
+            Scope::User | Scope::Managed => ProjectConfig::default(),
         };
         Ok(Self { shared, personal })
     }
 
     pub fn has(&self, hook: &Hook, host: &HostTable) -> bool {
+        // A user must not be able to opt out of a policy.
+        if hook.origin == Origin::Managed {
+            return false;
+        }
         self.has_id(&hook.id, host)
     }
 
@@ -123,7 +130,7 @@ impl Skips {
         } else {
             &mut self.personal
         };
-        if is_skipped {
+        if is_skipped && origin != Origin::Managed {
             config.skip.insert(key);
         }
     }

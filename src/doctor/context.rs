@@ -51,16 +51,14 @@ impl Live {
 impl DoctorContext {
     pub fn of(env: &Env, project: &Path) -> Self {
         let user = UserSettings::read(env);
-        let (settings, unreadable) = Settings::load_what_can_be(&user, Some(project));
+        let (settings, mut unreadable) = Settings::load_what_can_be(&user, Some(project));
+        unreadable.extend(settings.managed.broken.clone());
         let settings = settings.with_ignored_files_personal();
         let (mut loaded, mut plugin_problems) = (Vec::new(), Vec::new());
         for scope in Scope::ALL {
-            let (hooks, problems) = settings.hooks(scope);
+            let (hooks, problems) = settings.hooks_with_front_matter(scope);
             loaded.extend(hooks.into_iter().map(|hook| (scope, hook)));
             plugin_problems.extend(problems);
-        }
-        if let Some(managed) = &settings.managed {
-            loaded.extend(managed.hooks().into_iter().map(|hook| (Scope::User, hook)));
         }
         let hooks: Rc<[_]> = loaded
             .into_iter()
@@ -96,9 +94,8 @@ impl DoctorContext {
 
     /// The hooks that a migration of this scope would take.
     pub(super) fn of_scope(&self, scope: Scope) -> impl Iterator<Item = &ClaudeHook> {
-        let managed = self.settings.managed.as_ref().map(|it| &it.document.path);
         let hooks = self.hooks.iter();
-        hooks.filter(move |it| it.scope == scope && Some(&it.loaded.hook.span.file) != managed)
+        hooks.filter(move |it| it.scope == scope || it.scope == Scope::Managed)
     }
 
     /// Claude's hooks that have nothing wrong in their entry.
@@ -155,8 +152,8 @@ impl DoctorContext {
 
     fn live_in_claude(&self) -> Vec<Live> {
         let mut live = Vec::new();
-        if self.settings.disabled().is_none() {
-            for hook in self.sound().filter(|hook| hook.loaded.rejection.is_none()) {
+        for hook in self.sound().filter(|hook| hook.loaded.rejection.is_none()) {
+            if self.settings.disabled_in(hook.scope).is_none() {
                 live.push(Live::new(CLAUDE.title, &hook.loaded.raw, false));
             }
         }
@@ -190,11 +187,16 @@ impl DoctorContext {
     fn bridged(&self, host: &HostContext) -> Vec<&LoadedHook> {
         let mut bridged = Vec::new();
         for scope in Scope::ALL {
-            if self.settings.disabled().is_some() || !host.has_bridge(scope) {
+            // Any entry runs the managed hooks.
+            let has_bridge = match scope {
+                Scope::Managed => Scope::ALL.iter().any(|it| host.has_bridge(*it)),
+                _ => host.has_bridge(scope),
+            };
+            if self.settings.disabled_in(scope).is_some() || !has_bridge {
                 continue;
             }
             let skips = Skips::read(&self.env, &self.project, scope).unwrap_or_default();
-            for ClaudeHook { loaded, .. } in self.of_scope(scope) {
+            for ClaudeHook { loaded, .. } in self.hooks.iter().filter(|it| it.scope == scope) {
                 if !skips.has(&loaded.hook, host.table) && host.host.assess(loaded).outcome.runs() {
                     bridged.push(loaded);
                 }

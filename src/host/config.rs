@@ -6,8 +6,8 @@ use crate::claude::permissions::LoadedRule;
 use crate::claude::{Hook, LoadedHook, Program, Scope, Settings};
 use crate::compat::{Assessment, RuleAssessment, ToolList};
 use crate::env::Env;
-use crate::jsonc::{Document, Group, RawHook, Rejection, Span};
-use crate::sys::paths;
+use crate::jsonc::{Document, Group, RawHook, Rejection, Span, Unreadable};
+use crate::sys::{OrLog, paths};
 use crate::tables::{HostTable, Reason};
 use std::path::{Path, PathBuf};
 
@@ -53,7 +53,17 @@ pub trait Config {
         self.entries(plan)
     }
 
+    /// For a file of entries that is not JSON.
+    fn entries_format(&self, _scope: Scope) -> Option<&dyn EntriesFormat> {
+        None
+    }
+
     fn installed(&self, target: Target) -> Installed {
+        if let Some(format) = self.entries_format(target.scope) {
+            let document = format.read(&self.entries_file(target));
+            let document = document.or_log("read the entries").flatten();
+            return Installed::read(self.table(), document.as_ref());
+        }
         Installed::in_file(self.table(), &self.entries_file(target))
     }
 
@@ -150,6 +160,13 @@ pub trait Config {
     }
 }
 
+pub trait EntriesFormat {
+    /// Our entries in the file, as if it were JSON. `None` if there is no file.
+    fn read(&self, path: &Path) -> Result<Option<Document>, Unreadable>;
+    /// The file with these entries in place of ours. `None` if it must go.
+    fn with_entries(&self, path: &Path, wanted: &[Group]) -> Result<Option<Vec<u8>>, Unreadable>;
+}
+
 pub trait NativeEntries {
     /// The ordinary entries for a hook. What changes for the hook is added to the assessment.
     fn entries_for(
@@ -231,6 +248,10 @@ impl HostTable {
         match target.scope {
             Scope::Project => target.project.join(self.files.entries),
             Scope::User => self.home(target.env).join(self.files.user_entries),
+            // A host without such a file gets no entries, and the empty path names no file.
+            Scope::Managed => {
+                (target.env.system_file_for_os(self.files.system_entries)).unwrap_or_default()
+            }
         }
     }
 }

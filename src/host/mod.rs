@@ -21,8 +21,11 @@ mod simulator;
 mod state;
 mod tail;
 mod tools;
+mod wider_entries;
 
-pub use config::{Companions, Config, Mark, Migration, NativeEntries, Served, Target};
+pub use config::{
+    Companions, Config, EntriesFormat, Mark, Migration, NativeEntries, Served, Target,
+};
 pub use headless::{Headless, Installation, SAMPLE_WORD, Stage};
 pub use lint::{ClaudeHook, HostContext, Lint, OwnHook};
 pub use model_wire::{ModelMove, ModelRequest, ModelResponse, ModelTurn, ModelWire, ToolUse};
@@ -34,6 +37,7 @@ pub use setup::{HostFile, Setup, Trust, name_of};
 pub use simulator::Simulator;
 pub use state::SessionState;
 pub use tools::views;
+pub use wider_entries::WiderEntries;
 
 use crate::tables::HostTable;
 

@@ -88,7 +88,9 @@ impl Setup {
     fn loads(&self, file: &HostFile, trust: Trust) -> bool {
         let is_barred = match file.scope {
             Scope::Project => trust == Trust::Untrusted || self.ignores_project,
-            Scope::User => trust == Trust::Untrusted && self.needs_trust_for_user_hooks,
+            Scope::User | Scope::Managed => {
+                trust == Trust::Untrusted && self.needs_trust_for_user_hooks
+            }
         };
         !is_barred && file.rejection.is_none()
     }

@@ -7,7 +7,7 @@ use crate::host::Host;
 use crate::host::entries::{self, Installed};
 use crate::jsonc::{Document, Editor, Group, Unreadable};
 use crate::sys::paths;
-use crate::tables::{HostTable, claude as gaps};
+use crate::tables::claude as gaps;
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
 use std::path::Path;
@@ -17,15 +17,20 @@ pub(super) fn is_entry(group: &Group) -> bool {
 }
 
 pub(super) fn read(
-    host: &HostTable,
+    host: &dyn Host,
     path: &Path,
     source: &Source,
     draft: &Draft,
 ) -> Result<Option<Document>> {
+    if let Some(format) = host.entries_format(draft.plan.scope) {
+        return Ok(format.read(path)?);
+    }
     let document = match draft.edits.document(path) {
         Ok(Some(document)) => document,
         // With nothing to write, a broken file is not our concern.
-        Err(error) if source.has_work() => return Err(error.into()),
+        Err(error) if source.has_work() || super::policy::lacks_required_plugin(source) => {
+            return Err(error.into());
+        }
         _ => return Ok(None),
     };
     // Our entries in a Claude file would change what Claude Code does.
@@ -35,7 +40,7 @@ pub(super) fn read(
             let cause = format!(
                 "this is the same file as {}, and {} needs one of its own",
                 draft.plan.shown(&other.path),
-                host.title
+                host.table().title
             );
             bail!(Unreadable::new(path, 1, cause));
         }
@@ -52,6 +57,10 @@ pub(super) fn write(
     copies: IndexSet<Group>,
     draft: &mut Draft,
 ) -> Result<()> {
+    if let Some(format) = host.entries_format(draft.plan.scope) {
+        let after = format.with_entries(path, wanted)?;
+        return Ok(draft.edits.store(path, after, Step::Entries)?);
+    }
     let table = host.table();
     if wanted.is_empty() {
         if Installed::read(table, document).mode.is_none() {

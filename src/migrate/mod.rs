@@ -9,6 +9,7 @@ mod entries_file;
 mod notes;
 mod outcomes;
 mod plan;
+mod policy;
 mod record;
 mod rules;
 mod target;

@@ -4,9 +4,7 @@ use super::plan::Source;
 use crate::claude::{Scope, Settings};
 use crate::host::Host;
 use crate::sys::paths;
-use crate::tables::{CLAUDE, Reason, claude as gaps, short_list};
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use crate::tables::{Reason, claude as gaps, short_list};
 
 pub(super) fn about(source: &Source) -> Vec<Reason> {
     let mut notes = Vec::new();
@@ -27,8 +25,6 @@ fn about_project(source: &Source) -> Vec<Reason> {
             unknown_keys.extend(loaded.unknown_keys().map(|key| format!("`{key}`")));
         }
     }
-    let main_file = Settings::main_file(target.env, target.project, target.scope);
-    let with_hooks = front_matter_hooks(&main_file.with_file_name(""));
 
     let mut notes = Vec::new();
     if let Some(files) = short_list(broken_scripts) {
@@ -37,14 +33,9 @@ fn about_project(source: &Source) -> Vec<Reason> {
     if let Some(keys) = short_list(unknown_keys) {
         notes.push(gaps::UNKNOWN_KEYS.reason(&[("keys", &keys)]));
     }
-    if let Some(files) = short_list(with_hooks.iter().map(|path| target.shown(path))) {
-        notes.push(gaps::FRONT_MATTER.reason(&[("files", &files)]));
-    }
-    if let Some(managed) = &source.settings.managed
-        && !managed.document.hooks.is_empty()
-    {
-        let file = target.shown(&managed.document.path);
-        notes.push(gaps::MANAGED_HOOKS.reason(&[("file", &file)]));
+    for error in &source.settings.managed.broken {
+        let cause = error.to_string();
+        notes.push(gaps::MANAGED_BROKEN.reason(&[("cause", &cause), ("host", "the host")]));
     }
     notes
 }
@@ -69,39 +60,4 @@ fn unmigrated_user_hooks(host: &dyn Host, source: &Source) -> Option<Reason> {
         ("host", host.table().title),
         ("id", host.table().id),
     ]))
-}
-
-fn front_matter_hooks(claude_folder: &Path) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for name in CLAUDE.files.front_matter {
-        let folder = claude_folder.join(name);
-        if !folder.is_dir() {
-            continue;
-        }
-        let mut walk = ignore::WalkBuilder::new(folder);
-        walk.standard_filters(false).follow_links(true);
-        for entry in walk.max_depth(Some(3)).build().flatten() {
-            let path = entry.into_path();
-            if path.extension().is_some_and(|it| it == "md") && path.is_file() && has_hooks(&path) {
-                files.push(path);
-            }
-        }
-    }
-    files
-}
-
-fn has_hooks(path: &Path) -> bool {
-    let mut start = Vec::new();
-    if let Ok(file) = std::fs::File::open(path) {
-        file.take(8192).read_to_end(&mut start).ok();
-    }
-    let start = String::from_utf8_lossy(&start);
-    let mut lines = start
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .map(str::trim_end);
-    lines.next() == Some("---")
-        && lines
-            .take_while(|line| *line != "---")
-            .any(|line| line.starts_with("hooks:"))
 }

@@ -1,13 +1,14 @@
 //! Each hook's outcome on one host, with all that a migration knows: scripts, skips and the mode.
 
 use super::plan::Source;
-use crate::claude::{LoadedHook, Origin, Settings};
-use crate::compat::{Assessment, Outcome, Skips};
+use crate::claude::{Hook, LoadedHook, Origin, PluginParts, Scope, plugin_parts};
+use crate::compat::{Assessment, Outcome, Skips, owner_difference, unloaded_parts};
 use crate::host::Host;
 use crate::host::entries::Mode;
 use crate::jsonc::Group;
 use crate::sys::{git, paths};
 use crate::tables::{HostTable, Reason, claude as gaps};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// Each list is in the order of the source's hooks.
@@ -22,7 +23,11 @@ pub(super) struct Outcomes {
 impl Outcomes {
     pub fn of(host: &dyn Host, source: &Source, mode: Mode, skips: &Skips) -> Self {
         let (table, is_native) = (host.table(), mode == Mode::Native);
-        let unloadable = host.why_unloadable(source.target());
+        let unloadable = why_unloadable(host, source);
+        let mut parts = BTreeMap::new();
+        if source.hooks.iter().any(|it| it.0.hook.plugin.is_some()) {
+            parts = plugin_parts(source.settings);
+        }
         let mut private_files = Vec::new();
         if is_native {
             private_files = files_kept_from_git(&host.entries_file(source.target()), source);
@@ -40,6 +45,9 @@ impl Outcomes {
                     assessment = Assessment::unsupported(hook, table, reason.clone());
                 } else if skips.has(hook, table) {
                     assessment = Assessment::left_out(Outcome::Skipped, Vec::new());
+                } else if is_native && hook.origin == Origin::Managed {
+                    let reason = gaps::MANAGED_NATIVE.reason(&[]);
+                    assessment = Assessment::unsupported(hook, table, reason);
                 } else if is_native && is_private(loaded, &private_files) {
                     assessment = Assessment::unsupported(hook, table, gaps::PERSONAL.reason(&[]));
                 } else if is_native
@@ -52,6 +60,9 @@ impl Outcomes {
                 add_rejection(loaded, table, source, &mut assessment);
             }
             assessment.judge_scripts(hook, program);
+            if assessment.outcome.runs() {
+                add_company(hook, &parts, table, &mut assessment);
+            }
             outcomes.hooks.push(assessment);
             outcomes.native.push(native);
         }
@@ -59,15 +70,18 @@ impl Outcomes {
     }
 
     /// A hook that a setting turns off is dead. A native entry obeys only the team's setting.
-    pub fn apply_switches(&mut self, settings: &Settings, mode: Mode) {
-        let Some((_, reason)) = settings.disabled() else {
-            return;
-        };
+    pub fn apply_switches(&mut self, source: &Source, mode: Mode) {
+        let settings = source.settings;
         if mode == Mode::Native && !settings.is_disabled_for_team() {
             return;
         }
-        for assessment in &mut self.hooks {
-            if assessment.outcome != Outcome::Dead {
+        let (of_managed, of_others) = (settings.disabled_in(Scope::Managed), settings.disabled());
+        for ((loaded, _), assessment) in source.hooks.iter().zip(&mut self.hooks) {
+            let is_managed = loaded.hook.origin == Origin::Managed;
+            let switch = if is_managed { &of_managed } else { &of_others };
+            if let Some((_, reason)) = switch
+                && assessment.outcome != Outcome::Dead
+            {
                 *assessment = Assessment::left_out(Outcome::Dead, vec![reason.clone()]);
             }
         }
@@ -85,10 +99,37 @@ impl Outcomes {
     }
 }
 
+pub(super) fn why_unloadable(host: &dyn Host, source: &Source) -> Option<Reason> {
+    let table = host.table();
+    if source.request.scope == Scope::Managed && table.files.system_entries.is_empty() {
+        return Some(gaps::NO_SYSTEM_FILE.reason(&[("host", table.title)]));
+    }
+    host.why_unloadable(source.target())
+}
+
+/// Adds what differs because of the skill, agent or plugin that the hook comes with.
+fn add_company(
+    hook: &Hook,
+    parts: &BTreeMap<String, PluginParts>,
+    host: &HostTable,
+    assessment: &mut Assessment,
+) {
+    if let Some(reason) = owner_difference(hook, host) {
+        assessment.add(reason);
+    }
+    if let Some(plugin) = &hook.plugin
+        && let Some(parts) = parts.get(&plugin.id)
+        && let Some(reason) = unloaded_parts(&plugin.id, parts, host)
+    {
+        assessment.add(reason);
+    }
+}
+
 fn is_private(loaded: &LoadedHook, private_files: &[&Path]) -> bool {
     let hook = &loaded.hook;
     hook.origin == Origin::Personal
         || hook.plugin.is_some()
+        || hook.owner.is_some()
         || private_files.contains(&hook.span.file.as_path())
 }
 

@@ -175,9 +175,9 @@ impl Plan {
             Scope::Project => {
                 Settings::load(&request.user, Some(project), scope)?.with_ignored_files_personal()
             }
-            Scope::User => Settings::load(&request.user, None, scope)?,
+            Scope::User | Scope::Managed => Settings::load(&request.user, None, scope)?,
         };
-        let (mut loaded, mut plugin_problems) = settings.hooks(scope);
+        let (mut loaded, mut plugin_problems) = settings.hooks_to_migrate(scope);
         if request.is_team_only() {
             loaded.retain(|it| it.hook.origin == Origin::Shared);
             plugin_problems.clear();

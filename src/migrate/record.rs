@@ -47,10 +47,10 @@ fn is_empty_folder(folder: &Path) -> bool {
 
 impl Record {
     pub fn path(env: &Env, project: &Path, scope: Scope) -> PathBuf {
-        let name = if scope == Scope::User {
-            "user".into()
-        } else {
-            sys::digest_path(project)
+        let name = match scope {
+            Scope::Project => sys::digest_path(project),
+            Scope::User => "user".into(),
+            Scope::Managed => "managed".into(),
         };
         env.data_folder().join("undo").join(name + ".json")
     }

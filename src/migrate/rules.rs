@@ -32,7 +32,7 @@ pub(super) fn to_migrate(source: &Source) -> Vec<LoadedRule> {
     let scope = source.request.scope;
     let mut rules = source.settings.rules();
     let has_own = rules.iter().any(|rule| rule.scope == Some(scope));
-    let takes_managed = scope == Scope::User || has_own || !source.hooks.is_empty();
+    let takes_managed = scope != Scope::Project || has_own || !source.hooks.is_empty();
     rules.retain(|rule| rule.scope.map_or(takes_managed, |its| its == scope));
     rules
 }
@@ -46,7 +46,7 @@ impl RuleOutcomes {
         skips: &Skips,
     ) -> Self {
         let table = host.table();
-        let mut obstacle = host.why_unloadable(source.target());
+        let mut obstacle = super::outcomes::why_unloadable(host, source);
         if mode == Mode::Native {
             obstacle.get_or_insert(gaps::RULE_NATIVE.reason(&[]));
         }

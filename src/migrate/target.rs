@@ -3,7 +3,7 @@
 use super::outcomes::Outcomes;
 use super::plan::{Draft, Planned, Source};
 use super::rules::RuleOutcomes;
-use super::{companions, copies, entries_file};
+use super::{companions, copies, entries_file, policy};
 use crate::claude::permissions::LoadedRule;
 use crate::claude::{LoadedHook, Origin};
 use crate::compat::{Assessment, Outcome, Subscriptions};
@@ -25,12 +25,15 @@ pub(super) fn plan(
     let path = host.entries_file(source.target());
     // Whatever is wrong with the file of a host that was never migrated to must not fail a check.
     if request.only_migrated && !host.has_marked(source.settings) {
-        let document = entries_file::read_if_ours(&path, draft)?;
+        let document = match host.entries_format(request.scope) {
+            Some(format) => format.read(&path)?,
+            None => entries_file::read_if_ours(&path, draft)?,
+        };
         if Installed::read(table, document.as_ref()).mode.is_none() {
             return Ok(());
         }
     }
-    let document = entries_file::read(table, &path, source, draft)?;
+    let document = entries_file::read(host, &path, source, draft)?;
     let installed = Installed::read(table, document.as_ref());
     let mut mode = request.mode.or(installed.mode).unwrap_or_default();
     if host.native().is_err() {
@@ -47,7 +50,7 @@ pub(super) fn plan(
     } else {
         bridge_entries(host, &outcomes.hooks, &rules, &installed, source, draft)
     };
-    outcomes.apply_switches(source.settings, mode);
+    outcomes.apply_switches(source, mode);
 
     let mut copies = copies::find(host, &path, &mut outcomes.hooks, source);
     let in_same_file = copies.remove(&path).unwrap_or_default();
@@ -131,6 +134,9 @@ fn bridge_entries(
     let mut longest = installed.timeout.unwrap_or_default();
     longest = longest.saturating_sub(TIMEOUT_MARGIN);
     for ((loaded, _), assessment) in source.hooks.iter().zip(assessments) {
+        if policy::is_guest(&loaded.hook, source) {
+            continue;
+        }
         if is_personal(loaded) {
             mine.add_all(&always);
         } else {
@@ -146,6 +152,15 @@ fn bridge_entries(
         }
         longest = longest.max(loaded.hook.timeout());
     }
+
+    let of_guests = policy::of_guests(host, assessments, source);
+    let of_plugins = policy::of_cloned_plugins(host, source, &draft.skips);
+    if mine.is_empty() && shared.is_empty() && policy::lacks_required_plugin(source) {
+        mine.add_all(&always);
+    }
+    mine.add_all(&of_guests.subscriptions);
+    shared.add_all(&of_plugins.subscriptions);
+    longest = longest.max(of_guests.longest).max(of_plugins.longest);
 
     let added_before = draft.record.personal.remove(table.id).unwrap_or_default();
     let mut of_others = Subscriptions::default();
@@ -168,8 +183,14 @@ fn bridge_entries(
 /// What is not personal must vanish with the main settings file, since the bridge takes that
 /// file's absence for a loss of those guards.
 fn is_personal(loaded: &LoadedHook) -> bool {
-    let plugin = loaded.hook.plugin.as_ref();
-    loaded.hook.origin == Origin::Personal || plugin.is_some_and(|it| it.enabled_in.is_none())
+    let (hook, plugin) = (&loaded.hook, loaded.hook.plugin.as_ref());
+    match hook.origin {
+        Origin::Personal => true,
+        // A clone may lack a team's plugin. `policy::of_cloned_plugins` adds those that it has.
+        Origin::Shared => plugin.is_some(),
+        Origin::User => hook.owner.is_some() || plugin.is_some_and(|it| it.enabled_in.is_none()),
+        Origin::Managed => false,
+    }
 }
 
 fn remember_local_guards(

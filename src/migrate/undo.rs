@@ -5,6 +5,7 @@ use super::entries_file::{self, is_entry, restore};
 use super::plan::{Draft, refuse_home};
 use super::record::Record;
 use super::{Plan, companions};
+use crate::claude::Scope;
 use crate::compat::ToolList;
 use crate::host::{Host, Target};
 use anyhow::Result;
@@ -14,9 +15,15 @@ pub fn plan_undo(target: Target, hosts: &[&'static dyn Host]) -> Result<Plan> {
     let record = Record::read(target.env, target.project, target.scope)?;
     let mut draft = Draft::new(target, record)?;
     for host in hosts {
+        if target.scope == Scope::Managed && host.table().files.system_entries.is_empty() {
+            continue;
+        }
         companions::plan(host.without_companions(target), &mut draft)?;
         let path = host.entries_file(target);
-        if let Some(document) = entries_file::read_if_ours(&path, &draft)? {
+        if let Some(format) = host.entries_format(target.scope) {
+            let after = format.with_entries(&path, &[])?;
+            draft.edits.store(&path, after, Step::Entries)?;
+        } else if let Some(document) = entries_file::read_if_ours(&path, &draft)? {
             restore(&document, &is_entry, Step::Entries, &mut draft)?;
         }
         draft.record.forget(&path);

@@ -26,6 +26,10 @@ impl fmt::Display for Changed {
 
 pub fn apply(plan: &Plan) -> Result<()> {
     let _lock = lock_repository(plan);
+    // A host passes over a system file that its user cannot read.
+    if plan.scope == crate::claude::Scope::Managed {
+        sys::let_all_read_new_files();
+    }
     let mut pending = Vec::new();
     for edit in &plan.edits {
         let current = fs::read(&edit.real).ok();

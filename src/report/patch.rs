@@ -85,7 +85,7 @@ impl Patch {
 fn cause_to_leave_out(edit: &Edit, plan: &Plan) -> Option<&'static str> {
     let root = git::root_of(&plan.project).unwrap_or(&plan.project);
     let before = edit.before.as_deref().unwrap_or_default();
-    if plan.scope == Scope::User || edit.is_personal(&plan.env) {
+    if plan.scope != Scope::Project || edit.is_personal(&plan.env) {
         Some("is personal")
     } else if !edit.real.starts_with(root) {
         Some("leads out of the project")

@@ -78,7 +78,11 @@ pub fn next_steps(page: &mut Page, plans: &[&Plan]) {
     let folder = if is_project {
         format!("{}/", CLAUDE.files.folder)
     } else {
-        first.shown(&crate::claude::Settings::user_file(&first.env))
+        first.shown(&crate::claude::Settings::main_file(
+            &first.env,
+            &first.project,
+            first.scope,
+        ))
     };
     steps.push(if has_bridge {
         format!("Keep editing hooks in {folder}. The bridge reads them there.")

@@ -21,7 +21,7 @@ pub(super) fn simulate(scene: &Scene) -> Simulation {
     let sound = sound_hooks(&settings, scene);
     let mut candidates = Vec::new();
     for loaded in &sound {
-        if loaded.rejection.is_none() && settings.disabled().is_none() {
+        if loaded.rejection.is_none() && settings.disabled_for(loaded.hook.origin).is_none() {
             let hook = loaded.hook.clone();
             candidates.push(SessionHook { hook, launcher: 0 });
         }
@@ -86,9 +86,7 @@ pub(super) fn simulate(scene: &Scene) -> Simulation {
 fn sound_hooks(settings: &Settings, scene: &Scene) -> Vec<LoadedHook> {
     let mut hooks = settings.hooks(Scope::User).0;
     hooks.extend(settings.hooks(Scope::Project).0);
-    if let Some(managed) = &settings.managed {
-        hooks.extend(managed.hooks());
-    }
+    hooks.extend(settings.hooks(Scope::Managed).0);
     hooks.retain(|it| it.dead_reason.is_none() && it.hook.event() == Some(scene.event.kind));
     hooks
 }
@@ -99,7 +97,8 @@ fn why_not_loaded(
     unreadable: &[Unreadable],
     scene: &Scene,
 ) -> Option<String> {
-    if let Some((_, reason)) = settings.disabled() {
+    let is_any_on = (hooks.iter()).any(|it| settings.disabled_for(it.hook.origin).is_none());
+    if !is_any_on && let Some((_, reason)) = settings.disabled() {
         return Some(reason.why);
     }
     let mut rejected = Vec::new();

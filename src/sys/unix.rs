@@ -18,6 +18,11 @@ pub fn symlink(original: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(original, link)
 }
 
+/// Replaces a strict umask. Private files are created with modes of their own.
+pub fn let_all_read_new_files() {
+    rustix::process::umask(rustix::fs::Mode::WGRP | rustix::fs::Mode::WOTH);
+}
+
 pub fn is_executable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|about| about.mode() & 0o111 != 0)
 }

@@ -38,6 +38,8 @@ pub fn create_like(path: &Path, _original: Option<&Metadata>) -> io::Result<File
     File::create_new(path)
 }
 
+pub fn let_all_read_new_files() {}
+
 pub fn lock_folder(_path: &Path) -> Option<File> {
     None
 }

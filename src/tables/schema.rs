@@ -128,7 +128,11 @@ pub struct ClaudeFiles {
     pub shared: Text,
     pub local: Text,
     pub home_variable: Text,
-    pub managed: List,
+    /// By operating system.
+    pub managed_folder: Pairs,
+    pub managed: Text,
+    pub managed_drop_ins: Text,
+    pub agents: Text,
     pub front_matter: List,
     pub installed_plugins: Text,
     pub marketplaces: Text,
@@ -209,6 +213,10 @@ pub struct ClaudeEvent {
 /// What the rest of the program may know of a host. Its other facts are in the table's `[own]`
 /// section, which only its folder can read.
 #[derive(Debug)]
+#[allow(
+    clippy::struct_excessive_bools,
+    reason = "each is an independent key of a table"
+)]
 pub struct HostTable {
     pub id: Text,
     pub title: Text,
@@ -224,6 +232,10 @@ pub struct HostTable {
     pub loads_claude_files: bool,
     /// Its folder implements `NestedRunner`, so `prompt` and `agent` hooks can ask its model.
     pub runs_judges: bool,
+    /// It runs the skills and agents of Claude's folders, and the agents' hooks too.
+    pub loads_skills_and_agents: bool,
+    /// It loads the skills, agents and servers of the plugins that Claude Code has installed.
+    pub loads_installed_plugins: bool,
     pub own_events: List,
     pub event_aliases: &'static [(Text, HostEventName)],
     /// Events that get an entry as soon as there is any hook.
@@ -262,6 +274,8 @@ pub struct HostFiles {
     pub user_entries: Text,
     /// Where the host's own importer copies scripts to.
     pub imported_scripts: Option<Text>,
+    /// Where the entries for all users go, by operating system.
+    pub system_entries: Pairs,
     pub allows_comments: bool,
     /// A session that starts in a subfolder loads none of the project's files.
     pub only_in_start_folder: bool,

@@ -34,6 +34,7 @@ mod migrate;
 mod permission_rules;
 mod places;
 mod plugins;
+mod policy;
 mod processes;
 mod properties;
 mod rehearse;

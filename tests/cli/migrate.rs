@@ -418,7 +418,7 @@ fn what_does_not_move_gets_a_line() {
     );
     sandbox.write(
         ".claude/agents/reviewer.md",
-        "---\nname: reviewer\nhooks:\n  Stop: []\n---\n",
+        "---\nname: reviewer\nhooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: exit 0\n---\n",
     );
     sandbox.write_json(
         "~/.claude/settings.json",

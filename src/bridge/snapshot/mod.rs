@@ -10,7 +10,7 @@ pub use rules::{RuleName, SessionRules};
 
 use super::Launcher;
 use super::session::Session;
-use crate::claude::{Hook, Matcher, PluginServer, Scope};
+use crate::claude::{Hook, Matcher, Owner, PluginServer, Scope};
 use crate::compat::ToolList;
 use crate::env::PROGRAM;
 use crate::host::{EventEnvelope, Host, Incoming, Role};
@@ -27,7 +27,7 @@ const BUILD: &str = env!("HOOKMIGRATE_BUILD");
 #[derive(Clone, Copy)]
 pub enum Section<'a> {
     Hooks(Event),
-    /// The user's entry runs these, so an identical hook here must not run too.
+    /// The user's or the system's entry runs these, so an identical hook here must not run too.
     OfUser(Event),
     /// The host runs these from its own files, on this event of the host's.
     InHost(&'a str),
@@ -74,6 +74,8 @@ pub struct Header {
     pub contested: Vec<String>,
     pub lost_guards: Vec<LostGuards>,
     pub plugin_servers: Vec<PluginServer>,
+    /// The skills that have hooks.
+    pub skills: Vec<Owner>,
     /// Several files of entries may each start the bridge for one event.
     pub has_several_entries: bool,
     /// `None` if there are no permission rules.

@@ -98,11 +98,11 @@ impl RuleReader {
         let mut rules = settings.rules();
         rules.retain(|rule| !self.files.contains(&rule.span.file));
         let (env, project) = (&settings.env, &settings.project);
-        for its_scope in [Scope::User, Scope::Project] {
-            // Managed rules go with the user's, whose entry runs in every project.
+        let of_managed = scope_for_managed(host, scope, settings, &rules);
+        for its_scope in [Scope::Managed, Scope::User, Scope::Project] {
             let of_scope = rules.iter();
             let of_scope: Vec<_> = of_scope
-                .filter(|rule| rule.scope.unwrap_or(Scope::User) == its_scope)
+                .filter(|rule| rule.scope.unwrap_or(of_managed) == its_scope)
                 .collect();
             if of_scope.is_empty() {
                 continue;
@@ -178,5 +178,30 @@ impl RuleReader {
             names: names_at..text.len(),
         };
         Ok(Some((layout, text)))
+    }
+}
+
+/// Managed rules go with the system's entries, or else with the user's, which run in every project.
+fn scope_for_managed(
+    host: &dyn Host,
+    scope: Scope,
+    settings: &Settings,
+    rules: &[LoadedRule],
+) -> Scope {
+    if scope == Scope::Managed {
+        return scope;
+    }
+    if rules.iter().all(|rule| rule.scope.is_some()) {
+        return Scope::User;
+    }
+    let of_system = host.installed(Target {
+        env: &settings.env,
+        project: &settings.project,
+        scope: Scope::Managed,
+    });
+    if of_system.subscriptions.is_empty() {
+        Scope::User
+    } else {
+        Scope::Managed
     }
 }

@@ -1,10 +1,14 @@
 //! Reads a session's hooks from the Claude files, and notes what the user should hear of them.
 
+mod policy;
+
 use super::rules::RuleReader;
 use super::{Header, LostGuards, Section, SessionHook, write_line};
 use crate::bridge::session::Session;
 use crate::bridge::{Launcher, agreed, announce, log};
-use crate::claude::{Hook, MARKER_PREFIX, Scope, Settings, UserSettings, plugin_servers};
+use crate::claude::{
+    Hook, MARKER_PREFIX, Owner, OwnerKind, Scope, Settings, UserSettings, plugin_servers,
+};
 use crate::compat::{Assessment, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList};
 use crate::env::{Env, PROGRAM};
 use crate::host::entries::{Installed, TIMEOUT_MARGIN};
@@ -65,6 +69,7 @@ pub(super) fn read(
     reader
         .running
         .retain(|running| !served.left_to_host.contains(&running.hook.hook.span.file));
+    let left_to_wider = reader.add_policy(&settings, &installed)?;
     reader.header.has_several_entries = served.has_several_entries;
     if !served.has_several_entries {
         reader.note_missing_entries(project, &installed);
@@ -85,8 +90,10 @@ pub(super) fn read(
     reader.write_host_copies(project, &mut lines)?;
     match scope {
         Scope::Project => reader.write_user_copies(&settings, &mut lines)?,
-        Scope::User => reader.header.contested = reader.contested(&settings),
+        Scope::User | Scope::Managed => reader.header.contested = reader.contested(&settings),
     }
+    reader.write_policy_copies(&left_to_wider, &settings, &mut lines)?;
+    reader.header.skills = reader.skills();
     if let Some((layout, text)) = reader.rules.finish()? {
         reader.header.rules = Some(layout);
         lines.push_str(&text);
@@ -141,7 +148,9 @@ impl Reader<'_> {
             .layers_of(self.scope)
             .iter()
             .any(|layer| layer.document.path == main_file && !layer.document.root.is_null());
-        if !has_main_file && !installed.shared_guards().is_empty() {
+        // `add_policy` sees to the managed files and their hooks.
+        let is_policy = self.scope == Scope::Managed;
+        if !is_policy && !has_main_file && !installed.shared_guards().is_empty() {
             let reason = gaps::FILE_GONE.reason(&[
                 ("file", &main_file.to_string_lossy()),
                 ("id", self.table.id),
@@ -152,7 +161,7 @@ impl Reader<'_> {
         }
         // Rules hold where hooks are turned off.
         self.rules.add(self.host, self.scope, &settings)?;
-        if settings.disabled().is_some() {
+        if is_policy || settings.disabled().is_some() {
             return Ok(settings);
         }
         let (running, problems) = running_hooks(&settings, self.host, self.scope, launcher)?;
@@ -195,6 +204,12 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn skills(&self) -> Vec<Owner> {
+        let owners = self.running.iter().flat_map(|it| &it.hook.hook.owner);
+        let skills = owners.filter(|owner| owner.kind == OwnerKind::Skill);
+        Vec::from_iter(skills.cloned().collect::<BTreeSet<_>>())
+    }
+
     fn write_running(&self, lines: &mut String) -> Result<()> {
         for Running { hook, assessment } in &self.running {
             if let Some(row) = assessment.rows.first() {
@@ -212,7 +227,7 @@ impl Reader<'_> {
         let setup = self.host.setup(self.env, project);
         let own_hooks = OwnHooks::new(self.table, setup.own_hooks());
         for Running { hook, .. } in &self.running {
-            if hook.hook.is_guard() {
+            if hook.hook.is_guard() || hook.hook.owner.is_some() {
                 continue;
             }
             for (own, likeness) in own_hooks.like(&hook.hook, |own| {
@@ -382,7 +397,11 @@ fn running_hooks(
         // The agreed skips are left out already, and a later one is a change like any other.
         skips = Skips::default();
     }
-    let (hooks, problems) = settings.hooks(scope);
+    let (hooks, problems) = if host.table().loads_skills_and_agents {
+        settings.hooks_with_front_matter(scope)
+    } else {
+        settings.hooks(scope)
+    };
     let mut running = Vec::new();
     for loaded in hooks {
         let assessment = host.assess(&loaded);

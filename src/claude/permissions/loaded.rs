@@ -98,7 +98,7 @@ impl Settings {
     }
 
     fn scope_of(&self, layer: &Layer) -> Option<Scope> {
-        Scope::ALL.into_iter().find(|scope| {
+        [Scope::Project, Scope::User].into_iter().find(|scope| {
             let mut layers = self.layers_of(*scope).iter();
             layers.any(|it| it.document.path == layer.document.path)
         })

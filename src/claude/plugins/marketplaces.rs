@@ -8,6 +8,7 @@ use crate::json::Fields;
 use crate::jsonc::Document;
 use crate::sys::{git, paths};
 use crate::tables::CLAUDE;
+use indexmap::IndexMap;
 use serde_json::Value;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -50,10 +51,18 @@ impl<'a> Marketplaces<'a> {
     /// Also those that the settings declare, which replace a registered one of the same name.
     pub fn of(settings: &'a Settings) -> Self {
         let mut marketplaces = Self::registered(&settings.env, &settings.project);
-        let declared: BTreeMap<_, _> = settings
-            .layers()
-            .flat_map(|layer| layer.document.root.entries("extraKnownMarketplaces"))
-            .collect();
+        if settings.is_bare {
+            marketplaces.by_name.clear();
+            marketplaces.installed = Value::Null;
+        }
+        // The strongest come last, so that no other key can take a managed marketplace's name.
+        let mut declared = IndexMap::new();
+        for layer in settings.layers() {
+            for (key, declaration) in layer.document.root.entries("extraKnownMarketplaces") {
+                declared.shift_remove(key);
+                declared.insert(key, declaration);
+            }
+        }
         for (key, declaration) in declared {
             if let Some(root) = local_root(&declaration["source"], settings) {
                 let marketplace = Marketplace::new(root, true);
@@ -93,7 +102,7 @@ impl<'a> Marketplaces<'a> {
     }
 
     /// Prefers a copy that was installed for this project, then one for the user.
-    fn installed_copy(&self, id: &str) -> Option<PathBuf> {
+    pub fn installed_copy(&self, id: &str) -> Option<PathBuf> {
         let best = one_or_many(&self.installed["plugins"][id])
             .iter()
             .filter(|copy| Path::new(copy.text("installPath")).is_dir())
@@ -171,6 +180,9 @@ fn resolve(path: &Path, settings: &Settings) -> Option<PathBuf> {
     }
     if path.is_relative() && !settings.has_project {
         return None;
+    }
+    if settings.is_bare {
+        return Some(paths::absolute(&settings.project, path));
     }
     Some(paths::absolute(&in_main_checkout(&settings.project), path))
 }

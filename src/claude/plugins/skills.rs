@@ -15,22 +15,15 @@ pub fn is_id(id: &str) -> bool {
     id.ends_with(ID_SUFFIX)
 }
 
-pub fn folder(settings: &Settings, scope: Scope) -> PathBuf {
-    let parent = match scope {
-        Scope::User => settings.env.claude_home(),
-        Scope::Project => settings.project.join(CLAUDE.files.folder),
-    };
-    parent.join(CLAUDE.files.skills)
+pub fn folder(settings: &Settings, scope: Scope) -> Option<PathBuf> {
+    Some(settings.claude_folder(scope)?.join(CLAUDE.files.skills))
 }
 
 pub fn plugins(settings: &Settings, scope: Scope) -> Vec<Candidate> {
-    if scope == Scope::Project && settings.env.is_home(&settings.project) {
-        return Vec::new();
-    }
-    let mut found = scan(&folder(settings, scope), scope);
+    let mut found = scan(settings, scope);
     if scope == Scope::Project && !found.is_empty() {
         // The user's plugin hides the project's of the same name.
-        for (id, users) in scan(&folder(settings, Scope::User), Scope::User) {
+        for (id, users) in scan(settings, Scope::User) {
             if users.contents.is_ok() {
                 found.remove(&id);
             }
@@ -55,7 +48,10 @@ fn is_on(settings: &Settings, candidate: &Candidate) -> bool {
 }
 
 /// By id. Of several folders with one id, the first by name counts.
-fn scan(folder: &Path, scope: Scope) -> BTreeMap<String, Candidate> {
+fn scan(settings: &Settings, scope: Scope) -> BTreeMap<String, Candidate> {
+    let Some(folder) = folder(settings, scope) else {
+        return BTreeMap::new();
+    };
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let mut roots: Vec<_> = entries.map(|entry| entry.path()).collect();
     roots.sort();

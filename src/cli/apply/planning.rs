@@ -67,10 +67,11 @@ impl<'a> Run<'a> {
             scope,
             ..
         } = self.selection;
-        if *scope == Scope::User {
+        if *scope != Scope::Project {
             ensure!(
                 paths.is_empty() && !recursive,
-                "`--scope user` is about your own settings, so it takes no PATH or `--recursive`"
+                "`{}` is about no one project, so it takes no PATH or `--recursive`",
+                scope.flag().trim_start()
             );
             return Ok(vec![env.home().to_owned()]);
         }

@@ -120,8 +120,10 @@ impl Run<'_> {
 
     fn nothing_to_do(&self) -> String {
         let place = match self.selection.scope {
-            Scope::User => self.name_of(&crate::claude::Settings::user_file(self.env)),
             Scope::Project => self.base.display().to_string(),
+            scope => self.name_of(&crate::claude::Settings::main_file(
+                self.env, &self.base, scope,
+            )),
         };
         match self.task {
             _ if self.plans().next().is_none() && !self.projects.is_empty() => String::new(),

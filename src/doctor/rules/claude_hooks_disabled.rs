@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
     if let Some((span, reason)) = context.settings.disabled()
-        && !context.hooks.is_empty()
+        && (context.hooks.iter()).any(|it| context.settings.disabled_in(it.scope).is_some())
     {
         findings.reason(Level::Warning, &span, &reason);
     }

@@ -30,7 +30,7 @@ fn check_scope(context: &DoctorContext, host: &HostContext, scope: Scope, findin
         return;
     };
     let project = match scope {
-        Scope::User => context.env.home(),
+        Scope::User | Scope::Managed => context.env.home(),
         Scope::Project => &context.project,
     };
     let request = Request {

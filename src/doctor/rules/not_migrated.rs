@@ -16,10 +16,14 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
             continue;
         }
         for scope in Scope::ALL {
-            if host.installed(scope).is_some() {
+            let has_any_bridge = Scope::ALL.iter().any(|it| host.has_bridge(*it));
+            if host.installed(scope).is_some() || (scope == Scope::Managed && has_any_bridge) {
                 continue;
             }
-            if let Some(hook) = context.sound().find(|hook| hook.scope == scope) {
+            if let Some(hook) = context
+                .sound()
+                .find(|hook| hook.scope == scope && hook.loaded.hook.owner.is_none())
+            {
                 let message = format!(
                     "{} is set up here, and runs none of the hooks in this file.",
                     host.table.title

@@ -2,6 +2,7 @@
 
 use crate::compat::{Findings, Level, Stage};
 use crate::doctor::{DoctorContext, Rule};
+use crate::tables::claude::REQUIRED_PLUGIN_MISSING;
 
 pub static RULE: Rule = Rule {
     id: "plugin-not-installed",
@@ -18,10 +19,11 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
         return;
     };
     for problem in &context.plugin_problems {
-        findings.reason(
-            Level::Note,
-            &layer.document.span_of("enabledPlugins"),
-            problem,
-        );
+        let level = if problem.is(&REQUIRED_PLUGIN_MISSING) {
+            Level::Error
+        } else {
+            Level::Note
+        };
+        findings.reason(level, &layer.document.span_of("enabledPlugins"), problem);
     }
 }

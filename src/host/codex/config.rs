@@ -108,7 +108,7 @@ impl Config for Codex {
 
     fn entries_in(&self, target: Target, plan: &EntryPlan) -> Vec<Group> {
         match target.scope {
-            Scope::User => entries_at(plan, 0),
+            Scope::User | Scope::Managed => entries_at(plan, 0),
             Scope::Project => entries_at(plan, files::depth(target.project)),
         }
     }
@@ -127,6 +127,7 @@ impl Config for Codex {
         layers.any(|(folder, scope)| match scope {
             Scope::Project => folder.is_dir(),
             Scope::User => folder.join(TABLE.files.user_entries).exists(),
+            Scope::Managed => false,
         })
     }
 

@@ -48,6 +48,6 @@ fn print_own_file(scope: Scope, depth: usize) -> Option<String> {
             "cat \"${{{}:-$HOME/{}}}/{}\"",
             files.home_variable?, files.home, files.user_entries
         )),
-        Scope::Project => None,
+        Scope::Project | Scope::Managed => None,
     }
 }

@@ -134,6 +134,7 @@ impl EntryPlan {
         let whose = match self.scope {
             Scope::Project => "this project's",
             Scope::User => "your own",
+            Scope::Managed => "the managed",
         };
         if command::guards_in(command).is_empty() {
             format!("Passes the event to {whose} Claude Code hooks.")

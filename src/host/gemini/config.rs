@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 /// From the weakest to the strongest.
 pub fn layers(env: &Env, project: &Path) -> Vec<(PathBuf, Scope)> {
     let mut layers = Vec::new();
-    for scope in [Scope::User, Scope::Project] {
+    for scope in [Scope::User, Scope::Project, Scope::Managed] {
         let path = Gemini.entries_file(Target {
             env,
             project,
@@ -30,10 +30,6 @@ pub fn layers(env: &Env, project: &Path) -> Vec<(PathBuf, Scope)> {
         if layers.iter().all(|(known, _)| *known != path) {
             layers.push((path, scope));
         }
-    }
-    match env.path(OWN.files.system_variable) {
-        Some(path) => layers.push((path, Scope::User)),
-        None => layers.extend(OWN.files.system.iter().map(|it| (it.into(), Scope::User))),
     }
     layers
 }
@@ -122,6 +118,15 @@ impl Config for Gemini {
 
     fn lints(&self) -> &'static [&'static Lint] {
         lints::ALL
+    }
+
+    fn entries_file(&self, target: Target) -> PathBuf {
+        if target.scope == Scope::Managed
+            && let Some(path) = target.env.path(OWN.files.system_variable)
+        {
+            return path;
+        }
+        TABLE.default_entries_file(target)
     }
 
     fn assess(&self, hook: &LoadedHook) -> Assessment {

@@ -32,7 +32,6 @@ pub struct Own {
 pub struct Files {
     pub trust: Text,
     pub trust_variable: Text,
-    pub system: List,
     pub system_variable: Text,
 }
 

@@ -1,5 +1,6 @@
 //! The hook files that Grok loads, its own and Claude's, and our entries among them.
 
+use super::system_file::SystemFile;
 use super::table::{NOT_GIT_ROOT, OWN, TABLE};
 use super::{Grok, files, hook_policy, lints, markers, raw_hooks, rules};
 use crate::claude::permissions::LoadedRule;
@@ -8,8 +9,8 @@ use crate::compat::{Assessment, RuleAssessment};
 use crate::env::Env;
 use crate::host::entries::{self, EntryPlan};
 use crate::host::{
-    Companions, Config, Headless, HostFile, Lint, Migration, NativeEntries, Served, Setup, Target,
-    Trust,
+    Companions, Config, EntriesFormat, Headless, HostFile, Lint, Migration, NativeEntries, Served,
+    Setup, Target, Trust,
 };
 use crate::jsonc::{Document, Group, RawHook, Rejection, Shape, Span};
 use crate::sys::{git, paths};
@@ -74,6 +75,7 @@ impl Config for Grok {
                 }
             }
         }
+        add_system_file(&mut setup, env, root);
         setup
     }
 
@@ -126,6 +128,13 @@ impl Config for Grok {
 
     fn entries_file(&self, target: Target) -> PathBuf {
         files::entries(target)
+    }
+
+    fn entries_format(&self, scope: Scope) -> Option<&dyn EntriesFormat> {
+        match scope {
+            Scope::Managed => Some(&SystemFile),
+            Scope::Project | Scope::User => None,
+        }
     }
 
     fn assess(&self, hook: &LoadedHook) -> Assessment {
@@ -217,6 +226,25 @@ fn add_file(setup: &mut Setup, path: &Path, scope: Scope, is_claudes: bool) {
         }),
         Err(error) if !is_claudes => setup.unreadable.push(error),
         _ => {}
+    }
+}
+
+fn add_system_file(setup: &mut Setup, env: &Env, project: &Path) {
+    let scope = Scope::Managed;
+    let path = files::entries(Target {
+        env,
+        project,
+        scope,
+    });
+    match SystemFile.read(&path) {
+        Ok(Some(document)) => setup.files.push(HostFile {
+            document,
+            scope,
+            is_claudes: false,
+            rejection: None,
+        }),
+        Ok(None) => {}
+        Err(error) => setup.unreadable.push(error),
     }
 }
 

@@ -1,11 +1,12 @@
 //! The policy under which Grok runs only an organisation's own hooks.
 
 use super::table::{MANAGED_HOOKS_ONLY, OWN, TABLE};
+use crate::claude::Managed;
 use crate::env::Env;
 use crate::host::Migration;
 use crate::jsonc::Span;
 use crate::sys::OrLog;
-use crate::tables::{CLAUDE, Reason};
+use crate::tables::Reason;
 use serde_json::Value;
 use std::path::Path;
 
@@ -15,7 +16,7 @@ pub fn managed_only(env: &Env) -> Option<Span> {
     for folder in [env.system_file(OWN.files.system_folder), TABLE.home(env)] {
         files.extend(OWN.files.policies.iter().map(|name| folder.join(name)));
     }
-    files.extend(CLAUDE.files.managed.iter().map(|it| env.system_file(it)));
+    files.push(Managed::main_file(env));
     files.iter().find_map(|file| set_in(file))
 }
 

@@ -15,6 +15,7 @@ mod rules;
 mod schema;
 mod search;
 mod simulator;
+mod system_file;
 mod table;
 mod transcript;
 

@@ -2,14 +2,16 @@
 //! payload, and the marker would end that. So the bridge runs them the same way.
 
 use super::table::{OWN, OWN_HOOK, OWN_HOOK_STOPS, TABLE};
-use crate::claude::{Hook, LoadedHook, Matcher};
+use crate::claude::{Hook, LoadedHook, Matcher, Origin};
 use crate::compat::{Assessment, Outcome, Subscription};
 use crate::tables::{CLAUDE, HostTool, claude::SHADOWED, forward};
 
 pub fn keep_running(loaded: &LoadedHook, assessment: &mut Assessment) {
     let hook = &loaded.hook;
     let is_shadowed = (loaded.dead_reason.as_ref()).is_some_and(|reason| reason.is(&SHADOWED));
-    if hook.plugin.is_some() || hook.command().is_none() || is_shadowed {
+    let is_in_settings =
+        hook.plugin.is_none() && hook.owner.is_none() && hook.origin != Origin::Managed;
+    if !is_in_settings || hook.command().is_none() || is_shadowed {
         return;
     }
     let Some(event) = TABLE.own_event(&hook.event_name) else {

@@ -21,7 +21,7 @@ impl Plan {
         let mut folders = vec![project];
         if scope == Scope::User {
             files.push(Settings::user_file(env));
-        } else {
+        } else if scope == Scope::Project {
             let claude_folder = project.join(CLAUDE.files.folder);
             files.push(claude_folder.join(CLAUDE.files.shared));
             files.push(claude_folder.join(CLAUDE.files.local));

@@ -99,6 +99,7 @@ pub(super) fn claude_files(target: Target) -> Vec<PathBuf> {
     match target.scope {
         Scope::Project => vec![main_file, local_file],
         Scope::User => vec![main_file],
+        Scope::Managed => Vec::new(),
     }
 }
 
