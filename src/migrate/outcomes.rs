@@ -24,6 +24,7 @@ impl Outcomes {
     pub fn of(host: &dyn Host, source: &Source, mode: Mode, skips: &Skips) -> Self {
         let (table, is_native) = (host.table(), mode == Mode::Native);
         let unloadable = why_unloadable(host, source);
+        let is_policy_unreached = super::policy::is_unreached(host, source);
         let mut parts = BTreeMap::new();
         if source.hooks.iter().any(|it| it.0.hook.plugin.is_some()) {
             parts = plugin_parts(source.settings);
@@ -45,6 +46,9 @@ impl Outcomes {
                     assessment = Assessment::unsupported(hook, table, reason.clone());
                 } else if skips.has(hook, table) {
                     assessment = Assessment::left_out(Outcome::Skipped, Vec::new());
+                } else if is_policy_unreached && hook.origin == Origin::Managed {
+                    let reason = gaps::MANAGED_UNREACHED.reason(&[("host", table.title)]);
+                    assessment = Assessment::unsupported(hook, table, reason);
                 } else if is_native && hook.origin == Origin::Managed {
                     let reason = gaps::MANAGED_NATIVE.reason(&[]);
                     assessment = Assessment::unsupported(hook, table, reason);

@@ -29,6 +29,16 @@ pub(super) fn is_guest(hook: &Hook, source: &Source) -> bool {
     hook.origin == Origin::Managed && source.request.scope != Scope::Managed
 }
 
+/// Whether the host would start no entry that could run a managed hook.
+pub(super) fn is_unreached(host: &dyn Host, source: &Source) -> bool {
+    if source.request.scope == Scope::Managed || source.settings.managed.layers.is_empty() {
+        return false;
+    }
+    let target = source.target();
+    let of_system = host.installed(target.with_scope(Scope::Managed));
+    of_system.mode.is_none() && host.setup(target.env, target.project).all_off.is_some()
+}
+
 /// Of the managed hooks that no wider entries serve. Teammates may have another policy.
 pub(super) fn of_guests(host: &dyn Host, assessments: &[Assessment], source: &Source) -> Needs {
     let mut needs = Needs::default();

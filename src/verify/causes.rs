@@ -14,7 +14,7 @@ pub fn behind_the_bridge(place: Place, traces: &[Trace]) -> Vec<String> {
     let mut causes = Vec::from_iter(entries::missing_program(place.env));
     let user = UserSettings::read(place.env);
     let (settings, _) = Settings::load_what_can_be(&user, Some(place.project));
-    if settings.disabled().is_some() {
+    if settings.disabled().is_some() && !has_only_live_policy(&settings) {
         causes.push(format!(
             "Claude Code's settings turn hooks off, so the bridge runs none. `{PROGRAM} doctor` \
              shows where."
@@ -32,6 +32,14 @@ pub fn behind_the_bridge(place: Place, traces: &[Trace]) -> Vec<String> {
         }
     }
     causes
+}
+
+/// Whether all hooks are managed ones that are on, so that turning the others off loses nothing.
+fn has_only_live_policy(settings: &Settings) -> bool {
+    settings.disabled_in(Scope::Managed).is_none()
+        && !settings.hooks(Scope::Managed).0.is_empty()
+        && settings.hooks(Scope::User).0.is_empty()
+        && settings.hooks(Scope::Project).0.is_empty()
 }
 
 /// Faults that a run cannot show: a marker without entries, and a file that stops the host, of

@@ -1,7 +1,7 @@
 //! The policy under which Grok runs only an organisation's own hooks.
 
 use super::table::{MANAGED_HOOKS_ONLY, OWN, TABLE};
-use crate::claude::Managed;
+use crate::claude::{Managed, Scope};
 use crate::env::Env;
 use crate::host::Migration;
 use crate::jsonc::Span;
@@ -22,7 +22,7 @@ pub fn managed_only(env: &Env) -> Option<Span> {
 
 pub fn notes(migration: &Migration) -> Vec<Reason> {
     match managed_only(migration.target.env) {
-        Some(span) if !migration.hooks.is_empty() => {
+        Some(span) if !migration.hooks.is_empty() && migration.target.scope != Scope::Managed => {
             vec![MANAGED_HOOKS_ONLY.reason(&[("file", &migration.target.shown(&span.file))])]
         }
         _ => Vec::new(),

@@ -154,3 +154,14 @@ fn a_broken_drop_in_stops_the_managed_migration() {
     let error = Plan::of(&machine.project, &request, None).unwrap_err();
     assert!(error.to_string().contains("a.json"), "{error}");
 }
+
+#[test]
+fn grok_needs_system_entries_where_only_managed_hooks_are_allowed() {
+    let mut policy = guard("Bash");
+    policy["allowManagedHooksOnly"] = true.into();
+    let machine = Machine::with(&policy);
+    let plan = machine.migrate("grok", Scope::User);
+    assert_eq!(plan.hooks[0].outcome, Outcome::Unsupported);
+    let plan = machine.migrate("grok", Scope::Managed);
+    assert!(plan.hooks[0].outcome.runs());
+}
