@@ -15,7 +15,10 @@ pub fn build(runner: &Runner, written: &claude::Command, run: &Run) -> Command {
     let (names, plugin) = (&CLAUDE.variables, run.hook.plugin.as_ref());
     let folders = folders(runner, run);
     let mut command = program(written, &folders, plugin);
-    command.current_dir(&run.cwd);
+    // In a static program, naming a folder makes the start a `fork`, which is slower than a spawn.
+    if !std::env::current_dir().is_ok_and(|here| here == run.cwd) {
+        command.current_dir(&run.cwd);
+    }
     command.envs(&run.launcher.variables);
     command.envs(names.fixed.iter().copied()).envs(folders);
     command.env(names.session, runner.session_id.replace('\0', ""));

@@ -20,6 +20,7 @@ use std::time::{Duration, Instant};
 
 /// How long a first prompt waits for the start that it has overtaken.
 const LONGEST_START_LAG: Duration = Duration::from_millis(200);
+const MAX_PADDING: usize = 4096;
 
 pub struct Session {
     pub place: SessionPlace,
@@ -114,9 +115,13 @@ impl Session {
         let result = change(&mut store.state);
         store.state.forget_blank_stops();
 
-        let bytes = serde_json::to_vec(&store.state).expect("the state is plain data");
+        let mut bytes = serde_json::to_vec(&store.state).expect("the state is plain data");
+        // Padding is cheaper than shortening the file, unless the state has shrunk by a lot.
+        if (bytes.len()..bytes.len() + MAX_PADDING).contains(&stored.len()) {
+            bytes.resize(stored.len(), b' ');
+        }
         if bytes == stored
-            || overwrite(&mut file, &bytes)
+            || overwrite(&mut file, &bytes, stored.len())
                 .or_log("write the state")
                 .is_some()
         {
@@ -153,10 +158,13 @@ fn read_all(file: &mut File) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn overwrite(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+fn overwrite(file: &mut File, bytes: &[u8], old_length: usize) -> io::Result<()> {
     file.rewind()?;
     file.write_all(bytes)?;
-    file.set_len(bytes.len() as u64)
+    if bytes.len() < old_length {
+        file.set_len(bytes.len() as u64)?;
+    }
+    Ok(())
 }
 
 /// The scopes' entries share a session's folder.
