@@ -206,6 +206,13 @@ impl<'a> Entry<'a> {
                 }
             };
             writeln!(file, "{line}").unwrap();
+            // Gemini CLI records the model's next call before it runs, and the bridge looks it up.
+            if self.via == Via::Gemini {
+                let (id, (name, input)) = (format!("next-{id}"), self.via.call(None));
+                let call = json!({ "id": id, "name": name, "args": input });
+                let line = json!({ "id": id, "type": "gemini", "toolCalls": [call] });
+                writeln!(file, "{line}").unwrap();
+            }
         }
     }
 
