@@ -33,7 +33,7 @@ pub use snapshot::SessionHook;
 
 use crate::claude::Scope;
 use crate::env::Env;
-use crate::host::{Answer, Host, Payload};
+use crate::host::{Answer, Host, Incoming, Payload};
 use crate::json::{ascii_only, parse_wire};
 use crate::limits;
 use crate::sys::{self, OrLog};
@@ -72,10 +72,15 @@ fn read_and_serve(
         return Ok(host.go_on(None));
     }
 
+    let incoming = Incoming {
+        env,
+        payload: &payload.0,
+        envelope: &envelope,
+    };
     if verify_mode::is_on(env, host.table()) {
-        return verify_mode::serve(env, host, scope, &payload, &envelope);
+        return verify_mode::serve(host, scope, incoming);
     }
-    serve::serve(env, host, scope, &payload, &envelope)
+    serve::serve(host, scope, incoming)
 }
 
 fn read_payload() -> Result<Payload> {

@@ -10,8 +10,7 @@ use super::session::Session;
 use super::snapshot::HookSnapshot;
 use super::{combine, execute, raw_hooks};
 use crate::claude::{HookEvent, Scope};
-use crate::env::Env;
-use crate::host::{Answer, EventEnvelope, Host, Incoming, Payload, Reply};
+use crate::host::{Answer, EventEnvelope, Host, Incoming, Reply};
 use anyhow::Result;
 use std::path::Path;
 
@@ -24,24 +23,24 @@ pub struct Call<'a> {
     pub snapshot: &'a HookSnapshot,
 }
 
-pub fn serve(
-    env: &Env,
+pub fn serve(host: &'static dyn Host, scope: Scope, incoming: Incoming) -> Result<Answer> {
+    serve_with(host, scope, incoming, reply_to)
+}
+
+/// Finds the session and its hooks, gets the reply from `reply_to`, and encodes it.
+pub(super) fn serve_with(
     host: &'static dyn Host,
     scope: Scope,
-    payload: &Payload,
-    envelope: &EventEnvelope,
+    incoming: Incoming,
+    reply_to: impl FnOnce(&Call) -> Result<Reply>,
 ) -> Result<Answer> {
+    let Incoming { env, envelope, .. } = incoming;
     let session = Session::join(env, host.table(), scope, envelope);
     let delivery = Delivery::of(envelope, &session);
     if delivery.was_served_by_another_entry() {
         return Ok(host.go_on(None));
     }
     session.take_turn(envelope);
-    let incoming = Incoming {
-        env,
-        payload: &payload.0,
-        envelope,
-    };
     let snapshot = HookSnapshot::of_session(host, scope, incoming, &session)
         .inspect_err(|_| log::failure(host.table(), scope, envelope, &session))?;
     let call = Call {

@@ -1,14 +1,11 @@
 //! The bridge under `hookmigrate verify`. It reads the hooks but runs none, gives answers that
 //! `verify` can recognise, and leaves a trace of each event.
 
-use super::delivery::Delivery;
-use super::serve::Call;
-use super::session::Session;
-use super::snapshot::HookSnapshot;
+use super::serve::{Call, serve_with};
 use super::{combine, decode};
 use crate::claude::{Decision, HookEvent, Scope, Verdict};
 use crate::env::{Env, PROGRAM, STATE_VARIABLE};
-use crate::host::{Answer, EventEnvelope, Host, Incoming, Payload, Reply};
+use crate::host::{Answer, Host, Incoming, Reply};
 use crate::sys::{self, OrLog, paths};
 use crate::tables::{Event, HostTable};
 use anyhow::Result;
@@ -82,22 +79,16 @@ pub fn traces_in(home: &Path) -> Vec<Trace> {
     traces
 }
 
-pub(super) fn serve(
-    env: &Env,
-    host: &'static dyn Host,
-    scope: Scope,
-    payload: &Payload,
-    envelope: &EventEnvelope,
-) -> Result<Answer> {
+pub(super) fn serve(host: &'static dyn Host, scope: Scope, incoming: Incoming) -> Result<Answer> {
+    let env = incoming.env;
     let home = host.table().home(env);
     let state = home.join(PROGRAM).to_string_lossy().into_owned();
     let incoming = Incoming {
         env: &env.with(&BTreeMap::from([(STATE_VARIABLE.to_owned(), state)])),
-        payload: &payload.0,
-        envelope,
+        ..incoming
     };
     let mut traces = Vec::new();
-    let answer = answer(host, scope, incoming, &mut traces);
+    let answer = serve_with(host, scope, incoming, |call| reply_to(call, &mut traces));
     if let Err(error) = &answer {
         traces.push(Trace::Complaint(format!("{error:#}")));
     }
@@ -110,39 +101,15 @@ pub(super) fn serve(
     answer
 }
 
-/// The stages of `serve.rs`, with a fixed verdict in place of selecting and running hooks.
-fn answer(
-    host: &'static dyn Host,
-    scope: Scope,
-    incoming: Incoming,
-    traces: &mut Vec<Trace>,
-) -> Result<Answer> {
-    let session = Session::join(incoming.env, host.table(), scope, incoming.envelope);
-    let delivery = Delivery::of(incoming.envelope, &session);
-    if delivery.was_served_by_another_entry() {
-        return Ok(host.go_on(None));
-    }
-    session.take_turn(incoming.envelope);
-    let snapshot = HookSnapshot::of_session(host, scope, incoming, &session)?;
-    traces.extend(snapshot.notices.iter().cloned().map(Trace::Complaint));
-    let call = Call {
-        host,
-        scope,
-        incoming,
-        session: &session,
-        snapshot: &snapshot,
-    };
-
+/// A fixed verdict stands in for selecting and running hooks.
+fn reply_to(call: &Call, traces: &mut Vec<Trace>) -> Result<Reply> {
+    traces.extend(call.snapshot.notices.iter().cloned().map(Trace::Complaint));
     let mut reply = Reply::default();
-    for decoded in decode::decode(&call)? {
-        let verdict = verdict_on(&call, &decoded.event, traces)?;
-        combine::apply(&call, &decoded.event, verdict, &mut reply);
+    for decoded in decode::decode(call)? {
+        let verdict = verdict_on(call, &decoded.event, traces)?;
+        combine::apply(call, &decoded.event, verdict, &mut reply);
     }
-    let answer = session.update(|state| host.encode(incoming, reply, state));
-    if snapshot.header.has_several_entries {
-        delivery.record();
-    }
-    Ok(answer)
+    Ok(reply)
 }
 
 fn verdict_on(call: &Call, event: &HookEvent, traces: &mut Vec<Trace>) -> Result<Verdict> {
