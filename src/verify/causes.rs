@@ -130,7 +130,12 @@ fn why_not_loaded(place: Place, host: &dyn Host, setup: &Setup, scope: Scope) ->
 /// For failures that the settings do not explain.
 pub fn suspected(host: &dyn Host, checks: &[Check]) -> Vec<String> {
     let mut causes = Vec::new();
-    for suspicion in checks.iter().filter_map(|check| check.suspicion) {
+    let mut suspicions: Vec<_> = checks.iter().filter_map(|check| check.suspicion).collect();
+    // A second entry can take the context that the first one left waiting.
+    if suspicions.contains(&Suspicion::StartedTwice) {
+        suspicions.retain(|suspicion| *suspicion != Suspicion::AnswerIgnored);
+    }
+    for suspicion in suspicions {
         let cause = describe(host, suspicion);
         if !causes.contains(&cause) {
             causes.push(cause);
