@@ -343,6 +343,11 @@ fn an_entry_that_codex_would_skip_fails() {
         it.replace("Bash", "Edit")
     });
     machine.shell("hookmigrate --to codex --yes");
+    // A guard on another tool keeps Codex's trust. A changed command does not.
+    machine.passes("codex");
+    machine.edit("project/.codex/hooks.json", |it| {
+        it.replace("echo `#", "echo  `#")
+    });
     machine.fails_for(
         "codex",
         "PreToolUse entry in .codex/hooks.json: it has changed",
