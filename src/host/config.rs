@@ -95,6 +95,11 @@ pub trait Config {
         None
     }
 
+    /// Why the host runs no such entries on this machine. They are still written, for other ones.
+    fn why_entries_never_run(&self, _target: Target) -> Option<Reason> {
+        None
+    }
+
     /// `Err` says why `--native` makes no sense for this host.
     fn native(&self) -> Result<&dyn NativeEntries, &'static str>;
 

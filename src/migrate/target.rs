@@ -2,7 +2,7 @@
 
 use super::outcomes::Outcomes;
 use super::plan::{Draft, Planned, Source};
-use super::rules::RuleOutcomes;
+use super::rules::{PlannedRule, RuleOutcomes};
 use super::{companions, copies, entries_file, policy};
 use crate::claude::permissions::LoadedRule;
 use crate::claude::{LoadedHook, Origin};
@@ -10,7 +10,7 @@ use crate::compat::{Assessment, Outcome, Subscriptions};
 use crate::host::entries::{EntryPlan, Installed, Mode, TIMEOUT_MARGIN};
 use crate::host::{Host, Migration};
 use crate::jsonc::Group;
-use crate::tables::{CLAUDE, HostTable, claude as gaps};
+use crate::tables::{CLAUDE, HostTable, Reason, claude as gaps};
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -79,9 +79,34 @@ pub(super) fn plan(
 
     super::agreement::plan(host, source, draft)?;
     remember_local_guards(table, &outcomes.hooks, &rules, source, draft);
-    draft.plan.rules.extend(rules.rows);
+    let mut rule_rows = rules.rows;
+    if let Some(reason) = host.why_entries_never_run(source.target()) {
+        mark_unsupported(&reason, &mut outcomes, &mut rule_rows, source);
+    }
+    draft.plan.rules.extend(rule_rows);
     add_rows(table, outcomes, source, draft);
     Ok(())
+}
+
+/// Managed hooks and rules are left alone, since the system's entries may still run them.
+fn mark_unsupported(
+    reason: &Reason,
+    outcomes: &mut Outcomes,
+    rules: &mut [PlannedRule],
+    source: &Source,
+) {
+    for ((loaded, _), assessment) in source.hooks.iter().zip(&mut outcomes.hooks) {
+        if assessment.outcome.runs() && loaded.hook.origin != Origin::Managed {
+            assessment.outcome = Outcome::Unsupported;
+            assessment.reasons = vec![reason.clone()];
+        }
+    }
+    for row in rules {
+        if row.outcome.runs() && row.rule.origin != Origin::Managed {
+            row.outcome = Outcome::Unsupported;
+            row.reasons = vec![reason.clone()];
+        }
+    }
 }
 
 fn keep_native_copies_private(

@@ -149,7 +149,14 @@ fn groks_policy_stops_the_bridge_too() {
         .says("Not as expected: Grok.");
     sandbox
         .run("--to grok --dry-run")
-        .says("allow_managed_hooks_only");
+        .says("allow_managed_hooks_only")
+        .says("1 hook: 1 unsupported");
+    sandbox.run("--to grok --check").exits(0);
+    sandbox.write_json(LOCAL, &json!({ "permissions": { "deny": ["Bash(rm *)"] } }));
+    sandbox
+        .run("--to grok --yes --strict")
+        .exits(1)
+        .says("1 rule: 1 unsupported");
 }
 
 #[test]

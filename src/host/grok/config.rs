@@ -143,8 +143,8 @@ impl Config for Grok {
         assessment
     }
 
-    fn notes(&self, migration: &Migration) -> Vec<Reason> {
-        hook_policy::notes(migration)
+    fn why_entries_never_run(&self, target: Target) -> Option<Reason> {
+        hook_policy::why_entries_never_run(target)
     }
 
     fn assess_rule(&self, rule: &LoadedRule) -> RuleAssessment {

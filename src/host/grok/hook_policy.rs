@@ -3,7 +3,7 @@
 use super::table::{MANAGED_HOOKS_ONLY, OWN, TABLE};
 use crate::claude::{Managed, Scope};
 use crate::env::Env;
-use crate::host::Migration;
+use crate::host::Target;
 use crate::jsonc::Span;
 use crate::sys::OrLog;
 use crate::tables::Reason;
@@ -20,13 +20,12 @@ pub fn managed_only(env: &Env) -> Option<Span> {
     files.iter().find_map(|file| set_in(file))
 }
 
-pub fn notes(migration: &Migration) -> Vec<Reason> {
-    match managed_only(migration.target.env) {
-        Some(span) if !migration.hooks.is_empty() && migration.target.scope != Scope::Managed => {
-            vec![MANAGED_HOOKS_ONLY.reason(&[("file", &migration.target.shown(&span.file))])]
-        }
-        _ => Vec::new(),
+pub fn why_entries_never_run(target: Target) -> Option<Reason> {
+    if target.scope == Scope::Managed {
+        return None;
     }
+    let span = managed_only(target.env)?;
+    Some(MANAGED_HOOKS_ONLY.reason(&[("file", &target.shown(&span.file))]))
 }
 
 fn set_in(file: &Path) -> Option<Span> {
