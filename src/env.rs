@@ -92,7 +92,7 @@ impl Env {
         let real_home = &self.0.real_home;
         folder == self.home()
             || real_home
-                .get_or_init(|| self.home().canonicalize().ok())
+                .get_or_init(|| dunce::canonicalize(self.home()).ok())
                 .as_deref()
                 == Some(folder)
     }

@@ -45,9 +45,8 @@ pub fn project(env: &Env, named: Option<&Path>) -> Result<PathBuf> {
         part.ends_with(CLAUDE.files.folder) && (**part == absolute || absolute.is_file())
     });
     let folder = settings_folder.and_then(Path::parent).unwrap_or(&absolute);
-    let folder = folder
-        .canonicalize()
-        .with_context(|| format!("cannot open {}", path.display()))?;
+    let folder =
+        paths::canonical(folder).with_context(|| format!("cannot open {}", path.display()))?;
     ensure!(
         folder.is_dir(),
         "{} is not a folder; name the project that holds {}/",

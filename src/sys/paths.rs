@@ -28,7 +28,12 @@ pub fn real(path: &Path) -> PathBuf {
     if followed == path {
         return followed;
     }
-    path.canonicalize().unwrap_or(followed)
+    canonical(path).unwrap_or(followed)
+}
+
+/// The real path of a file that exists. On Windows it has no `\\?\`, which neither hosts nor shells use.
+pub fn canonical(path: &Path) -> std::io::Result<PathBuf> {
+    dunce::canonicalize(path)
 }
 
 fn follow(path: &Path, hops: usize) -> PathBuf {

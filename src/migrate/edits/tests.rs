@@ -27,7 +27,7 @@ fn copy(
     content: &str,
 ) -> anyhow::Result<(bool, u32)> {
     let folder = tempfile::tempdir()?;
-    let project = folder.path().canonicalize()?;
+    let project = crate::sys::paths::canonical(folder.path())?;
     chmod(&project, 0o700)?;
     let (source, target) = (project.join(SOURCE), project.join(TARGET));
     create(&source, folder_mode, source_mode)?;

@@ -34,7 +34,7 @@ fn host(id: &str) -> &'static dyn Host {
 impl Machine {
     fn with(policy: &Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = crate::sys::paths::canonical(folder.path()).unwrap();
         let env = Env::new(root.clone(), root.join("home"), []);
         let project = root.join("project");
         fs::create_dir_all(project.join(".git")).unwrap();

@@ -105,7 +105,7 @@ fn denials_become_absolute_patterns() {
 #[test]
 fn a_walk_finds_denied_files_and_links_to_them() -> anyhow::Result<()> {
     let root = tempfile::tempdir()?;
-    let project = &root.path().canonicalize()?;
+    let project = &crate::sys::paths::canonical(root.path())?;
     for name in ["a/s", "a/open", "v/a", "v/b", "real/f"] {
         fs::create_dir_all(project.join(name).with_file_name(""))?;
         fs::write(project.join(name), "")?;
