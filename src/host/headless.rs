@@ -2,10 +2,10 @@
 
 use super::{ModelWire, ToolUse};
 use crate::env::Env;
-use crate::jsonc::{Document, read_bytes};
-use crate::sys::{self, paths};
+use crate::jsonc::Document;
+use crate::sys::paths;
 use crate::tables::HeadlessTable;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde_json::Value;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -123,17 +123,4 @@ fn lay_over(base: &mut Value, top: Value) {
 /// A shell command that prints the file.
 pub(super) fn print_command(file: &Path) -> String {
     format!("cat '{}'", file.to_string_lossy().replace('\'', r"'\''"))
-}
-
-/// Empty if the file is absent. An error quotes none of it, since it may hold a key.
-pub(super) fn read_toml(path: &Path) -> Result<Value> {
-    let bytes = read_bytes(path)?.unwrap_or_default();
-    toml::from_slice(&bytes).map_err(|_| anyhow!("{} is not valid TOML", path.display()))
-}
-
-pub(super) fn write_toml(path: &Path, value: &Value) -> Result<()> {
-    Ok(sys::write_private(
-        path,
-        toml::to_string(value)?.as_bytes(),
-    )?)
 }

@@ -20,6 +20,7 @@ mod setup;
 mod simulator;
 mod state;
 mod tail;
+mod toml_file;
 mod tools;
 mod wider_entries;
 

@@ -5,7 +5,9 @@ use crate::claude::Scope;
 use crate::env::Env;
 use crate::jsonc::{Document, FlawKind, RawHook, Rejection, Shape, Span, Unreadable};
 use crate::limits;
+use crate::sys::git;
 use crate::tables::HostTable;
+use std::path::Path;
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,6 +122,30 @@ impl HostTable {
         };
         let longest = Duration::from_secs(limits::TIMEOUT_S).as_secs_f64();
         Duration::from_secs_f64(seconds.clamp(0.0, longest))
+    }
+
+    /// `is_trusted` looks a folder up in the host's list. The project's own item comes first, then
+    /// that of its repository, then that of the main checkout.
+    pub(super) fn trust_by_list(
+        &self,
+        env: &Env,
+        project: &Path,
+        is_trusted: impl Fn(&str) -> Option<bool>,
+    ) -> Trust {
+        let main_checkout = git::main_checkout(project);
+        let folders = [
+            Some(project),
+            git::root_of(project),
+            main_checkout.as_deref(),
+        ];
+        for folder in folders.into_iter().flatten() {
+            match is_trusted(&folder.to_string_lossy()) {
+                Some(true) => return Trust::Trusted,
+                Some(false) => return Trust::Untrusted,
+                None => {}
+            }
+        }
+        self.trust_of_unlisted(env)
     }
 
     /// For a folder that the host's list of trusted folders does not name.

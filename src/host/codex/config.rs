@@ -24,20 +24,10 @@ impl Config for Codex {
 
     fn trust(&self, env: &Env, project: &Path) -> Trust {
         let config = files::config_in(&TABLE.home(env));
-        let main_checkout = git::main_checkout(project);
-        let folders = [
-            Some(project),
-            git::root_of(project),
-            main_checkout.as_deref(),
-        ];
-        for folder in folders.into_iter().flatten() {
-            match config["projects"][&*folder.to_string_lossy()]["trust_level"].as_str() {
-                Some("trusted") => return Trust::Trusted,
-                Some(_) => return Trust::Untrusted,
-                None => {}
-            }
-        }
-        TABLE.trust_of_unlisted(env)
+        TABLE.trust_by_list(env, project, |folder| {
+            let level = config["projects"][folder]["trust_level"].as_str()?;
+            Some(level == "trusted")
+        })
     }
 
     fn setup(&self, env: &Env, project: &Path) -> Setup {

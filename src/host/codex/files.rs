@@ -3,7 +3,8 @@
 use super::table::{OWN, TABLE};
 use crate::claude::Scope;
 use crate::env::{DEPTH_VARIABLE, Env};
-use crate::sys::{OrLog, git, paths};
+use crate::host::toml_file;
+use crate::sys::{git, paths};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
@@ -31,12 +32,9 @@ pub fn home_as_codex_names_it(env: &Env) -> PathBuf {
     }
 }
 
-/// Null if the file is absent or damaged.
+/// Empty if the file is absent or damaged.
 pub fn config_in(folder: &Path) -> Value {
-    let text = std::fs::read_to_string(folder.join(OWN.config)).unwrap_or_default();
-    // The parser's own message quotes the line, which may hold a secret.
-    let config = toml::from_str(&text).map_err(|_| "it is not valid TOML");
-    config.or_log("read Codex's settings").unwrap_or_default()
+    toml_file::value_of(&folder.join(OWN.config))
 }
 
 /// How many folders lie between the root of a repository and this one.

@@ -5,7 +5,8 @@ use super::responses::Responses;
 use super::table::{OWN, TABLE};
 use super::{Codex, files, review};
 use crate::env::{Env, PROGRAM};
-use crate::host::headless::{print_command, read_toml, write_toml};
+use crate::host::headless::print_command;
+use crate::host::toml_file;
 use crate::host::{Config, Headless, Installation, ModelWire, Stage, ToolUse, entries};
 use crate::json::{Fields, Object, object};
 use crate::jsonc::Document;
@@ -29,12 +30,12 @@ impl Headless for Codex {
     fn prepare(&self, stage: &Stage) -> Result<Vec<OsString>> {
         ensure_overrides_hold(stage.env)?;
         let home = files::home_as_codex_names_it(stage.env);
-        let of_user = read_toml(&home.join(OWN.config))?;
+        let of_user: Value = toml_file::read(&home.join(OWN.config))?;
         let mut config = OWN.headless.override_settings(of_user)?;
         if let Some(Value::Object(trust)) = config.pointer_mut("/hooks/state") {
             *trust = moved_trust(trust, &home, stage.home);
         }
-        write_toml(&stage.home.join(OWN.config), &config)?;
+        toml_file::write(&stage.home.join(OWN.config), &config)?;
         copy_rules(&home, stage.home).context("cannot copy Codex's rules")?;
 
         // A project's settings outrank the user's, and only arguments outrank those.
@@ -98,7 +99,7 @@ impl Headless for Codex {
 
 fn ensure_overrides_hold(env: &Env) -> Result<()> {
     let path = env.system_file(OWN.system_folder).join(OWN.managed_config);
-    let managed = read_toml(&path)?;
+    let managed: Value = toml_file::read(&path)?;
     for key in ["model_provider", "mcp_servers"] {
         ensure!(
             managed.get(key).is_none(),

@@ -5,12 +5,12 @@ use super::table::{AGENT_JUDGE, JUDGE_LOGIN, OWN, TABLE};
 use crate::claude::JudgeOutcome;
 use crate::env::Env;
 use crate::host::nested_run::{NestedRun, NestedRunner, Question, not_started};
+use crate::host::toml_file;
 use crate::json::Fields;
 use crate::limits;
 use crate::sys::{self, ProcessOutput};
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
-use std::io::ErrorKind;
 use std::process::Command;
 use std::time::Duration;
 
@@ -94,14 +94,10 @@ fn failure(error: &str) -> JudgeOutcome {
 /// The keys of the user's config that say which model to ask, and how to log in. A file that cannot
 /// be read is an error: without it, the question could go to another provider.
 fn kept_config(env: &Env) -> Result<toml::Table> {
-    let text = match std::fs::read_to_string(TABLE.home(env).join(OWN.config)) {
-        Ok(text) => text,
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        Err(error) => return Err(error.into()),
-    };
-    // The parser's error would quote the file, which may hold a key.
+    let path = TABLE.home(env).join(OWN.config);
+    let text = toml_file::read_text(&path)?.unwrap_or_default();
     let mut config: toml::Table =
-        toml::from_str(&text).map_err(|_| anyhow!("Codex's {} is damaged", OWN.config))?;
+        toml_file::parse(&path, &text).map_err(|_| anyhow!("Codex's {} is damaged", OWN.config))?;
     config.retain(|name, _| OWN.nested_run.kept_keys.contains(&name));
     Ok(config)
 }

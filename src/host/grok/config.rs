@@ -10,10 +10,10 @@ use crate::env::Env;
 use crate::host::entries::{self, EntryPlan};
 use crate::host::{
     Companions, Config, EntriesFormat, Headless, HostFile, Lint, Migration, NativeEntries, Served,
-    Setup, Target, Trust,
+    Setup, Target, Trust, toml_file,
 };
 use crate::jsonc::{Document, Group, RawHook, Rejection, Shape, Span};
-use crate::sys::{git, paths};
+use crate::sys::paths;
 use crate::tables::{CLAUDE, HostTable, Reason, forward};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -30,20 +30,9 @@ impl Config for Grok {
             return Trust::Trusted;
         }
         let store = home_file(env, OWN.files.trust);
-        let main_checkout = git::main_checkout(project);
-        let folders = [
-            Some(project),
-            git::root_of(project),
-            main_checkout.as_deref(),
-        ];
-        for folder in folders.into_iter().flatten() {
-            match store["folders"][&*folder.to_string_lossy()]["trusted"].as_bool() {
-                Some(true) => return Trust::Trusted,
-                Some(false) => return Trust::Untrusted,
-                None => {}
-            }
-        }
-        TABLE.trust_of_unlisted(env)
+        TABLE.trust_by_list(env, project, |folder| {
+            store["folders"][folder]["trusted"].as_bool()
+        })
     }
 
     fn setup(&self, env: &Env, project: &Path) -> Setup {
@@ -206,10 +195,9 @@ impl Config for Grok {
     }
 }
 
-/// A TOML file in Grok's home. Null if it is absent or damaged.
+/// A TOML file in Grok's home. Empty if it is absent or damaged.
 fn home_file(env: &Env, name: &str) -> Value {
-    let text = std::fs::read_to_string(TABLE.home(env).join(name)).unwrap_or_default();
-    toml::from_str(&text).unwrap_or_default()
+    toml_file::value_of(&TABLE.home(env).join(name))
 }
 
 fn is_switched_off(env: &Env, variable: &str) -> bool {

@@ -3,7 +3,8 @@
 use super::Grok;
 use super::table::{OWN, TABLE};
 use crate::env::{Env, PROGRAM};
-use crate::host::headless::{print_command, read_toml, write_toml};
+use crate::host::headless::print_command;
+use crate::host::toml_file;
 use crate::host::{
     Headless, Installation, ModelMove, ModelRequest, ModelResponse, ModelTurn, ModelWire, Stage,
     ToolUse,
@@ -30,16 +31,16 @@ impl Headless for Grok {
 
     fn prepare(&self, stage: &Stage) -> Result<Vec<OsString>> {
         let home = TABLE.home(stage.env);
-        let of_user = read_toml(&home.join(OWN.files.config))?;
+        let of_user: Value = toml_file::read(&home.join(OWN.files.config))?;
         let mut config = OWN.headless.override_settings(of_user)?;
         config["model"][PROGRAM]["base_url"] = format!("{}/v1", stage.model_url).into();
-        write_toml(&stage.home.join(OWN.files.config), &config)?;
+        toml_file::write(&stage.home.join(OWN.files.config), &config)?;
 
         // Only a policy reaches the MCP servers of the project, of plugins and of other CLIs.
         let policy_file = OWN.files.policies[0];
-        let mut policy = read_toml(&home.join(policy_file))?;
+        let mut policy: Value = toml_file::read(&home.join(policy_file))?;
         policy["allowed_mcp_servers"] = json!([]);
-        write_toml(&stage.home.join(policy_file), &policy)?;
+        toml_file::write(&stage.home.join(policy_file), &policy)?;
         Ok(vec!["--single".into(), stage.prompt.into()])
     }
 
@@ -77,7 +78,7 @@ fn managed_only(env: &Env) -> Option<String> {
     for folder in [env.system_file(OWN.files.system_folder), TABLE.home(env)] {
         for name in OWN.files.policies {
             let path = folder.join(name);
-            let policy = read_toml(&path).or_log("read a policy").unwrap_or_default();
+            let policy = toml_file::value_of(&path);
             for key in MANAGED_ONLY {
                 // Grok takes a value of the wrong type for true.
                 if policy.get(key).is_some_and(|value| value != false) {

@@ -3,7 +3,7 @@
 use super::table::{MANAGED_HOOKS_ONLY, OWN, TABLE};
 use crate::claude::{Managed, Scope};
 use crate::env::Env;
-use crate::host::Target;
+use crate::host::{Target, toml_file};
 use crate::jsonc::Span;
 use crate::sys::OrLog;
 use crate::tables::Reason;
@@ -29,14 +29,11 @@ pub fn why_entries_never_run(target: Target) -> Option<Reason> {
 }
 
 fn set_in(file: &Path) -> Option<Span> {
-    if !file.is_file() {
-        return None;
-    }
-    let text = std::fs::read_to_string(file).or_log("read a policy")?;
+    let text = toml_file::read_text(file).or_log("read a policy")??;
     let policy: Value = if file.extension()? == "json" {
         serde_json::from_str(&text).unwrap_or_default()
     } else {
-        toml::from_str(&text).unwrap_or_default()
+        toml_file::parse(file, &text).unwrap_or_default()
     };
     // A value that is not a boolean sets it too.
     let mut keys = OWN.managed_only_keys.iter();

@@ -5,13 +5,13 @@ use super::table::{JUDGE_LOGIN, OWN, TABLE};
 use crate::claude::JudgeOutcome;
 use crate::env::Env;
 use crate::host::nested_run::{NestedRun, NestedRunner, Question, last_object, not_started};
+use crate::host::toml_file;
 use crate::json::Fields;
 use crate::jsonc::Document;
 use crate::sys::{self, ProcessOutput};
 use crate::tables::CLAUDE;
 use anyhow::{Result, anyhow};
 use serde_json::json;
-use std::io::ErrorKind;
 use std::process::Command;
 use std::time::Duration;
 
@@ -71,14 +71,10 @@ impl NestedRunner for Grok {
 
 /// The tables of the user's config that say which model to ask, and how to log in.
 fn kept_config(env: &Env) -> Result<String> {
-    let text = match std::fs::read_to_string(TABLE.home(env).join(OWN.files.config)) {
-        Ok(text) => text,
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        Err(error) => return Err(error.into()),
-    };
-    // The parser's error would quote the file, which may hold a key.
-    let mut config: toml::Table =
-        toml::from_str(&text).map_err(|_| anyhow!("Grok's {} is damaged", OWN.files.config))?;
+    let path = TABLE.home(env).join(OWN.files.config);
+    let text = toml_file::read_text(&path)?.unwrap_or_default();
+    let mut config: toml::Table = toml_file::parse(&path, &text)
+        .map_err(|_| anyhow!("Grok's {} is damaged", OWN.files.config))?;
     config.retain(|name, _| OWN.nested_run.kept_tables.contains(&name));
     let mut plugins = toml::Table::new();
     plugins.insert("disabled".into(), claude_plugins(env).into());

@@ -4,8 +4,9 @@
 use crate::env::PROGRAM;
 use crate::host::EntriesFormat;
 use crate::host::entries;
+use crate::host::toml_file::{parse, read_text};
 use crate::json::Fields;
-use crate::jsonc::{Document, Editor, Group, Unreadable, read_bytes};
+use crate::jsonc::{Document, Editor, Group, Unreadable};
 use serde_json::Value;
 use std::fmt::Write;
 use std::path::Path;
@@ -37,7 +38,7 @@ impl EntriesFormat for SystemFile {
             None => format!("{before}\n{}", block(wanted)),
         };
         if after != before {
-            parse(path, &before)?;
+            parse::<Value>(path, &before)?;
         }
         let Ok(root) = parse(path, &after) else {
             if after == before {
@@ -52,20 +53,6 @@ impl EntriesFormat for SystemFile {
         }
         Ok(Some(after.into_bytes()))
     }
-}
-
-fn read_text(path: &Path) -> Result<Option<String>, Unreadable> {
-    let text = read_bytes(path)?.map(String::from_utf8).transpose();
-    text.map_err(|_| Unreadable::new(path, 1, "not valid UTF-8; save the file as UTF-8"))
-}
-
-/// The parser's message is left out, because it may quote a secret.
-fn parse(path: &Path, text: &str) -> Result<Value, Unreadable> {
-    toml::from_str(text).map_err(|error| {
-        let offset = error.span().map_or(0, |span| span.start);
-        let line = text.get(..offset).unwrap_or_default().matches('\n').count() + 1;
-        Unreadable::new(path, line, "not valid TOML")
-    })
 }
 
 fn our_groups(root: &Value) -> Vec<Group> {
