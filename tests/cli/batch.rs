@@ -26,7 +26,7 @@ fn organisation() -> Sandbox {
     sandbox.write("api/.gitignore", "build/\n");
     sandbox.write(&format!("broken/{SHARED}"), "{ oops");
     sandbox.write(&format!("plain/{SHARED}"), "{}");
-    std::os::unix::fs::symlink("..", sandbox.path("api/loop")).unwrap();
+    crate::system::symlink("..", sandbox.path("api/loop")).unwrap();
     sandbox
 }
 

@@ -409,7 +409,7 @@ fn an_if_rule_on_paths_goes_by_gitignore() {
             "",
             hook_with(DENY, json!({ "if": format!("Write({pattern})") })),
         )]);
-        std::os::unix::fs::symlink("real", sandbox.path("link")).unwrap();
+        crate::system::symlink("real", sandbox.path("link")).unwrap();
         let blocks = |path| {
             is_refusal(&sandbox.before(Grok, "write", json!({ "file_path": path, "content": "" })))
         };

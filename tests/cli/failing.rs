@@ -71,7 +71,7 @@ fn a_payload_that_is_not_understood_never_passes_a_guard() {
     ] {
         let answer = |event, tool| {
             let entry = sandbox.entry(GEMINI, event, tool).unwrap();
-            sandbox.feed(&entry, input).exits(0).json()
+            sandbox.feed_entry(&entry, input).exits(0).json()
         };
         assert!(is_refusal(&answer("BeforeTool", "run_shell_command")));
         assert!(input.contains("BeforeTool") || !is_refusal(&answer("AfterAgent", "")));
@@ -119,7 +119,7 @@ fn a_call_too_deep_for_a_guard_to_parse_never_passes_it() {
             merged(fields, json!({ "tool_input": "INPUT" })),
         );
         let payload = payload.to_string().replace(r#""INPUT""#, input);
-        sandbox.feed(&entry, &payload).json()
+        sandbox.feed_entry(&entry, &payload).json()
     };
     let from_groks_file = |input: &str| {
         sandbox.write("input.json", input);

@@ -2,8 +2,8 @@
 
 use crate::sandbox::Host::Grok;
 use crate::sandbox::*;
+use crate::system::symlink;
 use serde_json::{Value, json};
-use std::os::unix::fs::symlink;
 use std::time::Duration;
 
 const HISTORY: &str = "~/grok/chat_history.jsonl";

@@ -2,7 +2,6 @@ use crate::sandbox::Host::{Gemini, Grok};
 use crate::sandbox::*;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 fn log_files(sandbox: &Sandbox) -> Vec<PathBuf> {
@@ -53,7 +52,8 @@ fn the_log_is_private_and_holds_no_secret() {
             .len(),
         4
     );
-    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0);
+    #[cfg(unix)]
+    assert_eq!(crate::system::mode(file) & 0o077, 0);
 }
 
 #[test]

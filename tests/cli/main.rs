@@ -1,5 +1,4 @@
 //! Tests of the built program, each in a temporary home of its own.
-#![cfg(unix)]
 #![allow(
     clippy::needless_pass_by_value,
     reason = "`&json!(…)` at every call would be noise"
@@ -43,6 +42,9 @@ mod sandbox;
 mod secrets;
 mod sessions;
 mod stored;
+mod system;
+// rexpect has no pseudo-terminal for Windows.
+#[cfg(unix)]
 mod terminal;
 mod transcript;
 mod turns;

@@ -1,7 +1,7 @@
 use crate::sandbox::*;
+use crate::system::symlink;
 use serde_json::{Value, json};
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 
 fn golden_project() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -304,14 +304,8 @@ fn the_target_keeps_its_symlink_mode_and_line_ends() {
     let written = sandbox.read("config/gemini.json");
     assert!(sandbox.path(GEMINI).is_symlink() && written.contains("\r\n\t\t\"BeforeTool\""));
     assert!(!written.replace("\r\n", "").contains('\n'));
-    assert_eq!(
-        fs::metadata(sandbox.path(GEMINI))
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o640
-    );
+    #[cfg(unix)]
+    assert_eq!(crate::system::mode(sandbox.path(GEMINI)), 0o640);
 }
 
 #[test]

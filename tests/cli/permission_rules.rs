@@ -251,6 +251,7 @@ fn a_prompt_cannot_attach_a_denied_file() {
     }
 }
 
+#[cfg(unix)] // rexpect has no pseudo-terminal for Windows.
 #[test]
 fn review_can_skip_a_rule() {
     let sandbox = project(&denying(&["Bash(rm *)", "Bash(halt *)"]));

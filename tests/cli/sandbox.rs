@@ -1,8 +1,8 @@
+use crate::system;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -137,7 +137,7 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = system::real_path(folder.path());
         let sandbox = Self {
             project: root.join("project"),
             root,
@@ -169,10 +169,10 @@ impl Sandbox {
 
     /// Within the project, or within the home after `~/`.
     pub fn path(&self, name: &str) -> PathBuf {
-        name.strip_prefix("~/").map_or_else(
-            || self.project.join(name),
-            |name| self.root.join("home").join(name),
-        )
+        match name.strip_prefix("~/") {
+            Some(name) => system::below(&self.root.join("home"), name),
+            None => system::below(&self.project, name),
+        }
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -185,7 +185,7 @@ impl Sandbox {
     }
 
     pub fn chmod(&self, name: &str, mode: u32) {
-        fs::set_permissions(self.path(name), fs::Permissions::from_mode(mode)).unwrap();
+        system::set_mode(&self.path(name), mode);
     }
 
     pub fn write_json(&self, name: &str, value: &Value) {
@@ -222,20 +222,40 @@ impl Sandbox {
     }
 
     pub fn command(&self, program: &str) -> Command {
-        let own = Path::new(PROGRAM)
-            .parent()
-            .filter(|_| self.is_installed)
-            .map(|folder| format!("{}:", folder.display()));
+        let mut first = Vec::new();
+        if self.is_installed {
+            first.extend(Path::new(PROGRAM).parent());
+        }
         let mut command = Command::new(program);
         command
             .current_dir(&self.project)
             .env_clear()
-            .env("HOME", self.path("~/"))
-            .env("TZ", "UTC");
-        command
-            .env("PATH", own.unwrap_or_default() + "/usr/bin:/bin")
+            .envs(system::fresh_variables(&self.path("~/")))
+            .env("PATH", system::search_path(&first))
             .envs(self.env.clone());
         command
+    }
+
+    /// An entry, in the shell that the hosts use on this system.
+    pub fn in_host_shell(&self, entry: &str) -> Command {
+        let shell = system::host_shell();
+        let mut command = self.command(&shell[0]);
+        command.args(&shell[1..]).arg(entry);
+        command
+    }
+
+    /// PowerShell is slow to start, so on Windows an installed bridge starts without it.
+    pub fn entry_command(&self, entry: &str) -> Command {
+        if cfg!(unix) || !self.is_installed {
+            return self.in_host_shell(entry);
+        }
+        let mut command = self.command(PROGRAM);
+        command.args(system::bridge_arguments(entry));
+        command
+    }
+
+    pub fn feed_entry(&self, entry: &str, input: &str) -> Output {
+        self.finish(self.start(&mut self.entry_command(entry), input.as_bytes()))
     }
 
     pub fn start(&self, command: &mut Command, input: &[u8]) -> Child {
@@ -321,7 +341,7 @@ impl Sandbox {
         let tool = payload["tool_name"].as_str().unwrap_or_default();
         let command = self.entry(file, payload["hook_event_name"].as_str()?, tool)?;
         Some(self.start(
-            self.command("sh").args(["-c", &command]),
+            &mut self.entry_command(&command),
             payload.to_string().as_bytes(),
         ))
     }

@@ -264,6 +264,7 @@ fn a_plan_is_stale_once_a_file_that_it_only_read_has_changed() {
     assert!(!sandbox.read(GEMINI).contains("hookmigrate"));
 }
 
+#[cfg(unix)] // rexpect has no pseudo-terminal for Windows.
 #[test]
 fn a_review_names_the_script_and_none_of_its_arguments() {
     let sandbox = Sandbox::new();
@@ -282,9 +283,9 @@ fn a_review_names_the_script_and_none_of_its_arguments() {
     );
 }
 
+#[cfg(unix)] // Windows has no file modes.
 #[test]
 fn a_native_copy_is_as_private_as_its_source() {
-    use std::os::unix::fs::PermissionsExt;
     let sandbox = Sandbox::new();
     let hooks = settings(&[("Stop", "", hook("notify --token abc"))]);
     sandbox.write_json("~/.claude/settings.json", &hooks);
@@ -296,8 +297,8 @@ fn a_native_copy_is_as_private_as_its_source() {
         .run(line)
         .exits(0)
         .says("fewer people can now read it");
-    let copy = sandbox.path("~/.gemini/settings.json").metadata().unwrap();
-    assert_eq!(copy.permissions().mode() & 0o777, 0o600);
+    let copy = sandbox.path("~/.gemini/settings.json");
+    assert_eq!(crate::system::mode(copy), 0o600);
     sandbox.run(line).exits(0).says("Up to date.");
 }
 

@@ -3,7 +3,6 @@
 use crate::sandbox::Host::{Gemini, Grok};
 use crate::sandbox::*;
 use serde_json::{Value, json};
-use std::os::unix::fs::PermissionsExt;
 
 fn recording(events: &[&str]) -> Sandbox {
     Sandbox::migrated(&Vec::from_iter(
@@ -266,9 +265,7 @@ fn the_transcript_is_claudes_private_and_grows_with_the_hosts() {
             [{ "type": "tool_result", "tool_use_id": "c", "content": "a", "is_error": false }],
         ]);
         assert_eq!(Value::from_iter(contents), expected);
-        assert_eq!(
-            std::fs::metadata(path).unwrap().permissions().mode() & 0o077,
-            0
-        );
+        #[cfg(unix)]
+        assert_eq!(crate::system::mode(path) & 0o077, 0);
     }
 }
