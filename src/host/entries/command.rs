@@ -85,11 +85,12 @@ fn refusing_command(host: &dyn Host, run: &str, spare_others: &str) -> String {
 
 /// Runs `fallback` if `run` fails. A POSIX shell runs `first_in_sh` before it.
 ///
-/// Each shell runs its own half. To sh the backticks hold a comment and `#>` starts another, and to
-/// PowerShell `<# … #>` is a comment.
+/// Each shell runs its own half. To sh, `\'` is a letter, so `<#` is quoted, and `#>` starts a
+/// comment. To PowerShell `''` is a whole string, so `<# … #>` is a comment. `set` is silent in
+/// both, and costs no process.
 fn with_fallback(run: &str, first_in_sh: &str, fallback: &str) -> String {
     let in_sh = format!("{run}||{{ {first_in_sh}{fallback};}}");
-    format!("echo `# <#`;{in_sh} #>|out-null;{run};if(!$?){{{fallback}}}")
+    format!("set \\'' <#';{in_sh} #>;{run};if(!$?){{{fallback}}}")
 }
 
 /// The tools after `--guards`.
