@@ -17,6 +17,15 @@ pub const CARRIED_CLAUDE_HOME: &str = "HOOKMIGRATE_CLAUDE_HOME";
 /// Carries `BASH_ENV` past an entry that empties it.
 pub const CARRIED_BASH_ENV: &str = "HOOKMIGRATE_BASH_ENV";
 
+/// Claude Code and Gemini CLI have the drive written in, wherever Windows is installed.
+const SYSTEM_ROOT: &str = if cfg!(windows) { r"C:\" } else { "/" };
+/// Nothing can be made under it.
+const NO_HOME: &str = if cfg!(windows) {
+    r"\\.\NUL"
+} else {
+    "/dev/null"
+};
+
 /// Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Env(Arc<Inner>);
@@ -41,8 +50,8 @@ impl Env {
         // With no home at all, a path that cannot exist is safer than a relative one.
         let home = std::env::home_dir().filter(|home| home.is_absolute());
         Self::new(
-            "/".into(),
-            home.unwrap_or("/dev/null".into()),
+            SYSTEM_ROOT.into(),
+            home.unwrap_or(NO_HOME.into()),
             std::env::vars_os(),
         )
     }
@@ -53,8 +62,11 @@ impl Env {
         home: PathBuf,
         variables: impl IntoIterator<Item = (OsString, OsString)>,
     ) -> Self {
+        let variables = variables.into_iter();
         Self(Arc::new(Inner {
-            variables: variables.into_iter().collect(),
+            variables: variables
+                .map(|(name, value)| (folded(name), value))
+                .collect(),
             home,
             system_root,
             real_home: OnceLock::new(),
@@ -71,13 +83,20 @@ impl Env {
         Self::new(self.0.system_root.clone(), self.0.home.clone(), all)
     }
 
+    fn value(&self, name: &str) -> Option<&OsString> {
+        if cfg!(windows) {
+            return self.0.variables.get(&folded(name.into()));
+        }
+        self.0.variables.get(std::ffi::OsStr::new(name))
+    }
+
     pub fn var(&self, name: &str) -> Option<&str> {
-        self.0.variables.get(std::ffi::OsStr::new(name))?.to_str()
+        self.value(name)?.to_str()
     }
 
     /// `None` if the variable is unset or empty.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
-        let value = self.0.variables.get(std::ffi::OsStr::new(name))?;
+        let value = self.value(name)?;
         if value.is_empty() {
             return None;
         }
@@ -106,7 +125,9 @@ impl Env {
 
     /// A file that an administrator provides, such as the managed settings.
     pub fn system_file(&self, path: &str) -> PathBuf {
-        self.0.system_root.join(path.trim_start_matches('/'))
+        let mut file = self.0.system_root.clone();
+        file.extend(path.split('/').filter(|name| !name.is_empty()));
+        file
     }
 
     /// `paths` are by operating system, and one that is not listed is taken for Linux.
@@ -137,4 +158,12 @@ impl Env {
         let parent = given.unwrap_or_else(|| self.home().join(default));
         parent.join(PROGRAM)
     }
+}
+
+/// Windows ignores the case of a variable's name, and usually has `Path`.
+fn folded(mut name: OsString) -> OsString {
+    if cfg!(windows) {
+        name.make_ascii_uppercase();
+    }
+    name
 }

@@ -253,7 +253,8 @@ impl Log {
     fn append(&self, entry: &Entry) -> io::Result<()> {
         let mut line = serde_json::to_vec(entry)?;
         line.push(b'\n');
-        let mut file = sys::open_private(&self.current, File::options().append(true))?;
+        // Windows locks no file that is only open for appending.
+        let mut file = sys::open_private(&self.current, File::options().read(true).append(true))?;
         file.write_all(&line)?;
         // The size is checked again under the lock, since another call may have just rotated it.
         if is_full(&file.metadata()?)

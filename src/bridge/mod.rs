@@ -66,8 +66,6 @@ fn read_and_serve(
     let envelope = host.envelope(env, &payload).context(NOT_UNDERSTOOD)?;
     ::log::debug!("{} sent {}", host.table().id, envelope.event);
     fallback.note_event(&envelope);
-    // A hook that cannot start would count as one that has no objection.
-    ensure!(!cfg!(windows), sys::NEEDS_WSL);
     if launch::is_nested(env, &envelope) {
         return Ok(host.go_on(None));
     }

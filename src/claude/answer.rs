@@ -105,6 +105,14 @@ impl Verdict {
         }
     }
 
+    /// Turns the warning about a failed hook into a refusal, with `why` after it.
+    pub fn block_for_failure(&mut self, why: &str) {
+        if !matches!(self.decision, Decision::Block(_)) {
+            let warning = self.messages.pop().unwrap_or_default();
+            self.decision = Decision::Block(format!("{warning}\n{why}"));
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.decision == Decision::Pass
             && self.halt.is_none()

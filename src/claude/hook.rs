@@ -42,6 +42,9 @@ pub struct Command {
     pub line: String,
     pub args: Option<Vec<String>>,
     pub in_powershell: bool,
+    /// `shell` says so. Otherwise PowerShell stands in on a Windows without bash.
+    #[serde(default)]
+    pub needs_bash: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,11 +66,18 @@ pub enum Action {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "each is a key of the handler"
+)]
 pub struct Handler {
     pub action: Action,
     pub condition: Option<String>,
     pub timeout_s: Option<f64>,
     pub blocks_on_failure: bool,
+    /// `onFailure` says so, which only a Windows without bash tells from the default.
+    #[serde(default)]
+    pub continues_on_failure: bool,
     pub is_async: bool,
     pub rewakes: bool,
 }
@@ -199,6 +209,7 @@ impl Handler {
             condition: text(fields, "if")?.filter(|rule| !rule.is_empty()),
             timeout_s,
             blocks_on_failure: can_fail && chooses(fields, "onFailure", "continue", "block")?,
+            continues_on_failure: fields["onFailure"] == "continue",
             is_async: rewakes || (is_command && flag(fields, "async")?),
             rewakes,
             action,
@@ -213,6 +224,7 @@ impl Action {
                 line: required(fields, "command")?,
                 args: texts(fields, "args")?,
                 in_powershell: chooses(fields, "shell", "bash", "powershell")?,
+                needs_bash: fields["shell"] == "bash",
             })),
             "http" => Ok(Self::Http(Webhook {
                 url: required(fields, "url")?,

@@ -8,7 +8,6 @@ use crate::env::Env;
 use crate::host::entries::{self, Mode};
 use crate::migrate::{Plan, Request};
 use crate::report::text::count;
-use crate::sys;
 use anyhow::{Result, bail, ensure};
 
 #[derive(clap::Args)]
@@ -71,10 +70,6 @@ pub fn run(env: &Env, args: &Args) -> Result<Exit> {
     ensure!(
         !args.review || console::can_ask(),
         "`--review` needs a terminal"
-    );
-    ensure!(
-        !cfg!(windows) || args.check || args.selection.dry_run,
-        sys::NEEDS_WSL
     );
 
     let task = if args.check {

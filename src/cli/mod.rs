@@ -75,6 +75,8 @@ enum Command {
     RunAsync,
     #[command(name = gate::SUBCOMMAND, hide = true)]
     RunJudgeGate { host: String, access: PathBuf },
+    #[command(name = sys::DISCARD_SUBCOMMAND, hide = true)]
+    RunDiscard,
     /// Print which events and tools each host supports, as Markdown
     Support,
     /// Print a completion script for a shell
@@ -99,7 +101,12 @@ fn dispatch(env: &Env, cli: Cli) -> Result<Exit> {
     let mut document = Vec::new();
     if !matches!(
         cli.command,
-        Some(Command::Run(_) | Command::RunAsync | Command::RunJudgeGate { .. })
+        Some(
+            Command::Run(_)
+                | Command::RunAsync
+                | Command::RunDiscard
+                | Command::RunJudgeGate { .. }
+        )
     ) {
         crate::bridge::remove_expired(env);
     }
@@ -114,6 +121,9 @@ fn dispatch(env: &Env, cli: Cli) -> Result<Exit> {
         Some(Command::Run(args)) => return Ok(run::run(env, args)),
         Some(Command::RunAsync) => background::supervise(env)?,
         Some(Command::RunJudgeGate { host, access }) => gate::serve(env, &host, &access)?,
+        Some(Command::RunDiscard) => {
+            _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink())?
+        }
         Some(Command::Support) => document = support::markdown().into_bytes(),
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut Cli::command(), PROGRAM, &mut document);

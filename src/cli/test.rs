@@ -8,10 +8,10 @@ use crate::env::Env;
 use crate::host::Target;
 use crate::report;
 use crate::simulate;
+use crate::sys::git;
 use crate::sys::paths::Base;
-use crate::sys::{self, git};
 use crate::tables::Event;
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 
@@ -67,7 +67,6 @@ fn event_parser() -> impl TypedValueParser<Value = Event> {
 }
 
 pub fn run(env: &Env, args: &Args) -> Result<Exit> {
-    ensure!(!cfg!(windows), sys::NEEDS_WSL);
     let (project, cwd) = super::doctor::project_and_start(env, args.project.as_deref())?;
     let event = simulate::synthetic_event(args.event, &args.words, &cwd)?;
     let mut hosts = hosts_among(&args.on);

@@ -33,7 +33,6 @@ pub struct Args {
 }
 
 pub fn run(env: &Env, args: &Args) -> Result<Exit> {
-    ensure!(cfg!(unix), sys::NEEDS_WSL);
     ensure!(
         sys::is_within_command(SUBCOMMAND),
         "the bridge would not recognise this process, and would run your hooks; start it as \

@@ -138,6 +138,7 @@ fn program_of(host: &dyn Host, env: &Env, hook: &RawHook, project: &Path) -> Pro
         line: hook.command().to_owned(),
         args: None,
         in_powershell: false,
+        needs_bash: false,
     };
     if let Some(path) = host.program_path(hook) {
         command.line = path.to_string_lossy().into();

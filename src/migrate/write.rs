@@ -88,7 +88,7 @@ fn commit(edit: &Edit, plan: &Plan) -> io::Result<()> {
     if edit.after.is_some() {
         return staging::put_in_place(edit);
     }
-    fs::remove_file(&edit.real)?;
+    sys::remove_file(&edit.real)?;
     if edit.is_private() {
         return Ok(());
     }

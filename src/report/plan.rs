@@ -91,8 +91,7 @@ pub fn next_steps(page: &mut Page, plans: &[&Plan]) {
     });
     if has_bridge && is_project {
         steps.push(format!(
-            "Teammates need {PROGRAM} on their PATH too (on Windows, in WSL). Without it, \
-             guarded calls are refused."
+            "Teammates need {PROGRAM} on their PATH too. Without it, guarded calls are refused."
         ));
     }
     page.gap();

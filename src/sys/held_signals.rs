@@ -26,7 +26,6 @@ impl HeldSignals {
     }
 
     /// `SIGHUP` is left alone, since a handler would undo `nohup`.
-    #[cfg(unix)]
     fn register(&self) -> io::Result<()> {
         use signal_hook::consts::{SIGINT, SIGTERM};
         use signal_hook::flag;
@@ -39,17 +38,11 @@ impl HeldSignals {
         }
         Ok(())
     }
-
-    #[cfg(not(unix))]
-    fn register(&self) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
 }
 
 impl Drop for HeldSignals {
     fn drop(&mut self) {
         self.is_released.store(true, Ordering::SeqCst);
-        #[cfg(unix)]
         if let Ok(signal @ 1..) = i32::try_from(self.received.load(Ordering::SeqCst)) {
             signal_hook::low_level::raise(signal).ok();
         }

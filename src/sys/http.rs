@@ -2,7 +2,7 @@
 
 mod proxy;
 
-use super::jobs::shutdown::Parent;
+use super::jobs::watch_parent_during;
 use crate::env::Env;
 use crate::limits;
 use crate::sys::{ExitStatus, ProcessOutput};
@@ -38,7 +38,7 @@ pub fn post(
 ) -> ProcessOutput {
     let started = Instant::now();
     let limit = limits::HOOK_OUTPUT_BYTES + 2 * body.len();
-    let response = Parent::watch_during(|| send(env, url, headers, body, timeout, limit + 1));
+    let response = watch_parent_during(|| send(env, url, headers, body, timeout, limit + 1));
     let mut stdout = match response {
         Ok(bytes) => bytes,
         Err(error) => return ProcessOutput::without_output(status_of(error), started.elapsed()),
@@ -94,15 +94,15 @@ fn send(
 }
 
 fn agent_for(env: &Env, url: &Uri, timeout: Duration) -> Result<ureq::Agent, ureq::Error> {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .build();
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+    #[cfg(windows)]
+    let tls = tls.provider(ureq::tls::TlsProvider::NativeTls);
     let config = ureq::Agent::config_builder()
         .timeout_global(Some(timeout))
         // A redirect would take the headers' secrets to an address that nobody chose.
         .max_redirects(0)
         .proxy(proxy::for_url(env, url)?)
-        .tls_config(tls);
+        .tls_config(tls.build());
     Ok(config.build().new_agent())
 }
 

@@ -1,22 +1,30 @@
-//! Runs processes side by side on one thread, each with an input, a deadline and a process group.
+//! Runs processes side by side, each with an input and a deadline for its whole tree.
+//!
+//! The rules are here and in `process.rs`. `system` starts, feeds, awaits and kills.
 
-mod keeper;
 mod process;
-pub(super) mod shutdown;
-mod watchdog;
+mod signals;
+#[cfg_attr(unix, path = "jobs/unix/mod.rs")]
+#[cfg_attr(windows, path = "jobs/windows.rs")]
+mod system;
+
+pub use system::end_with_parent;
+pub(super) use system::watch_parent_during;
 
 use super::Job;
 use crate::sys::{ExitStatus, ProcessOutput};
 use process::Process;
-use rustix::event::poll;
-use rustix::process::Signal;
-use shutdown::{CHECK_INTERVAL, Parent, Signals};
+use signals::Signals;
 use std::io;
 use std::time::{Duration, Instant};
-use watchdog::Watchdog;
+use system::Waiter;
 
 /// Keeps three pipes for each within the 256 open files that macOS allows by default.
 const AT_ONCE: usize = 64;
+/// The longest that a lost parent, or a signal that interrupts no wait, goes unnoticed.
+const CHECK_INTERVAL: Duration = Duration::from_millis(50);
+/// The most that is read at a time, so that a flood cannot starve the deadlines.
+const READ_BYTES: usize = 256 * 1024;
 
 /// The results are in the order of the jobs.
 pub fn run_all(jobs: Vec<Job>) -> Vec<ProcessOutput> {
@@ -28,12 +36,11 @@ pub fn run_all_or_clean_up(jobs: Vec<Job>, clean_up: impl FnOnce()) -> Vec<Proce
     if jobs.is_empty() {
         return Vec::new();
     }
-    let signals = match Signals::defer() {
-        Ok(signals) => signals,
+    let prepared = Waiter::new().and_then(|waiter| Ok((waiter, Signals::defer()?)));
+    let (mut waiter, signals) = match prepared {
+        Ok(prepared) => prepared,
         Err(error) => return jobs.iter().map(|_| not_started(error)).collect(),
     };
-    let parent = Parent::current();
-    let mut watchdog = Watchdog::new();
     let mut results: Vec<_> = jobs.iter().map(|_| None).collect();
     let mut queue = jobs.into_iter().enumerate();
     let mut running = Vec::new();
@@ -46,17 +53,17 @@ pub fn run_all_or_clean_up(jobs: Vec<Job>, clean_up: impl FnOnce()) -> Vec<Proce
                 Err(error) => results[index] = Some(not_started(&error)),
             }
         }
-        if running.is_empty() {
+        let deadlines = running.iter().map(|(_, process)| process.deadline());
+        let Some(deadline) = deadlines.min() else {
             break;
-        }
-        let watch_at = watchdog.cover(running.iter().map(|(_, process)| process.id()));
-        wait(signals, &running, watch_at);
-        if let Some(parent) = parent {
-            parent.terminate_if_gone();
-        }
+        };
+        waiter.wait(
+            running.iter().map(|(_, process)| &process.child),
+            deadline.min(Instant::now() + CHECK_INTERVAL),
+        );
         if signals.is_stop_requested() {
-            for (_, process) in &running {
-                process.signal(Signal::KILL);
+            for (_, process) in &mut running {
+                process.child.kill();
             }
             break;
         }
@@ -65,7 +72,8 @@ pub fn run_all_or_clean_up(jobs: Vec<Job>, clean_up: impl FnOnce()) -> Vec<Proce
             results[*index].is_none()
         });
     }
-    drop(watchdog);
+    #[cfg(unix)]
+    drop(waiter);
     if signals.is_stop_requested() {
         clean_up();
     }
@@ -76,19 +84,4 @@ pub fn run_all_or_clean_up(jobs: Vec<Job>, clean_up: impl FnOnce()) -> Vec<Proce
 fn not_started(error: &io::Error) -> ProcessOutput {
     let status = ExitStatus::Failed(format!("it could not start: {error}"));
     ProcessOutput::without_output(status, Duration::ZERO)
-}
-
-/// Sleeps until a process needs attention, or until `wake_at`.
-fn wait(signals: &Signals, running: &[(usize, Process)], wake_at: Option<Instant>) {
-    let now = Instant::now();
-    let mut wake_at = wake_at.unwrap_or(now + CHECK_INTERVAL);
-    let mut watched = vec![signals.child_exits()];
-    for (_, process) in running {
-        wake_at = wake_at.min(process.deadline());
-        watched.extend(process.pipes());
-    }
-    let timeout = wake_at.saturating_duration_since(now).try_into().ok();
-    if poll(&mut watched, timeout.as_ref()).is_ok() && !watched[0].revents().is_empty() {
-        signals.clear_child_exits();
-    }
 }

@@ -6,15 +6,15 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
 
-pub(super) fn owner_only(options: &mut OpenOptions) -> &mut OpenOptions {
-    options.mode(0o600)
+pub(super) fn open_owner_only(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    options.create(true).mode(0o600).open(path)
 }
 
 pub fn make_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
-pub fn symlink(original: &Path, link: &Path) -> io::Result<()> {
+pub fn link_file(original: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(original, link)
 }
 
@@ -28,7 +28,8 @@ pub fn is_executable(path: &Path) -> bool {
 }
 
 /// Creates a file that is at no moment easier to read than the one it will replace.
-pub fn create_like(path: &Path, original: Option<&Metadata>) -> io::Result<File> {
+/// `original` is that of `target`, if it exists.
+pub fn create_like(path: &Path, _target: &Path, original: Option<&Metadata>) -> io::Result<File> {
     let file = File::options()
         .write(true)
         .create_new(true)
@@ -45,6 +46,15 @@ pub fn create_like(path: &Path, original: Option<&Metadata>) -> io::Result<File>
         file.set_permissions(fs::Permissions::from_mode(mode))?;
     }
     Ok(file)
+}
+
+/// Puts `staged` in the place of `target`, in one step.
+pub fn replace_file(staged: &Path, target: &Path) -> io::Result<()> {
+    fs::rename(staged, target)
+}
+
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
 }
 
 /// Waits until no other migration holds the folder. Some network file systems cannot lock.

@@ -44,6 +44,8 @@ pub struct ClaudeTable {
     pub handler_keys: List,
     pub files: ClaudeFiles,
     pub variables: ClaudeVariables,
+    pub windows: ClaudeWindows,
+    pub powershell: ClaudePowerShell,
     pub judges: ClaudeJudges,
     pub tools: &'static [ClaudeTool],
     pub events: &'static [ClaudeEvent],
@@ -158,6 +160,33 @@ pub struct ClaudeVariables {
     pub fixed: Pairs,
     /// Prefixes of variables that people expect and Claude Code does not set.
     pub never_set: List,
+}
+
+/// How hooks start on Windows. Paths that start with `/` are on the system's drive.
+#[derive(Debug)]
+pub struct ClaudeWindows {
+    /// Git Bash is the first that exists of this variable's value and the next two.
+    pub bash_variable: Text,
+    pub bash_paths: List,
+    /// From the `git.exe` on `PATH`.
+    pub bash_from_git: Text,
+    /// A first word with this ending gets `bash ` in front.
+    pub script_ending: Text,
+    /// For when none is on `PATH`.
+    pub powershell_paths: List,
+    /// Without Git Bash, a hook on these that fails blocks, unless `onFailure` says otherwise.
+    pub strict_events: &'static [Event],
+    /// Set for every hook.
+    pub variables: Pairs,
+}
+
+#[derive(Debug)]
+pub struct ClaudePowerShell {
+    pub flags: List,
+    /// Follows every command, since PowerShell turns a program's exit status 2 into 1.
+    pub keeps_exit_2: Text,
+    /// Follows that in a guard that was written for bash.
+    pub keeps_failure: Text,
 }
 
 /// `prompt` and `agent` hooks.

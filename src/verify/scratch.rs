@@ -117,7 +117,7 @@ impl Scratch {
 /// A file is copied, so that the host cannot change the user's.
 fn take_over(original: &Path, copy: &Path) -> std::io::Result<()> {
     if original.is_dir() {
-        sys::symlink(&paths::real(original), copy)
+        sys::link_file(&paths::real(original), copy)
     } else {
         sys::write_private(copy, &fs::read(original)?)
     }

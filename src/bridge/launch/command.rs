@@ -1,8 +1,10 @@
 //! The process of a `command` hook.
 
+use super::shell::{self, Shell, Shells};
 use super::{Run, Runner};
 use crate::bridge::shell_env;
 use crate::claude::{self, Plugin};
+use crate::env::Env;
 use crate::sys::{self, OrLog};
 use crate::tables::{CLAUDE, Event};
 use std::path::PathBuf;
@@ -11,15 +13,41 @@ use std::process::Command;
 /// Claude Code's variables that hold a folder.
 type Folders = Vec<(&'static str, PathBuf)>;
 
-pub fn build(runner: &Runner, written: &claude::Command, run: &Run) -> Command {
+/// `Err` says why the hook cannot start.
+pub fn build(
+    runner: &Runner,
+    shells: &Shells,
+    written: &claude::Command,
+    run: &Run,
+) -> Result<Command, String> {
     let (names, plugin) = (&CLAUDE.variables, run.hook.plugin.as_ref());
-    let folders = folders(runner, run);
-    let mut command = program(written, &folders, plugin);
+    let mut folders = folders(runner, run);
+    let shell = shells.choose(written)?;
+    let mut command = match shell {
+        Shell::Direct(args) => direct(runner.env, &written.line, args, &folders, plugin),
+        Shell::Posix => shell::posix(&written.line),
+        Shell::GitBash(program) => shell::git_bash(program, &written.line),
+        Shell::PowerShell => {
+            let line = with_env_drive(&written.line, &folders);
+            let must_answer = !written.in_powershell && shells.is_strict_with(run.hook);
+            shell::powershell(runner.env, &line, must_answer)?
+        }
+    };
     // In a static program, naming a folder makes the start a `fork`, which is slower than a spawn.
     if !std::env::current_dir().is_ok_and(|here| here == run.cwd) {
         command.current_dir(&run.cwd);
     }
     command.envs(&run.launcher.variables);
+    if let Shell::GitBash(program) = shell {
+        let path = runner.env.with(&run.launcher.variables).path("PATH");
+        command.env("PATH", shell::path_for_git_bash(program, path));
+        for (_, folder) in &mut folders {
+            *folder = folder.to_string_lossy().replace('\\', "/").into();
+        }
+    }
+    if cfg!(windows) {
+        command.envs(CLAUDE.windows.variables.iter().copied());
+    }
     command.envs(names.fixed.iter().copied()).envs(folders);
     command.env(names.session, runner.session_id.replace('\0', ""));
     for (key, value) in plugin.iter().flat_map(|plugin| &plugin.options) {
@@ -28,13 +56,13 @@ pub fn build(runner: &Runner, written: &claude::Command, run: &Run) -> Command {
             value,
         );
     }
-    if run.hook.event() == Some(Event::SessionStart) {
+    if run.hook.event() == Some(Event::SessionStart) && !matches!(shell, Shell::PowerShell) {
         let file = shell_env::file_for(run.hook, runner.session_folder);
         command.env(names.env_file, file);
     } else {
         command.env_remove(names.env_file);
     }
-    command
+    Ok(command)
 }
 
 fn folders(runner: &Runner, run: &Run) -> Folders {
@@ -53,23 +81,25 @@ fn folders(runner: &Runner, run: &Run) -> Folders {
     folders
 }
 
-fn program(written: &claude::Command, folders: &Folders, plugin: Option<&Plugin>) -> Command {
-    let mut command;
-    if let Some(args) = &written.args {
-        command = Command::new(filled(&written.line, folders, plugin));
-        command.args(args.iter().map(|word| filled(word, folders, plugin)));
-    } else if written.in_powershell {
-        let mut line = written.line.clone();
-        for (name, _) in folders {
-            line = line.replace(&format!("${{{name}}}"), &format!("${{env:{name}}}"));
-        }
-        command = Command::new("pwsh");
-        command.args(["-NoProfile", "-NonInteractive", "-Command", &line]);
-    } else {
-        command = Command::new(CLAUDE.shell);
-        command.args(["-c", &written.line]);
-    }
+fn direct(
+    env: &Env,
+    program: &str,
+    args: &[String],
+    folders: &Folders,
+    plugin: Option<&Plugin>,
+) -> Command {
+    let mut command = sys::command_named(env, &filled(program, folders, plugin));
+    command.args(args.iter().map(|word| filled(word, folders, plugin)));
     command
+}
+
+/// Claude Code rewrites only the form with braces.
+fn with_env_drive(line: &str, folders: &Folders) -> String {
+    let mut line = line.to_owned();
+    for (name, _) in folders {
+        line = line.replace(&format!("${{{name}}}"), &format!("${{env:{name}}}"));
+    }
+    line
 }
 
 /// With `args` there is no shell, so Claude Code fills in the placeholders itself.

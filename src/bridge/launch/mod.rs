@@ -3,6 +3,7 @@
 mod command;
 pub mod gate;
 mod judge;
+mod shell;
 mod webhook;
 
 pub(super) use judge::is_nested;
@@ -16,6 +17,7 @@ use crate::sys::{self, ExitStatus, Job, ProcessOutput};
 use crate::tables::Event;
 use judge::NestedRun;
 use serde::{Deserialize, Serialize};
+use shell::Shells;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -129,8 +131,13 @@ impl<'a> Runner<'a> {
                         Pending::Webhook(scope.spawn(|| webhook::post(self.env, webhook, run)))
                     }
                     Action::Command(written) => {
-                        commands.push(command::build(self, written, run));
-                        Pending::Command
+                        match command::build(self, &self.shells(run), written, run) {
+                            Ok(command) => {
+                                commands.push(command);
+                                Pending::Command
+                            }
+                            Err(cause) => Pending::NotStarted(cause),
+                        }
                     }
                     Action::Judge(judge) => match NestedRun::prepare(self, judge, run) {
                         Ok((nested, command)) => {
@@ -152,12 +159,34 @@ impl<'a> Runner<'a> {
                     .expect("each hook that was started has an output");
                 let verdict = match (run.hook.judge(), outcome) {
                     (Some(judge), Some(outcome)) => judge.verdict(run.hook, event, &outcome),
-                    _ => Verdict::of(run.hook, event, &output, dialect),
+                    _ => self.verdict(run, event, &output, dialect),
                 };
                 results.push((output, verdict));
             }
             results
         })
+    }
+
+    fn shells(&self, run: &Run<'a>) -> Shells<'a> {
+        Shells::new(self.env, &run.launcher.variables)
+    }
+
+    fn verdict(
+        &self,
+        run: &Run,
+        event: Event,
+        output: &ProcessOutput,
+        dialect: Dialect,
+    ) -> Verdict {
+        let mut verdict = Verdict::of(run.hook, event, output, dialect);
+        if verdict.has_failed
+            && let Some(why) = self
+                .shells(run)
+                .why_failure_blocks(run.hook, &output.status)
+        {
+            verdict.block_for_failure(&why);
+        }
+        verdict
     }
 }
 

@@ -6,7 +6,6 @@ use crate::doctor::{DoctorContext, Rule};
 use crate::env::PROGRAM;
 use crate::host::entries;
 use crate::jsonc::Span;
-use crate::sys::NEEDS_WSL;
 
 pub static RULE: Rule = Rule {
     id: "bridge-not-on-path",
@@ -18,13 +17,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
     let Some(span) = first_bridge_entry(context) else {
         return;
     };
-    if cfg!(windows) {
-        findings.error(
-            &span,
-            format!("The bridge cannot run: {NEEDS_WSL}."),
-            "Run the host and hookmigrate in WSL.",
-        );
-    } else if let Some(problem) = entries::missing_program(&context.env) {
+    if let Some(problem) = entries::missing_program(&context.env) {
         findings.error(
             &span,
             problem,

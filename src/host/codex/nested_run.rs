@@ -11,7 +11,6 @@ use crate::limits;
 use crate::sys::{self, ProcessOutput};
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
-use std::process::Command;
 use std::time::Duration;
 
 const DOLLAR_NOTE: &str = r"In the message, \u0024 stands for the dollar sign.";
@@ -36,10 +35,10 @@ impl NestedRunner for Codex {
         // A link, so that a token which the run renews is the user's too.
         let login = TABLE.home(env).join(facts.login_file);
         if login.exists() {
-            sys::symlink(&login, &home.join(facts.login_file))?;
+            sys::link_file(&login, &home.join(facts.login_file))?;
         }
 
-        let mut command = Command::new(facts.program);
+        let mut command = sys::command_named(env, facts.program);
         command.args(facts.flags);
         for name in facts.dropped_variables {
             command.env_remove(name);

@@ -8,7 +8,6 @@ use crate::host::nested_run::{NestedRun, NestedRunner, Question, last_object, no
 use crate::sys::{self, ProcessOutput};
 use anyhow::Result;
 use serde_json::{Value, json};
-use std::process::Command;
 use std::time::Duration;
 
 impl NestedRunner for Gemini {
@@ -22,13 +21,13 @@ impl NestedRunner for Gemini {
         for name in facts.login_files {
             let original = TABLE.home(question.env).join(name);
             if original.exists() {
-                sys::symlink(&original, &home.join(name))?;
+                sys::link_file(&original, &home.join(name))?;
             }
         }
         let instructions = question.home.join("instructions.md");
         sys::write_private(&instructions, question.instructions.as_bytes())?;
 
-        let mut command = Command::new(facts.program);
+        let mut command = sys::command_named(question.env, facts.program);
         command.args(facts.flags);
         command.envs(facts.variables.iter().copied());
         command.env(OWN.variables.trusted, "true");

@@ -12,7 +12,6 @@ use crate::sys::{self, ProcessOutput};
 use crate::tables::CLAUDE;
 use anyhow::{Result, anyhow};
 use serde_json::json;
-use std::process::Command;
 use std::time::Duration;
 
 impl NestedRunner for Grok {
@@ -23,7 +22,7 @@ impl NestedRunner for Grok {
         let message = question.home.join("message.txt");
         sys::write_private(&message, question.message.as_bytes())?;
 
-        let mut command = Command::new(facts.program);
+        let mut command = sys::command_named(env, facts.program);
         command.args(facts.flags).arg("--prompt-file").arg(message);
         command.args(["--system-prompt-override", &question.instructions]);
         if let Some(reading) = &question.reading {

@@ -48,9 +48,9 @@ pub fn stage(edit: &Edit, new_folders: &mut Vec<PathBuf>) -> io::Result<()> {
     let mut file = if edit.is_private() {
         sys::open_private(&path, File::options().write(true))?
     } else {
-        sys::create_like(&path, original.as_ref())?
+        sys::create_like(&path, &edit.real, original.as_ref())?
     };
-    edit.readers.restrict(&file)?;
+    edit.readers.restrict(&file, &path)?;
     file.write_all(bytes)?;
     // Only what replaces the user's own text needs to outlast a power cut.
     if original.is_some() {
@@ -82,7 +82,7 @@ fn make_folders_above(file: &Path, new_folders: &mut Vec<PathBuf>) -> io::Result
 }
 
 pub fn put_in_place(edit: &Edit) -> io::Result<()> {
-    fs::rename(staged_file(edit), &edit.real)?;
+    sys::replace_file(&staged_file(edit), &edit.real)?;
     clear(&edit.real);
     Ok(())
 }
