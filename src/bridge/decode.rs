@@ -5,6 +5,7 @@ use super::snapshot::Section;
 use super::{NOT_UNDERSTOOD, shell_env};
 use crate::claude::{Decision, HookEvent, StopState, ToolCall};
 use crate::host::SessionState;
+use crate::sys::paths::Style;
 use crate::tables::{CLAUDE, Event};
 use anyhow::{Context, Result};
 
@@ -45,6 +46,7 @@ fn complete_views(call: &Call, event: &mut HookEvent) {
             shell_env::hide(view, &call.session.place.folder);
         }
     }
+    ToolCall::add_powershell_views(Style::HERE, &mut event.views);
     for server in &call.snapshot.header.plugin_servers {
         server.add_view(&mut event.views);
     }

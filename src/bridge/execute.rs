@@ -47,6 +47,9 @@ fn run_with_payloads(call: &Call, event: &mut HookEvent, selected: &[SelectedHoo
         let path = converted(call, source);
         event.set("agent_transcript_path", path.to_string_lossy());
     }
+    for view in &mut event.views {
+        view.respell_paths(&call.snapshot.header.project);
+    }
     let around = Surroundings {
         session_id: &call.session.place.id,
         transcript: &transcript,

@@ -5,12 +5,12 @@ use super::log::HookEntry;
 use super::serve::Call;
 use super::snapshot::{RuleName, SessionRules};
 use crate::claude::permissions::{
-    Access, Cause, Folders, List, PastLimits, RuleSet, Ruling, files_of_command,
+    Access, Cause, Folders, List, PastLimits, RuleSet, Ruling, files_of_call,
 };
 use crate::claude::{Decision, HookEvent, Settings, ToolCall, Verdict};
 use crate::host::{self, Reply};
 use crate::json::{Fields, Object, lazy_object};
-use crate::sys::paths;
+use crate::sys::paths::{self, Style};
 use crate::tables::Event;
 use anyhow::Result;
 
@@ -99,9 +99,10 @@ impl<'a> Judge<'a> {
         // A hook that was written for the host has rewritten the call, in the host's terms.
         if let Some(input) = &reply.input {
             let input = lazy_object(input.clone());
-            let views = host::views(call.host.table(), subject, &input, |typed| {
+            let mut views = host::views(call.host.table(), subject, &input, |typed| {
                 paths::absolute(call.cwd_of(event), typed)
             });
+            ToolCall::add_powershell_views(Style::HERE, &mut views);
             self.judge(&self.rules.all()?, &views, event, reply)?;
         }
         // Claude Code's file tools refuse a denied path before any hook runs.
@@ -146,7 +147,7 @@ impl<'a> Judge<'a> {
         let Some(first_rule) = asked.first_rule() else {
             return Ok(());
         };
-        let (index, cause) = match files_of_command(command.input.text("command"), folders) {
+        let (index, cause) = match files_of_call(command, folders) {
             Ok(files) => {
                 let mut reads = files.iter().filter(|file| file.access == Access::Read);
                 let index = reads.find_map(|file| asked.rule_for(&file.path));
@@ -291,7 +292,7 @@ fn folders<'a>(call: &'a Call, event: &'a HookEvent) -> Folders<'a> {
 fn with_input(views: &[ToolCall], input: &Object) -> Vec<ToolCall> {
     let views = views.iter();
     views
-        .map(|view| ToolCall::new(&view.name, lazy_object(input.clone())))
+        .map(|view| view.with_input(lazy_object(input.clone())))
         .collect()
 }
 

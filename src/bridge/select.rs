@@ -3,7 +3,7 @@
 use super::serve::Call;
 use super::snapshot::{Section, SessionHook};
 use super::{Launcher, owners};
-use crate::claude::permissions::Folders;
+use crate::claude::permissions::{Folders, POWERSHELL};
 use crate::claude::{Condition, Decision, Hook, HookEvent, Matcher};
 use crate::env::{Env, PROGRAM};
 use crate::host::Reply;
@@ -137,8 +137,17 @@ fn matching_view(
         _ => None,
     };
     let home = env.home();
-    event.views.iter().position(|call| {
+    let mut matching = event.views.iter().enumerate().filter(|(_, call)| {
         matcher.matches(&call.name)
             && (condition.as_ref()).is_none_or(|it| it.holds(call, Folders { home, project, cwd }))
-    })
+    });
+    let (first, _) = matching.next()?;
+    // A hook that knows of both shells is told which one it is.
+    if hook.matcher.contains(POWERSHELL)
+        && let Some((view, _)) = matching.find(|(_, call)| call.name == POWERSHELL)
+        && event.views[first].name != POWERSHELL
+    {
+        return Some(view);
+    }
+    Some(first)
 }

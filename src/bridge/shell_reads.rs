@@ -2,9 +2,9 @@
 
 use super::serve::Call;
 use super::snapshot::Section;
-use crate::claude::permissions::{Access, Folders, files_of_command};
+use crate::claude::permissions::{Access, Folders, files_of_call, plain_program};
 use crate::claude::{HookEvent, ToolCall};
-use crate::json::{Fields, lazy_object, object};
+use crate::json::{lazy_object, object};
 use crate::limits;
 use crate::sys::shell::Script;
 use crate::tables::{CLAUDE, Event};
@@ -57,7 +57,7 @@ fn implied_by(event: &HookEvent, views: Vec<ToolCall>) -> HookEvent {
 /// `None` past the limits.
 fn reads(command: &ToolCall, folders: Folders) -> Option<Vec<Vec<ToolCall>>> {
     let mut paths = IndexSet::new();
-    for file in files_of_command(command.input.text("command"), folders).ok()? {
+    for file in files_of_call(command, folders).ok()? {
         if file.access == Access::Read && !is_a_count(&file.path) {
             paths.insert(file.path);
         }
@@ -68,7 +68,11 @@ fn reads(command: &ToolCall, folders: Folders) -> Option<Vec<Vec<ToolCall>>> {
     if paths.len() > limits::TARGETS_PER_CALL {
         return None;
     }
-    let pattern = search_pattern(command.script());
+    let pattern = search_pattern(
+        command
+            .powershell_script()
+            .unwrap_or_else(|| command.script()),
+    );
     Some(paths.iter().map(|path| views(path, pattern)).collect())
 }
 
@@ -92,8 +96,9 @@ fn search_pattern(script: &Script) -> Option<&str> {
 }
 
 fn is_search_program(word: &str) -> bool {
-    let name = word.rsplit('/').next().unwrap_or(word);
-    CLAUDE.search_programs.contains(&name)
+    CLAUDE
+        .search_programs
+        .contains(&plain_program(word).as_str())
 }
 
 /// A search of one file reads it, so it meets the hooks of both tools.

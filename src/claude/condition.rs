@@ -4,16 +4,17 @@
 
 use super::ToolCall;
 use super::permissions::command_pattern::{CommandPattern, CommandText};
-use super::permissions::path_pattern::{Glob, below, floats, folded, steps_to};
+use super::permissions::path_pattern::{Glob, below, floats, key, steps_to};
+use super::permissions::powershell::{PowerShellSpellings, plain_program};
 use super::permissions::syntax::RuleText;
 use super::permissions::wildcards::fits;
-use super::permissions::wrappers::wrapper_named;
-use super::permissions::{Anchor, Folders, PathPattern};
+use super::permissions::wrappers::{usual_spelling, wrapper_named};
+use super::permissions::{Anchor, Folders, POWERSHELL, PathPattern, is_mcp_server};
 use crate::json::Fields;
-use crate::sys::paths;
+use crate::sys::paths::{self, Style};
 use crate::sys::shell::{self, Script, SimpleCommand, Word};
 use crate::tables::CLAUDE;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A wrapper's own options end well before this word.
 const MAX_WRAPPER_WORDS: usize = 32;
@@ -35,10 +36,15 @@ impl<'a> Condition<'a> {
         Some(Self { tool, pattern })
     }
 
-    /// False if it has a pattern, and Claude Code is known to compare none with this tool's calls.
+    /// False if it has a pattern, and Claude Code compares none with this tool's calls.
     pub fn can_hold(&self) -> bool {
         let tool = CLAUDE.tool(self.tool);
-        self.pattern.is_none() || !tool.is_some_and(|tool| tool.if_takes_no_pattern)
+        self.pattern.is_none() || tool.is_some_and(|tool| tool.if_field.is_some())
+    }
+
+    /// As `mcp__server` and `Web*` do in a permission rule. In an `if` they name none.
+    pub fn names_several_tools(&self) -> bool {
+        self.tool.contains('*') || is_mcp_server(self.tool)
     }
 
     pub fn holds(&self, call: &ToolCall, folders: Folders) -> bool {
@@ -53,7 +59,9 @@ impl<'a> Condition<'a> {
         };
         let value = call.input.text(field);
         if CLAUDE.runs_commands(&call.name) {
-            may_run(pattern, value, call.script())
+            let in_powershell = call.powershell_script();
+            in_powershell.is_some_and(|it| may_run_in_powershell(self.tool, pattern, value, it))
+                || call.name != POWERSHELL && may_run(pattern, value, call.script())
         } else if CLAUDE.path_fields.contains(&field) {
             covers_file(&PathPattern::parse(pattern), Path::new(value), folders)
         } else {
@@ -79,6 +87,34 @@ fn may_run(pattern: &str, source: &str, script: &Script) -> bool {
         .commands
         .iter()
         .any(|command| test.holds(command, source))
+}
+
+fn may_run_in_powershell(tool: &str, pattern: &str, source: &str, script: &Script) -> bool {
+    let Ok(spellings) = PowerShellSpellings::of(source, script) else {
+        return true;
+    };
+    if !script.is_understood || spellings.fit(tool, pattern) {
+        return true;
+    }
+    let fixed = pattern.split([':', '*']).next().unwrap_or_default();
+    let mut wanted = fixed.split_whitespace();
+    let program = plain_program(wanted.next().unwrap_or_default());
+    let arguments: Vec<_> = wanted.collect();
+    let mut commands = script.commands.iter();
+    commands.any(|command| may_become(&command.words, &program, &arguments))
+}
+
+/// Whether a value that only a run would tell stands where the pattern has fixed words.
+fn may_become(words: &[Word], program: &str, arguments: &[&str]) -> bool {
+    let Some((first, rest)) = words.split_first() else {
+        return false;
+    };
+    if first.is_dynamic {
+        return true;
+    }
+    let mut pairs = rest.iter().zip(arguments);
+    let other = pairs.find(|(word, wanted)| !word.text.eq_ignore_ascii_case(wanted));
+    other.is_some_and(|(word, _)| word.is_dynamic) && plain_program(&first.text) == program
 }
 
 struct CommandTest {
@@ -127,6 +163,12 @@ impl CommandTest {
         if self.matches(&shell::joined(words)) {
             return true;
         }
+        if let Some((program, arguments)) = words.split_first()
+            && let Some(program) = usual_spelling(Style::HERE, &program.text)
+            && self.matches(&format!("{program} {}", shell::joined(arguments)))
+        {
+            return true;
+        }
         if let Some(count) = words.iter().position(|word| word.is_dynamic) {
             let known = shell::joined(&words[..count]);
             if self.fixed.starts_with(&known) || self.has_star && known.starts_with(&self.fixed) {
@@ -154,24 +196,49 @@ fn covers_file(pattern: &PathPattern, path: &Path, folders: Folders) -> bool {
     };
     bases.dedup();
     let matches_anywhere = floats(&pattern.glob) || pattern.glob.starts_with("**/");
+    let is_local = !paths::is_on_other_server(path, folders.project);
     for base in bases {
-        if covers(&glob, path, base, matches_anywhere)
-            || covers(
+        if covers(&glob, path, base, matches_anywhere) {
+            return true;
+        }
+        // On Windows the root is above all drives, and no folder of any.
+        let real_base = if base == root {
+            root.into()
+        } else {
+            paths::real(base)
+        };
+        if is_local
+            && covers(
                 &glob,
-                &paths::real(path),
-                &paths::real(base),
+                &real_file(path, folders),
+                &real_base,
                 matches_anywhere,
             )
         {
             return true;
         }
     }
-    false
+    // On macOS, `//etc/hosts` is also `/private/etc/hosts`.
+    Style::HERE == Style::MacOs
+        && pattern.anchor == Anchor::Root
+        && covers(
+            &glob,
+            &real_file(path, folders),
+            Path::new("/private"),
+            false,
+        )
+}
+
+fn real_file(path: &Path, folders: Folders) -> PathBuf {
+    if Style::HERE == Style::Windows {
+        return paths::real(&paths::as_stored(path, folders.project));
+    }
+    paths::real(path)
 }
 
 fn covers(glob: &Glob, path: &Path, base: &Path, matches_anywhere: bool) -> bool {
-    let path = folded(&path.to_string_lossy());
-    let relative = match below(&path, &folded(&base.to_string_lossy())) {
+    let path = key(path);
+    let relative = match below(&path, &key(base)) {
         Some(relative) => relative,
         None if matches_anywhere => path.trim_start_matches('/'),
         None => return false,

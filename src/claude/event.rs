@@ -1,8 +1,10 @@
 //! One Claude Code event, and the payload that a hook gets for it.
 
+use super::permissions::{BASH, POWERSHELL};
 use super::{Outcome, ToolResult};
 use crate::json::{Fields, Lazy, LazyObject, Object, object};
 use crate::limits;
+use crate::sys::paths::{self, Style};
 use crate::sys::shell::Script;
 use crate::tables::{CLAUDE, Event};
 use serde::ser::{SerializeMap, Serializer};
@@ -24,6 +26,11 @@ pub struct ToolCall {
     pub mcp_server: Option<String>,
     #[serde(skip)]
     script: OnceCell<Script>,
+    /// Its command is PowerShell, whatever the tool's name says.
+    #[serde(skip)]
+    in_powershell: bool,
+    #[serde(skip)]
+    powershell_script: OnceCell<Script>,
 }
 
 impl ToolCall {
@@ -51,7 +58,53 @@ impl ToolCall {
     pub fn copy(&self) -> Self {
         Self {
             mcp_server: self.mcp_server.clone(),
-            ..Self::new(&self.name, self.input.clone())
+            ..self.with_input(self.input.clone())
+        }
+    }
+
+    pub fn with_input(&self, input: LazyObject) -> Self {
+        Self {
+            in_powershell: self.in_powershell,
+            ..Self::new(&self.name, input)
+        }
+    }
+
+    /// On Windows a host's shell takes PowerShell, so a command meets the guards of both tools.
+    pub fn add_powershell_views(style: Style, views: &mut Vec<Self>) {
+        if style != Style::Windows {
+            return;
+        }
+        let mut twins = Vec::new();
+        for view in views.iter_mut() {
+            view.in_powershell = CLAUDE.runs_commands(&view.name);
+            if view.name == BASH {
+                twins.push(Self::new(POWERSHELL, view.input.clone()));
+            }
+        }
+        views.extend(twins);
+    }
+
+    /// `None` if it has no command in PowerShell.
+    pub fn powershell_script(&self) -> Option<&Script> {
+        if !self.in_powershell && self.name != POWERSHELL {
+            return None;
+        }
+        let source = self.input.text("command");
+        let script = &self.powershell_script;
+        Some(script.get_or_init(|| Script::parse_powershell(source)))
+    }
+
+    /// Spells its paths as the disk does. A script that guards `.env` does not know `.ENV`.
+    pub fn respell_paths(&mut self, project: &Path) {
+        if !Style::HERE.ignores_case() || CLAUDE.tool(&self.name).is_none() {
+            return;
+        }
+        for key in CLAUDE.path_fields {
+            if let Some(typed) = self.input.field(key).as_str() {
+                let stored = paths::as_stored(Path::new(typed), project);
+                let stored = Lazy::of(stored.to_string_lossy());
+                self.input.insert((*key).to_owned(), stored);
+            }
         }
     }
 

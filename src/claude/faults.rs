@@ -133,6 +133,9 @@ fn condition_problem(event: Event, hook: &Hook, matcher: &Matcher) -> Option<Rea
     let Some(condition) = Condition::parse(rule) else {
         return Some(gaps::IF_MALFORMED.reason(&[]));
     };
+    if condition.names_several_tools() {
+        return Some(gaps::IF_NAMES_NO_TOOL.reason(&[("tool", condition.tool)]));
+    }
     if event.is_about_a_tool() && matcher.matches(condition.tool) {
         if condition.can_hold() {
             return None;

@@ -5,9 +5,11 @@ use super::{HookEvent, LoadedHook, Origin, Plugin};
 use crate::json::Fields;
 use crate::jsonc::{Document, read_bytes};
 use crate::sys::OrLog;
+use crate::sys::paths::{self, Style};
 use crate::tables::{CLAUDE, Event, claude as gaps};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 const FENCE: &str = "---";
@@ -50,8 +52,11 @@ impl Owner {
         event.kind == Event::PreToolUse
             && event.views.iter().any(|call| match call.name.as_str() {
                 "Skill" => self.is_called(call.input.text("skill")),
-                "Read" => Path::new(call.input.text("file_path")).ends_with(&self.path_ending),
-                "Bash" => call.input.text("command").contains(&self.path_ending),
+                "Read" => Path::new(&*comparable(call.input.text("file_path")))
+                    .ends_with(&*comparable(&self.path_ending)),
+                "Bash" => {
+                    comparable(call.input.text("command")).contains(&*comparable(&self.path_ending))
+                }
                 _ => false,
             })
     }
@@ -60,6 +65,14 @@ impl Owner {
     fn is_called(&self, word: &str) -> bool {
         word.rsplit(':').next() == Some(&self.name)
     }
+}
+
+/// With the system's spellings of a path made alike.
+fn comparable(text: &str) -> Cow<'_, str> {
+    if !Style::HERE.ignores_case() {
+        return text.into();
+    }
+    Style::HERE.folded(&paths::slashed(Path::new(text))).into()
 }
 
 /// `root` is a `.claude` folder, or the folder of `plugin`.
@@ -186,7 +199,7 @@ fn owner_of(file: &Path, kind: OwnerKind, lines: &[&str]) -> Owner {
     Owner {
         kind,
         name,
-        path_ending: ending.to_string_lossy().into_owned(),
+        path_ending: paths::slashed(&ending).into_owned(),
     }
 }
 

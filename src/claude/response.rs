@@ -48,7 +48,7 @@ impl ToolResult {
         let text = &self.text;
         let input = &call.input;
         match call.name.as_str() {
-            "Bash" => json!({
+            "Bash" | "PowerShell" => json!({
                 "stdout": text,
                 "stderr": "",
                 "interrupted": false,

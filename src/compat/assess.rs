@@ -3,6 +3,7 @@
 use super::{MatchedTools, Outcome, Subscription, Subscriptions};
 use crate::claude::{Action, Condition, Hook, JudgeKind, LoadedHook, Matcher, Origin, Program};
 use crate::json::Fields;
+use crate::sys::paths::Style;
 use crate::tables::{CLAUDE, Event, Gap, HostEvent, HostTable, Reason, Text, claude as gaps};
 
 #[derive(Debug)]
@@ -117,6 +118,9 @@ impl Assessment {
                 self.add(gaps::JUDGE_ONLY_READS.reason(&[]));
             }
         }
+        if let Some(reason) = super::powershell::of_hook(Style::HERE, &loaded.hook, host) {
+            self.add(reason);
+        }
         for gap in host.gaps.iter().chain(CLAUDE.gaps) {
             // A value that the host never reports is missed in either mode.
             let is_about_values = gap.when_value.is_some() || gap.when_named.is_some();
@@ -167,8 +171,11 @@ fn applies(gap: &Gap, loaded: &LoadedHook, program: &Program) -> bool {
     }
     if let Some(value) = gap.when_value {
         let condition = hook.handler.condition.as_deref().and_then(Condition::parse);
-        let is_ruled_out = condition.is_some_and(|it| it.tool != value);
-        if is_ruled_out || !Matcher::parse(&hook.matcher).matches(value) {
+        let matcher = Matcher::parse(&hook.matcher);
+        let mut values = CLAUDE.with_twin(value);
+        if !values
+            .any(|it| matcher.matches(it) && condition.as_ref().is_none_or(|rule| rule.tool == it))
+        {
             return false;
         }
     }

@@ -96,7 +96,7 @@ fn programs(host: &HostTable, line: &str) -> BTreeSet<String> {
 }
 
 fn file_name(word: &str) -> &str {
-    word.rsplit('/').next().unwrap_or(word)
+    word.rsplit(std::path::is_separator).next().unwrap_or(word)
 }
 
 fn likeness(

@@ -20,7 +20,10 @@ impl MatchedTools {
             Some(condition) => Matcher::Names(vec![condition.tool.to_owned()]),
             None => Matcher::parse(&hook.matcher),
         };
-        let rows = host.tools.iter().filter(|row| matcher.matches(row.claude));
+        let rows = host
+            .tools
+            .iter()
+            .filter(|row| row.claude_names().any(|name| matcher.matches(name)));
         let mut tools = Self {
             meant: rows.flat_map(HostTool::names).collect(),
             ..Self::default()

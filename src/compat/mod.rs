@@ -7,6 +7,7 @@ mod findings;
 mod local_guards;
 mod matched_tools;
 mod owners;
+mod powershell;
 mod rules;
 pub mod script_effects;
 mod skips;

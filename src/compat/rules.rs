@@ -2,6 +2,7 @@
 
 use super::{ANY_TOOL, Outcome, Subscription, Subscriptions};
 use crate::claude::permissions::{LoadedRule, Rule, fits};
+use crate::sys::paths::Style;
 use crate::tables::{CLAUDE, Event, Gap, HostTable, Reason, Text, claude as gaps};
 use std::collections::BTreeSet;
 
@@ -47,6 +48,9 @@ impl RuleAssessment {
         for gap in host.gaps.iter().filter(|gap| concerns(gap, rule)) {
             assessment.add(gap.reason(&[title]));
         }
+        if let Some(reason) = super::powershell::of_rule(Style::HERE, rule, host) {
+            assessment.add(reason);
+        }
         if tools.is_empty() && !claude_tools.is_empty() && assessment.reasons.is_empty() {
             // No call of the kind can happen there, so the rule holds.
             assessment.reasons.push(gaps::RULE_MOOT.reason(&[title]));
@@ -66,8 +70,10 @@ fn host_tools(pattern: &str, host: &HostTable) -> Vec<Text> {
         return vec![ANY_TOOL];
     }
     let mut tools = Vec::new();
-    for row in host.tools.iter().filter(|row| fits(pattern, row.claude)) {
-        tools.extend(row.names());
+    for row in host.tools {
+        if row.claude_names().any(|name| fits(pattern, name)) {
+            tools.extend(row.names());
+        }
     }
     tools.extend(host.other_tools.iter().filter(|name| fits(pattern, name)));
     let may_be_mcp = match pattern.split_once('*') {
@@ -84,5 +90,8 @@ fn host_tools(pattern: &str, host: &HostTable) -> Vec<Text> {
 fn concerns(gap: &Gap, rule: &Rule) -> bool {
     gap.events.contains(&Event::PreToolUse)
         && gap.when_text.is_empty()
-        && gap.when_value.or(gap.when_named) == Some(&rule.tool)
+        && gap
+            .when_value
+            .or(gap.when_named)
+            .is_some_and(|tool| CLAUDE.with_twin(tool).any(|name| name == rule.tool))
 }

@@ -6,7 +6,9 @@ use crate::env::Env;
 use crate::jsonc::{Document, FlawKind, RawHook, Rejection, Shape, Span, Unreadable};
 use crate::limits;
 use crate::sys::git;
+use crate::sys::paths::Style;
 use crate::tables::HostTable;
+use serde_json::Value;
 use std::path::Path;
 use std::time::Duration;
 
@@ -130,7 +132,8 @@ impl HostTable {
         &self,
         env: &Env,
         project: &Path,
-        is_trusted: impl Fn(&str) -> Option<bool>,
+        list: &Value,
+        is_trusted: impl Fn(&Value) -> Option<bool>,
     ) -> Trust {
         let main_checkout = git::main_checkout(project);
         let folders = [
@@ -139,7 +142,7 @@ impl HostTable {
             main_checkout.as_deref(),
         ];
         for folder in folders.into_iter().flatten() {
-            match is_trusted(&folder.to_string_lossy()) {
+            match listed(list, folder).and_then(&is_trusted) {
                 Some(true) => return Trust::Trusted,
                 Some(false) => return Trust::Untrusted,
                 None => {}
@@ -163,4 +166,16 @@ impl HostTable {
         }
         Trust::NotAsked
     }
+}
+
+/// A folder's item in a list by path. The host may have stored another of its spellings.
+fn listed<'a>(list: &'a Value, folder: &Path) -> Option<&'a Value> {
+    let exact = list.get(&*folder.to_string_lossy());
+    if exact.is_some() || !Style::HERE.ignores_case() {
+        return exact;
+    }
+    let wanted = Style::HERE.key(folder);
+    let mut items = list.as_object()?.iter();
+    let (_, item) = items.find(|(path, _)| Style::HERE.key(Path::new(path)) == wanted)?;
+    Some(item)
 }

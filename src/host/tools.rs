@@ -98,7 +98,10 @@ pub fn rewrite(
     shown: &ToolCall,
     updated: &Object,
 ) -> Result<Object> {
-    let Some(row) = host.rows_of(name).find(|row| row.claude == shown.name) else {
+    let Some(row) = host
+        .rows_of(name)
+        .find(|row| row.claude_names().any(|it| it == shown.name))
+    else {
         input.retain(|key, _| host.private_fields.contains(&key.as_str()));
         input.extend(updated.clone());
         return Ok(input);

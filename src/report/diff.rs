@@ -7,7 +7,7 @@ use super::text::{BOLD, CYAN, GREEN, Page, RED, paint};
 use crate::compat::ProjectConfig;
 use crate::env::PROGRAM;
 use crate::migrate::Edit;
-use crate::sys::paths::Base;
+use crate::sys::paths::{self, Base};
 use anstyle::Style;
 pub use hunks::{Hunks, View};
 use std::collections::HashSet;
@@ -92,7 +92,7 @@ fn header_name(side: &str, path: &Path, exists: bool) -> String {
     if !exists {
         return "/dev/null".to_owned();
     }
-    let name = format!("{side}/{}", path.to_string_lossy().trim_start_matches('/'));
+    let name = format!("{side}/{}", paths::slashed(path).trim_start_matches('/'));
     if name.bytes().all(is_plain) {
         return name;
     }

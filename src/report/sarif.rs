@@ -5,6 +5,7 @@ use crate::compat::{Level, Outcome};
 use crate::env::PROGRAM;
 use crate::jsonc::Span;
 use crate::migrate::{Planned, PlannedRule};
+use crate::sys::paths;
 use crate::tables::{HostTable, Reason};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::{Serialize, Serializer};
@@ -81,10 +82,15 @@ fn uri(file: &Path, base: &Path) -> String {
     let (scheme, path) = file
         .strip_prefix(base)
         .map_or(("file://", file), |relative| ("", relative));
-    format!(
-        "{scheme}{}",
-        percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED)
-    )
+    if cfg!(unix) {
+        let bytes = path.as_os_str().as_encoded_bytes();
+        return format!("{scheme}{}", percent_encode(bytes, ESCAPED));
+    }
+    // Only an absolute path converts, with its drive or its server in the right place.
+    match url::Url::from_file_path(path) {
+        Ok(url) => url.into(),
+        Err(()) => percent_encode(paths::slashed(path).as_bytes(), ESCAPED).to_string(),
+    }
 }
 
 pub fn alerts_of(projects: &[Project], flags_changes: bool) -> Vec<Alert> {

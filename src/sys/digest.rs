@@ -1,5 +1,6 @@
 //! Stable names for bytes. They are part of the stored formats.
 
+use super::paths::{self, Style};
 use std::path::Path;
 
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
@@ -7,5 +8,9 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn digest_path(path: &Path) -> String {
+    // A host may name the folder in another case, or by its short name.
+    if Style::HERE == Style::Windows {
+        return digest(Style::HERE.key(&paths::real(path)));
+    }
     digest(path.as_os_str().as_encoded_bytes())
 }

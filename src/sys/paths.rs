@@ -1,8 +1,16 @@
 //! Paths as the hosts resolve them, and as people read them.
 
+mod stored;
+mod style;
+pub mod windows;
+
+pub use stored::as_stored;
+pub use style::Style;
+
 use super::git;
 use crate::env::Env;
-use std::path::{Component, Path, PathBuf};
+use std::borrow::Cow;
+use std::path::{Component, Path, PathBuf, Prefix};
 
 /// The bound keeps a loop of links short. Past it, the system's own answer still counts.
 const MAX_LINK_HOPS: usize = 4;
@@ -10,7 +18,7 @@ const MAX_LINK_HOPS: usize = 4;
 /// Joins and removes `.` and `..` without asking the file system, as the hosts do.
 pub fn absolute(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     let mut whole = PathBuf::new();
-    for part in base.join(path).components() {
+    for part in joined(base, path.as_ref()).components() {
         match part {
             Component::ParentDir => {
                 whole.pop();
@@ -22,9 +30,47 @@ pub fn absolute(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     whole
 }
 
+/// Windows has prefixes that change nothing, and `C:x` counts from the working folder.
+fn joined(base: &Path, path: &Path) -> PathBuf {
+    if Style::HERE != Style::Windows {
+        return base.join(path);
+    }
+    let base = windows::without_prefix(&base.to_string_lossy());
+    let path = windows::without_prefix(&path.to_string_lossy());
+    match (windows::split_drive(&path), windows::split_drive(&base)) {
+        (Some((drive, rest)), Some((own, _)))
+            if drive.eq_ignore_ascii_case(&own) && !rest.starts_with('\\') =>
+        {
+            Path::new(&base).join(rest)
+        }
+        (Some((drive, rest)), _) => format!(r"{drive}:\{rest}").into(),
+        _ => Path::new(&base).join(path),
+    }
+}
+
+/// Whether it is on a network share other than that of `known`. To look at such a path sends the
+/// user's login to whichever server the model names.
+pub fn is_on_other_server(path: &Path, known: &Path) -> bool {
+    let Some(Component::Prefix(prefix)) = path.components().next() else {
+        return false;
+    };
+    let share = Path::new(prefix.as_os_str());
+    matches!(prefix.kind(), Prefix::UNC(..) | Prefix::VerbatimUNC(..))
+        && !Style::HERE.key(known).starts_with(&Style::HERE.key(share))
+}
+
+/// With `/` between the names, as git, globs and committed files need it.
+pub fn slashed(path: &Path) -> Cow<'_, str> {
+    Style::HERE.slashed(path)
+}
+
 /// Follows symlinks, also on the way to a file that does not exist yet.
 pub fn real(path: &Path) -> PathBuf {
     let followed = follow(path, MAX_LINK_HOPS);
+    // There a name can stand for another without being a link.
+    if Style::HERE.ignores_case() {
+        return canonical_start(&followed).unwrap_or(followed);
+    }
     if followed == path {
         return followed;
     }
@@ -33,12 +79,29 @@ pub fn real(path: &Path) -> PathBuf {
 
 /// The real path of a file that exists. On Windows it has no `\\?\`, which neither hosts nor shells use.
 pub fn canonical(path: &Path) -> std::io::Result<PathBuf> {
-    dunce::canonicalize(path)
+    let real = dunce::canonicalize(path)?;
+    if Style::HERE == Style::Windows {
+        // `dunce` keeps the prefix of a long path, and of one on a share.
+        return Ok(absolute(&real, ""));
+    }
+    Ok(real)
+}
+
+/// The path, with as much of it made canonical as exists.
+fn canonical_start(path: &Path) -> Option<PathBuf> {
+    let start = path.ancestors().find(|start| start.exists())?;
+    let mut whole = canonical(start).ok()?;
+    whole.extend(path.strip_prefix(start).ok()?);
+    Some(whole)
 }
 
 fn follow(path: &Path, hops: usize) -> PathBuf {
     let mut whole = PathBuf::new();
     for name in path.components() {
+        if let Component::Prefix(_) = name {
+            whole.push(name);
+            continue;
+        }
         let next = absolute(&whole, name);
         whole = match next.read_link() {
             Ok(target) if hops > 0 => follow(&whole.join(target), hops - 1),
@@ -51,7 +114,7 @@ fn follow(path: &Path, hops: usize) -> PathBuf {
 /// A path relative to `base`, or to `~`.
 pub fn shown(env: &Env, path: &Path, base: &Path) -> String {
     if let Some(relative) = way_up(env, path, base) {
-        return relative.display().to_string();
+        return slashed(&relative).into_owned();
     }
     if let Ok(inside) = path.strip_prefix(base)
         && !env.is_home(base)
@@ -59,11 +122,11 @@ pub fn shown(env: &Env, path: &Path, base: &Path) -> String {
         return if path == base {
             ".".into()
         } else {
-            inside.display().to_string()
+            slashed(inside).into_owned()
         };
     }
     match path.strip_prefix(env.home()) {
-        Ok(inside) => Path::new("~").join(inside).display().to_string(),
+        Ok(inside) => format!("~/{}", slashed(inside)),
         Err(_) => path.display().to_string(),
     }
 }

@@ -33,6 +33,12 @@ impl ClaudeTable {
         self.tool(tool).is_some_and(|tool| tool.runs_commands)
     }
 
+    /// The tool, and the one that a host's call of it also is on Windows.
+    pub fn with_twin(&self, name: Text) -> impl Iterator<Item = Text> + use<> {
+        let twin = self.tools.iter().find(|tool| tool.twin_of == Some(name));
+        std::iter::once(name).chain(twin.map(|tool| tool.name))
+    }
+
     pub fn tool_names(&self) -> impl Iterator<Item = Text> + Clone {
         self.tools
             .iter()
@@ -127,6 +133,11 @@ impl HostTable {
 }
 
 impl HostTool {
+    /// What its calls are to Claude Code on any system, since all systems share the entries.
+    pub fn claude_names(&self) -> impl Iterator<Item = Text> + use<> {
+        CLAUDE.with_twin(self.claude)
+    }
+
     /// False for a tool whose fields are all from another tool set.
     pub fn is_default(&self) -> bool {
         !self.fields.is_empty() || self.other_fields.is_empty()

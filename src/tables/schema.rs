@@ -52,6 +52,9 @@ pub struct ClaudeTable {
     pub permissions: ClaudePermissions,
     pub wrappers: &'static [ClaudeWrapper],
     pub file_programs: &'static [ClaudeFileProgram],
+    pub powershell_commands: ClaudePowerShellCommands,
+    /// In lower case. The first of the names is the cmdlet's, and the others are its aliases.
+    pub cmdlets: &'static [ClaudeFileProgram],
     pub gaps: &'static [&'static Gap],
 }
 
@@ -73,6 +76,17 @@ pub struct ClaudePermissions {
     pub default_agent: Text,
     /// A pattern `/name/…` with one of these was meant from the root, unless the project has it.
     pub system_folders: List,
+}
+
+/// All in lower case, and parameters without their dash.
+#[derive(Debug)]
+pub struct ClaudePowerShellCommands {
+    /// `git` also starts `git.exe`.
+    pub program_endings: List,
+    /// The value of these is a file or folder.
+    pub path_parameters: List,
+    /// Other parameters that take a value.
+    pub valued_parameters: List,
 }
 
 /// A program that starts the command in its arguments.
@@ -110,6 +124,8 @@ pub struct ClaudeFileProgram {
     /// With a flag that is not one of these letters, its sources count as written too.
     pub plain_flags: Option<Text>,
     pub default_operand: Option<Text>,
+    /// For a cmdlet: only its first operand is a file.
+    pub takes_content: bool,
     /// How many first operands are a pattern or a script, unless one of `script_options` gives it.
     pub script_operands: Option<usize>,
     pub script_options: List,
@@ -205,10 +221,10 @@ pub struct ClaudeJudges {
 #[derive(Debug)]
 pub struct ClaudeTool {
     pub name: Text,
-    /// The input field that an `if` rule tests.
+    /// The input field that an `if` rule tests. Without one, a rule with a pattern never holds.
     pub if_field: Option<Text>,
-    /// An `if` rule with a pattern never holds for it.
-    pub if_takes_no_pattern: bool,
+    /// On Windows, a host's call that is one of this other tool is one of this tool too.
+    pub twin_of: Option<ClaudeToolName>,
     /// Other input fields that every call has.
     pub required: List,
     pub runs_commands: bool,

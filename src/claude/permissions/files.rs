@@ -1,9 +1,15 @@
 //! The files that a shell command names, as far as Claude Code can tell.
 
+mod cmdlets;
+
 use super::arguments::{Argument, Arguments, has_flag};
-use super::path_pattern::{MAX_PATH_BYTES, resolve};
-use super::wrappers::{layers, program_name};
-use super::{Folders, PastLimits};
+use super::path_pattern::{MAX_PATH_BYTES, resolve, resolve_native};
+use super::powershell::{cmdlet_named, plain_program};
+use super::wrappers::{has_name, layers, program_name};
+use super::{Folders, POWERSHELL, PastLimits};
+use crate::claude::ToolCall;
+use crate::json::Fields;
+use crate::sys::paths;
 use crate::sys::shell::{Action, Script, Values, Word};
 use crate::tables::{CLAUDE, ClaudeFileProgram};
 use indexmap::IndexSet;
@@ -31,19 +37,40 @@ pub struct FileUse {
     pub is_in_argument: bool,
 }
 
+impl FileUse {
+    fn may_exist(&self, folders: Folders) -> bool {
+        paths::is_on_other_server(&self.path, folders.project) || self.path.exists()
+    }
+}
+
 /// Each file once, in order. A `cd` may fail, so a relative path after one is listed for each folder.
 ///
 /// # Errors
 /// The command is too long or too deeply nested.
-pub fn files_of_command(source: &str, folders: Folders) -> Result<Vec<FileUse>, PastLimits> {
-    if !may_name_files(source) {
-        return Ok(Vec::new());
+pub fn files_of_call(call: &ToolCall, folders: Folders) -> Result<Vec<FileUse>, PastLimits> {
+    let source = call.input.text("command");
+    let mut files = IndexSet::new();
+    if call.name != POWERSHELL && may_name_files(source) {
+        let script = call.script();
+        let mut finder = Finder::new(folders, false);
+        finder.follow(script)?;
+        if let Some(guess) = script.guess_at_unread(source) {
+            finder.follow(&guess)?;
+        }
+        files = finder.files;
     }
-    files_of_script(source, &Script::parse(source), folders)
+    if let Some(script) = call.powershell_script() {
+        // A host can be set to use bash on Windows too, but that reading garbles `a\b`.
+        files.retain(|file| file.access == Access::Write || file.may_exist(folders));
+        let mut finder = Finder::new(folders, true);
+        finder.follow(script)?;
+        files.extend(finder.files);
+    }
+    Ok(files.into_iter().collect())
 }
 
 /// A cheap test that spares most commands the parser.
-pub(super) fn may_name_files(source: &str) -> bool {
+fn may_name_files(source: &str) -> bool {
     if source.contains(['<', '>']) || sets_variables(source) {
         return true;
     }
@@ -62,37 +89,16 @@ pub(super) fn unquoted(source: &str) -> String {
     source.replace("\\\n", "").replace(['\'', '"', '\\'], "")
 }
 
-pub(super) fn files_of_script(
-    source: &str,
-    script: &Script,
-    folders: Folders,
-) -> Result<Vec<FileUse>, PastLimits> {
-    if script.is_past_limits {
-        return Err(PastLimits);
-    }
-    let mut finder = Finder {
-        folders,
-        entered: Vec::new(),
-        values: Values::default(),
-        is_in_argument: false,
-        files: IndexSet::new(),
-    };
-    finder.follow(script)?;
-    if let Some(guess) = script.guess_at_unread(source) {
-        finder.follow(&guess)?;
-    }
-    Ok(finder.files.into_iter().collect())
-}
-
-fn program_named(name: &str) -> Option<&'static ClaudeFileProgram> {
+pub(super) fn program_named(name: &str) -> Option<&'static ClaudeFileProgram> {
     CLAUDE
         .file_programs
         .iter()
-        .find(|program| program.names.contains(&name))
+        .find(|program| has_name(program.names, name))
 }
 
 struct Finder<'a> {
     folders: Folders<'a>,
+    in_powershell: bool,
     /// The targets of `cd`, with the latest last.
     entered: Vec<PathBuf>,
     values: Values,
@@ -100,8 +106,29 @@ struct Finder<'a> {
     files: IndexSet<FileUse>,
 }
 
-impl Finder<'_> {
+impl<'a> Finder<'a> {
+    fn new(folders: Folders<'a>, in_powershell: bool) -> Self {
+        Self {
+            folders,
+            in_powershell,
+            entered: Vec::new(),
+            values: Values::default(),
+            is_in_argument: false,
+            files: IndexSet::new(),
+        }
+    }
+
+    fn resolve(&self, path: &str, folder: &Path) -> PathBuf {
+        if self.in_powershell {
+            return resolve_native(&path.replace('\\', "/"), folder, self.folders.home);
+        }
+        resolve(path, folder, self.folders.home)
+    }
+
     fn follow(&mut self, script: &Script) -> Result<(), PastLimits> {
+        if script.is_past_limits {
+            return Err(PastLimits);
+        }
         self.entered.clear();
         self.values
             .set("HOME", &self.folders.home.to_string_lossy());
@@ -135,18 +162,31 @@ impl Finder<'_> {
         let entered = self.entered.iter().rev().map(PathBuf::as_path);
         for folder in entered.chain([self.folders.cwd]) {
             self.files.insert(FileUse {
-                path: resolve(&word.text, folder, self.folders.home),
+                path: self.resolve(&word.text, folder),
                 access,
                 is_in_argument: self.is_in_argument,
             });
         }
     }
 
+    fn named_by<'w>(&self, words: &'w [Word]) -> Option<(&'static ClaudeFileProgram, Named<'w>)> {
+        let (first, rest) = words.split_first()?;
+        let (program, arguments) = if self.in_powershell {
+            let name = plain_program(&first.text);
+            if let Some(cmdlet) = cmdlet_named(&name) {
+                return Some((cmdlet, cmdlets::named_by(cmdlet, rest)));
+            }
+            find_program(&name, rest)?
+        } else {
+            find_program(program_name(&first.text), rest)?
+        };
+        Some((program, Named::by(program, arguments)))
+    }
+
     fn run(&mut self, words: &[Word], had_variables: bool) -> Result<(), PastLimits> {
-        let Some((program, arguments)) = find_program(words) else {
+        let Some((program, mut named)) = self.named_by(words) else {
             return Ok(());
         };
-        let mut named = Named::by(program, arguments);
         if named.operands.is_empty()
             && let Some(operand) = program.default_operand
         {
@@ -155,12 +195,13 @@ impl Finder<'_> {
         for file in &named.option_files {
             self.add(file, Access::Read);
         }
-        if program.has_destination {
+        if program.has_destination || named.destination.is_some() {
             self.add_destination(&mut named);
         }
         // Claude Code holds the source of a copy against `Edit` rules too, unless the copy is plain.
         let writes = program.writes && !named.only_prints(program)
             || program.has_destination
+                && !self.in_powershell
                 && (had_variables || !named.has_only(program.plain_flags.unwrap_or_default()));
         for operand in &named.operands {
             if program.reads {
@@ -201,7 +242,7 @@ impl Finder<'_> {
             .entered
             .last()
             .map_or(self.folders.cwd, PathBuf::as_path);
-        let target = resolve(folder, current, self.folders.home);
+        let target = self.resolve(folder, current);
         if target.as_os_str().len() > MAX_PATH_BYTES {
             return Err(PastLimits);
         }
@@ -216,9 +257,10 @@ impl Finder<'_> {
 }
 
 /// The table's row for a command such as `cat` or `git diff`, and the words after that name.
-fn find_program(words: &[Word]) -> Option<(&'static ClaudeFileProgram, &[Word])> {
-    let (first, rest) = words.split_first()?;
-    let name = program_name(&first.text);
+fn find_program<'w>(
+    name: &str,
+    rest: &'w [Word],
+) -> Option<(&'static ClaudeFileProgram, &'w [Word])> {
     let program = program_named(name)?;
     if !program.has_subcommands {
         return Some((program, rest));

@@ -1,17 +1,21 @@
 //! Finds the rule that stops a tool call.
 
 use super::command_pattern::has_words_of;
-use super::files::{files_of_script, may_name_files, sets_variables, unquoted};
+use super::files::{files_of_call, sets_variables, unquoted};
 use super::path_pattern::resolve;
+use super::powershell::PowerShellSpellings;
 use super::rule_set::{Entry, Kind};
 use super::spellings::Spellings;
 use super::wildcards::fits;
-use super::{Access, Folders, List, PastLimits, PathKind, PathRules, RuleSet, domain};
+use super::{
+    Access, BASH, Folders, List, POWERSHELL, PastLimits, PathKind, PathRules, RuleSet, domain,
+};
 use crate::claude::ToolCall;
 use crate::json::Fields;
+use crate::sys::paths::Style;
 use crate::tables::{CLAUDE, forward};
 use serde_json::Value;
-use std::path::PathBuf;
+use std::path::{PathBuf, is_separator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ruling {
@@ -64,15 +68,12 @@ impl<'a> Judge<'a> {
         if let Some(index) = index {
             return Some(self.because(Cause::Matched, index));
         }
-        if self.call.name == "PowerShell" {
-            return self.by_command("PowerShell");
+        if !CLAUDE.runs_commands(&self.call.name) {
+            return None;
         }
-        if CLAUDE.runs_commands(&self.call.name) {
-            return self
-                .by_command("Bash")
-                .or_else(|| self.by_files_of_command());
-        }
-        None
+        self.by_bash_command()
+            .or_else(|| self.by_powershell_command())
+            .or_else(|| self.by_files_of_command())
     }
 
     fn because(&self, cause: Cause, index: usize) -> Ruling {
@@ -161,21 +162,50 @@ impl<'a> Judge<'a> {
         )
     }
 
-    fn by_command(&self, tool: &str) -> Option<Ruling> {
+    fn by_bash_command(&self) -> Option<Ruling> {
+        if self.call.name == POWERSHELL {
+            return None;
+        }
         let mut entries = self.set.entries(self.list, Kind::Command).peekable();
         entries.peek()?;
         let source = self.call.input.text("command");
         let is_opaque = sets_variables(source);
-        let letters = format!("{source} {}", unquoted(source));
+        let mut letters = format!("{source} {}", unquoted(source));
+        if Style::HERE.ignores_case() {
+            letters += &letters.to_ascii_lowercase();
+        }
         let mut spellings = None;
         for entry in entries {
             let pattern = entry.pattern();
-            if !(is_opaque || has_words_of(&pattern, &letters)) || entry.subject() != tool {
+            if !(is_opaque || has_words_of(&pattern, &letters)) || entry.subject() != BASH {
                 continue;
             }
             match spellings.get_or_insert_with(|| Spellings::of(source, self.call.script())) {
                 Err(PastLimits) => return Some(self.because(Cause::PastLimits, entry.index())),
                 Ok(spellings) if spellings.fit(&pattern) => {
+                    return Some(self.because(Cause::Matched, entry.index()));
+                }
+                Ok(_) => {}
+            }
+        }
+        None
+    }
+
+    /// A `Bash` rule is read as PowerShell too, where a host's shell takes that.
+    fn by_powershell_command(&self) -> Option<Ruling> {
+        let script = self.call.powershell_script()?;
+        let source = self.call.input.text("command");
+        let tool = if self.call.name == POWERSHELL {
+            POWERSHELL
+        } else {
+            BASH
+        };
+        let mut spellings = None;
+        let entries = self.set.entries(self.list, Kind::Command);
+        for entry in entries.filter(|entry| entry.subject() == tool) {
+            match spellings.get_or_insert_with(|| PowerShellSpellings::of(source, script)) {
+                Err(PastLimits) => return Some(self.because(Cause::PastLimits, entry.index())),
+                Ok(spellings) if spellings.fit(tool, &entry.pattern()) => {
                     return Some(self.because(Cause::Matched, entry.index()));
                 }
                 Ok(_) => {}
@@ -194,11 +224,7 @@ impl<'a> Judge<'a> {
             .paths(self.list, PathKind::Read)
             .chain(self.set.paths(self.list, PathKind::Edit));
         let first_rule = rules.find(|entry| !matches!(entry.kind, Kind::Exception(_)))?;
-        let source = self.call.input.text("command");
-        if !may_name_files(source) {
-            return None;
-        }
-        let Ok(files) = files_of_script(source, self.call.script(), self.folders) else {
+        let Ok(files) = files_of_call(self.call, self.folders) else {
             return Some(self.because(Cause::PastLimits, first_rule.index()));
         };
         let (mut reads, mut edits) = (None, None);
@@ -220,5 +246,5 @@ impl<'a> Judge<'a> {
 /// `a/b/` of `a/b/*.rs`.
 fn fixed_folder(glob: &str) -> &str {
     let fixed = glob.split(['*', '?', '[', '{']).next().unwrap_or_default();
-    &fixed[..fixed.rfind('/').map_or(0, |slash| slash + 1)]
+    &fixed[..fixed.rfind(is_separator).map_or(0, |slash| slash + 1)]
 }

@@ -14,6 +14,7 @@ mod label;
 mod loaded;
 pub(super) mod path_pattern;
 mod path_rules;
+pub(super) mod powershell;
 mod rule;
 mod rule_set;
 mod search;
@@ -26,18 +27,23 @@ pub(super) mod wrappers;
 
 pub use command_pattern::CommandForm;
 pub use fault::Fault;
-pub use files::{Access, FileUse, files_of_command};
+pub use files::{Access, FileUse, files_of_call};
 pub use judge::{Cause, Ruling};
 pub use label::label;
 pub use loaded::LoadedRule;
 pub use path_pattern::{Anchor, PathPattern};
 pub use path_rules::PathRules;
+pub use powershell::plain_program;
+pub(super) use rule::is_mcp_server;
 pub use rule::{List, PathKind, Rule, Source, Target};
 pub use rule_set::RuleSet;
 pub use search::{IgnoredFiles, MAX_WALKED, TooManyFiles};
 pub use wildcards::fits;
 
 use std::path::Path;
+
+pub const BASH: &str = "Bash";
+pub const POWERSHELL: &str = "PowerShell";
 
 /// Where a call happens. Each path is absolute.
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,8 @@
 //! The pattern of `Read(…)` and `Edit(…)`: that of `.gitignore`, without case or braces.
 
-use crate::sys::paths;
+use crate::sys::paths::{self, Style, windows};
 use regex_lite::Regex;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 /// No system opens a longer path.
 pub const MAX_PATH_BYTES: usize = 4096;
@@ -31,6 +31,15 @@ pub struct PathPattern {
 
 impl PathPattern {
     pub(crate) fn parse(text: &str) -> Self {
+        if Style::HERE == Style::Windows
+            && let Some(text) = from_windows_form(text)
+        {
+            return Self::parse_posix(&text);
+        }
+        Self::parse_posix(text)
+    }
+
+    fn parse_posix(text: &str) -> Self {
         let (anchor, glob) = if text.starts_with("//") {
             (Anchor::Root, &text[1..])
         } else if text.starts_with("~/") {
@@ -70,6 +79,19 @@ impl PathPattern {
     }
 }
 
+/// Claude Code on Windows takes a backslash for a separator in `C:\x`, `~\x` and `\x`. In any other
+/// pattern it is an escape.
+fn from_windows_form(text: &str) -> Option<String> {
+    let slashed = text.replace('\\', "/");
+    if let Some((drive, rest)) = windows::split_drive(&slashed)
+        && rest.starts_with('/')
+    {
+        return Some(format!("//{drive}{rest}"));
+    }
+    let is_escape = text.starts_with(r"\!") || text.starts_with(r"\#");
+    (text.starts_with(r"~\") || text.starts_with('\\') && !is_escape).then_some(slashed)
+}
+
 /// Whether a glob matches a name at any depth.
 pub fn floats(glob: &str) -> bool {
     !glob.trim_end_matches('/').contains('/')
@@ -78,7 +100,7 @@ pub fn floats(glob: &str) -> bool {
 /// A path as a glob that matches only itself.
 pub fn escaped(path: &Path) -> String {
     let mut glob = String::new();
-    for letter in path.to_string_lossy().trim_end_matches('/').chars() {
+    for letter in Style::HERE.posix(path).trim_end_matches('/').chars() {
         if "*?[]\\".contains(letter) {
             glob.push('\\');
         }
@@ -105,19 +127,30 @@ fn plain_runs(glob: &str) -> impl Iterator<Item = &str> {
     before_class.split(['*', '?', '/', '\\'])
 }
 
-/// Lower case, letter by letter, so that a part of a text folds as it does in the whole.
 pub fn folded(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    text.chars().flat_map(char::to_lowercase).collect()
+    Style::HERE.folded(text)
 }
 
-/// The absolute form of a path that a call names, which may start with `~`.
+/// An absolute path as globs meet it: folded, and on Windows as `/c/x`.
+pub fn key(path: &Path) -> String {
+    Style::HERE.key(path)
+}
+
+/// The absolute form of a path that a call names, which may start with `~`, or be Git Bash's `/c/x`.
 pub fn resolve(path: &str, cwd: &Path, home: &Path) -> PathBuf {
+    if Style::HERE == Style::Windows
+        && let Some(path) = windows::from_posix(path)
+    {
+        return paths::absolute(cwd, path);
+    }
+    resolve_native(path, cwd, home)
+}
+
+/// Like `resolve`, for PowerShell, where `/c/x` is on the current drive.
+pub fn resolve_native(path: &str, cwd: &Path, home: &Path) -> PathBuf {
     match path.strip_prefix('~') {
-        Some(rest) if rest.is_empty() || rest.starts_with('/') => {
-            paths::absolute(home, rest.trim_start_matches('/'))
+        Some(rest) if rest.is_empty() || rest.starts_with(is_separator) => {
+            paths::absolute(home, rest.trim_start_matches(is_separator))
         }
         _ => paths::absolute(cwd, path),
     }
@@ -185,4 +218,25 @@ fn push_name(regex: &mut String, name: &str) -> Option<()> {
         }
     }
     Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_windows_only_an_anchored_pattern_has_backslashes_between_names() {
+        for (text, meant) in [
+            (r"C:\a\**\b", Some("//C/a/**/b")),
+            ("c:/a", Some("//c/a")),
+            (r"~\.ssh\*", Some("~/.ssh/*")),
+            (r"\a\b", Some("/a/b")),
+            (r"\\server\share\a", Some("//server/share/a")),
+            (r"a\b", None),
+            (r"\!a", None),
+            ("a:b", None),
+        ] {
+            assert_eq!(from_windows_form(text).as_deref(), meant, "{text}");
+        }
+    }
 }

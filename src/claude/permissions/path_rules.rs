@@ -1,11 +1,11 @@
 //! The `Read` or the `Edit` rules of one list, ready to meet many paths.
 
 use super::path_pattern::{
-    Glob, MAX_PATH_BYTES, below, escaped, floats, folded, has_runs_of, steps_to,
+    Glob, MAX_PATH_BYTES, below, escaped, floats, has_runs_of, key, steps_to,
 };
 use super::rule_set::{Entry, Kind};
 use super::{Folders, List, PathKind, RuleSet};
-use crate::sys::paths;
+use crate::sys::paths::{self, Style};
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -95,7 +95,10 @@ impl<'a> PathRules<'a> {
         let path = path
             .ancestors()
             .find(|path| path.as_os_str().len() <= MAX_PATH_BYTES)?;
-        names_of(path)
+        if paths::is_on_other_server(path, self.folders.project) {
+            return self.rule_for_name(path);
+        }
+        names_of(path, self.folders.project)
             .iter()
             .find_map(|name| self.rule_for_name(name))
     }
@@ -132,7 +135,7 @@ impl<'a> PathRules<'a> {
 
     /// Like `rule_for`, without asking the file system about the path.
     pub(super) fn rule_for_name(&self, path: &Path) -> Option<usize> {
-        let path = folded(&path.to_string_lossy());
+        let path = key(path);
         let mut relative = Vec::new();
         for rule in self.rules.iter().filter(|rule| rule.may_cover(&path)) {
             if !rule.is_absolute() {
@@ -149,7 +152,7 @@ impl<'a> PathRules<'a> {
         // An exception holds only for the rules of its own settings file.
         relative.sort_by_key(|rule| rule.entry.file());
         for folder in self.working_folders() {
-            let Some(path) = below(&path, &folded(&folder.to_string_lossy())) else {
+            let Some(path) = below(&path, &key(folder)) else {
                 continue;
             };
             for of_one_file in relative.chunk_by(|a, b| a.entry.file() == b.entry.file()) {
@@ -188,7 +191,7 @@ fn deciding_rule(rules: &[&PathRule], path: &str) -> Option<usize> {
 }
 
 /// The path, each link that it leads through, and the file at the end.
-fn names_of(path: &Path) -> Vec<PathBuf> {
+fn names_of(path: &Path, project: &Path) -> Vec<PathBuf> {
     let mut names = vec![path.to_owned()];
     let mut link = path.to_owned();
     while names.len() <= MAX_LINKS
@@ -199,6 +202,10 @@ fn names_of(path: &Path) -> Vec<PathBuf> {
         names.push(link.clone());
     }
     names.push(paths::real(path));
+    if Style::HERE == Style::Windows {
+        // A short name with a stream, as in `ENV~1::$DATA`, is resolved only once that is gone.
+        names.push(paths::real(&paths::as_stored(path, project)));
+    }
     names.dedup();
     names
 }

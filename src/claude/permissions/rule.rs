@@ -3,8 +3,8 @@
 use super::path_pattern::Glob;
 use super::syntax::RuleText;
 use super::wildcards::fits;
-use super::{Anchor, CommandForm, Fault, PathPattern, domain};
-use crate::sys::paths;
+use super::{Anchor, CommandForm, Fault, POWERSHELL, PathPattern, domain};
+use crate::sys::paths::{self, Style, windows};
 use crate::tables::{CLAUDE, forward};
 use std::path::{Path, PathBuf};
 
@@ -157,7 +157,7 @@ impl Rule {
             }
             Target::EveryCall | Target::Command { .. } => {
                 if fits(&self.tool, "Bash") {
-                    tools.extend(command_tools());
+                    tools.extend(command_tools().filter(|tool| *tool != POWERSHELL));
                 }
                 if is_denial && fits(&self.tool, "Read") {
                     tools.extend(facts.edit_tools);
@@ -179,7 +179,7 @@ fn command_tools<'a>() -> impl Iterator<Item = &'a str> {
         .map(|tool| tool.name)
 }
 
-fn is_mcp_server(name: &str) -> bool {
+pub(crate) fn is_mcp_server(name: &str) -> bool {
     name.strip_prefix(CLAUDE.mcp_prefix)
         .is_some_and(|server| !server.contains("__") && !server.contains('*'))
 }
@@ -205,7 +205,8 @@ fn check_tool(name: &str, rest: &str) -> Result<(), Fault> {
 fn target_of(tool: &str, pattern: &str, source: Source) -> Result<Target, Fault> {
     let facts = &CLAUDE.permissions;
     let field = split_field(pattern);
-    if field.is_none()
+    let is_on_drive = windows::split_drive(pattern).is_some_and(|it| it.1.starts_with(['/', '\\']));
+    if (field.is_none() || is_on_drive)
         && let Some(other) = forward(facts.pattern_belongs_to, tool)
         && !pattern.is_empty()
     {
@@ -311,7 +312,10 @@ fn domain_target(pattern: &str) -> Result<Target, Fault> {
 
 fn path_target(kind: PathKind, tool: &str, text: &str, source: Source) -> Result<Target, Fault> {
     let pattern = PathPattern::parse(text);
-    if pattern.anchor == Anchor::Settings && is_meant_from_root(&pattern.glob, source) {
+    if text.starts_with('/')
+        && pattern.anchor == Anchor::Settings
+        && is_meant_from_root(&pattern.glob, source)
+    {
         let instead = format!("{tool}(/{text})");
         return Err(Fault::AbsolutePath { instead });
     }
@@ -328,7 +332,7 @@ fn path_target(kind: PathKind, tool: &str, text: &str, source: Source) -> Result
     }
     if text.starts_with("../") {
         let path = paths::absolute(source.base, text);
-        let instead = Some(format!("{tool}(/{})", path.display()));
+        let instead = Some(format!("{tool}(/{})", Style::HERE.posix(&path)));
         return Err(Fault::UnmatchablePath { instead });
     }
     let mut names = pattern.glob.trim_matches('/').split('/');

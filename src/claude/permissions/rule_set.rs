@@ -12,12 +12,12 @@
 use super::path_pattern::{escaped, needle};
 use super::rule::split_field;
 use super::{List, PathKind, PathPattern, Rule, Target};
-use crate::sys::paths;
+use crate::sys::paths::{self, Style, windows};
 use crate::tables::CLAUDE;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
 const FORMAT: &str = "rules-1";
@@ -265,10 +265,21 @@ fn path_lines(kind: PathKind, pattern: &PathPattern, base: Option<&Path>) -> Vec
     let (fixed, rest) = glob.split_at(fixed_end);
     let folder = base.join(fixed.trim_start_matches('/'));
     let mut lines = Vec::new();
-    for folder in [&folder, &paths::real(&folder)] {
+    for folder in [&folder, &real_folder(&folder)] {
         let glob = escaped(folder) + rest;
         lines.push((Kind::AbsolutePath(kind), needle(&glob), glob));
     }
     lines.dedup();
     lines
+}
+
+/// On Windows, a folder that counts from the root has its drive or server as its first name.
+fn real_folder(folder: &Path) -> PathBuf {
+    if Style::HERE != Style::Windows || folder.is_absolute() {
+        return paths::real(folder);
+    }
+    match windows::from_posix(&paths::slashed(folder)) {
+        Some(on_drive) => paths::real(Path::new(&on_drive)),
+        None => folder.to_owned(),
+    }
 }

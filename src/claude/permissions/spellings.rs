@@ -2,7 +2,8 @@
 
 use super::PastLimits;
 use super::command_pattern::{CommandPattern, CommandText, has_words_of};
-use super::wrappers::{layers, program_name};
+use super::wrappers::{layers, program_name, usual_spelling};
+use crate::sys::paths::Style;
 use crate::sys::shell::{Action, Script, Values, Word, joined};
 use std::collections::HashSet;
 
@@ -99,6 +100,8 @@ impl Spellings {
                 &program.text,
                 program_name(&program.text),
             ];
+            let usual = usual_spelling(Style::HERE, &program.text);
+            programs.extend(usual.as_deref());
             programs.dedup();
             let mut tails = vec![written.join(" "), joined(arguments)];
             tails.dedup();

@@ -2,8 +2,9 @@
 
 use super::PastLimits;
 use super::arguments::{Argument, Arguments, has_flag};
+use crate::sys::paths::Style;
 use crate::sys::shell::Word;
-use crate::tables::{CLAUDE, ClaudeWrapper};
+use crate::tables::{CLAUDE, ClaudeWrapper, List};
 
 /// Each wrapper copies the words after it, so their number must be bounded.
 const MAX_WRAPPERS: usize = 32;
@@ -14,12 +15,25 @@ pub fn program_name(word: &str) -> &str {
     name.strip_suffix(".exe").unwrap_or(name)
 }
 
+pub fn has_name(names: List, program: &str) -> bool {
+    let mut names = names.iter();
+    names.any(|name| Style::HERE.is_same_program(name, program))
+}
+
+/// The name in lower case, where that is another text that starts the same program.
+pub fn usual_spelling(style: Style, word: &str) -> Option<String> {
+    if !style.ignores_case() || !word.contains(|it: char| it.is_ascii_uppercase()) {
+        return None;
+    }
+    Some(program_name(&word.to_ascii_lowercase()).to_owned())
+}
+
 pub fn wrapper_named(word: &str) -> Option<&'static ClaudeWrapper> {
     let name = program_name(word);
     CLAUDE
         .wrappers
         .iter()
-        .find(|wrapper| wrapper.names.contains(&name))
+        .find(|wrapper| has_name(wrapper.names, name))
 }
 
 /// The command, and then each command inside it: `sudo nice make`, `nice make`, `make`.

@@ -24,8 +24,8 @@ impl Config for Codex {
 
     fn trust(&self, env: &Env, project: &Path) -> Trust {
         let config = files::config_in(&TABLE.home(env));
-        TABLE.trust_by_list(env, project, |folder| {
-            let level = config["projects"][folder]["trust_level"].as_str()?;
+        TABLE.trust_by_list(env, project, &config["projects"], |item| {
+            let level = item["trust_level"].as_str()?;
             Some(level == "trusted")
         })
     }

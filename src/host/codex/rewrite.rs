@@ -8,6 +8,7 @@ use crate::claude::ToolCall;
 use crate::host::patch::{Action, FileChange, Kind, Patch};
 use crate::host::{Incoming, tools};
 use crate::json::{Fields, Object, decoded_object, read_fields};
+use crate::tables::CLAUDE;
 use anyhow::{Context, Result, bail, ensure};
 use std::path::Path;
 
@@ -20,7 +21,7 @@ pub fn input(
     let original = calls::input_of(incoming.payload).unwrap_or_default();
     let mut input = earlier.unwrap_or_else(|| decoded_object(&original));
     match incoming.envelope.subject.as_str() {
-        SHELL if shown.name != SHELL => {
+        SHELL if !CLAUDE.runs_commands(&shown.name) => {
             for key in ["file_path", "path"] {
                 let is_kept = shown.input.field(key) == updated.field(key);
                 ensure!(is_kept, "a command reads the file that it names");

@@ -2,7 +2,11 @@
 //! In any other command a helper program applies it, unseen.
 
 use crate::claude::ToolCall;
+use crate::claude::permissions::plain_program;
 use crate::json::Fields;
+use crate::sys::paths::Style;
+use crate::sys::shell::Script;
+use std::borrow::Cow;
 
 const PROGRAMS: [&str; 2] = ["apply_patch", "applypatch"];
 pub const HIDDEN: &str = "The guard on files cannot see a patch inside a longer command. \
@@ -12,11 +16,19 @@ pub const HIDDEN: &str = "The guard on files cannot see a patch inside a longer 
 pub fn is_hidden_in(call: &ToolCall) -> bool {
     let line = call.input.text("command");
     // The first test spares most commands the parser.
-    if !PROGRAMS.iter().any(|program| line.contains(program)) {
+    let mut letters = Cow::from(line);
+    if Style::HERE.ignores_case() {
+        letters = line.to_ascii_lowercase().into();
+    }
+    if !PROGRAMS.iter().any(|program| letters.contains(program)) {
         return false;
     }
     let commands = &call.script().commands;
-    let has_helper = commands.iter().any(|it| is_helper(it.program()));
+    let mut has_helper = commands.iter().any(|it| is_helper(it.program()));
+    if Style::HERE == Style::Windows {
+        let commands = Script::parse_powershell(line).commands;
+        has_helper |= commands.iter().any(|it| is_helper(it.program()));
+    }
     has_helper && plain_command_count(line) != Some(commands.len())
 }
 
@@ -27,7 +39,7 @@ pub fn is_shown_in(call: &ToolCall) -> bool {
 }
 
 fn is_helper(program: &str) -> bool {
-    PROGRAMS.contains(&program.rsplit('/').next().unwrap_or(program))
+    PROGRAMS.contains(&plain_program(program).as_str())
 }
 
 /// 1 if the first line is like `apply_patch <<'END'`, and 2 if `cd FOLDER &&` comes before that.

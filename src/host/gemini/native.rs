@@ -4,6 +4,7 @@ use super::Gemini;
 use super::table::{
     NATIVE_FEATURE, NATIVE_MCP, NATIVE_MOMENT, NATIVE_PROTOCOL, NATIVE_VARIABLES, OWN, TABLE,
 };
+use crate::claude::permissions::{BASH, POWERSHELL};
 use crate::claude::{Command, Hook, Matcher, Program, Settings};
 use crate::compat::{ANY_TOOL, Assessment, MatchedTools};
 use crate::host::{NativeEntries, entries};
@@ -66,7 +67,12 @@ fn translate(
     } else {
         value_matchers(hook, &native)
     };
+    // Without the bridge, such a hook would get the commands of every system.
+    let loses_powershell = first.claude.is_about_a_tool() && is_for_powershell_alone(hook);
     if matchers.of_groups.is_empty() {
+        if loses_powershell {
+            return Err(lacks(POWERSHELL));
+        }
         return Err(NATIVE_MCP.reason(&[]));
     }
     let line = command_line(command);
@@ -74,6 +80,9 @@ fn translate(
     assessment.add(NATIVE_PROTOCOL.reason(&[]));
     if let Some(reason) = lost_event {
         assessment.add(reason);
+    }
+    if loses_powershell {
+        assessment.add(lacks(POWERSHELL));
     }
     if matchers.loses_mcp_tools {
         assessment.add(NATIVE_MCP.reason(&[]));
@@ -188,6 +197,9 @@ fn tool_matchers(hook: &Hook) -> Matchers {
     let matcher = Matcher::parse(&hook.matcher);
     // Creating a file through an edit is still an edit to a script that reads Gemini CLI's fields.
     tools.retain(|tool| !matches_only_creation(&matcher, tool));
+    if is_for_powershell_alone(hook) {
+        tools.retain(|tool| TABLE.rows_of(tool).all(|row| row.claude != BASH));
+    }
     let wants_mcp = tools.remove(TABLE.mcp_pattern);
 
     let mut matchers = Matchers::default();
@@ -204,6 +216,11 @@ fn tool_matchers(hook: &Hook) -> Matchers {
             .push(Some(format!("^({})$", names.join("|"))));
     }
     matchers
+}
+
+fn is_for_powershell_alone(hook: &Hook) -> bool {
+    let matcher = Matcher::parse(&hook.matcher);
+    matcher.matches(POWERSHELL) && !matcher.matches(BASH)
 }
 
 /// Whether the matcher takes a Gemini CLI tool only for the calls in which it creates a file.

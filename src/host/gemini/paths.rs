@@ -27,7 +27,7 @@ pub fn locate(tool: &str, cwd: &Path, typed: &str) -> PathBuf {
     match tool {
         "list_directory" => absolute(cwd, typed),
         // It decodes first, so an escaped slash counts when `..` is resolved.
-        "replace" if Path::new(typed).is_absolute() => absolute(cwd, decoded(clean.into())),
+        "replace" if Path::new(typed).has_root() => absolute(cwd, decoded(clean.into())),
         "read_file" | "write_file" | "replace" => decoded(absolute(cwd, without_at(cwd, &clean))),
         _ => decoded(absolute(cwd, typed)),
     }
@@ -78,7 +78,7 @@ pub fn plan_file(env: &Env, typed: &str) -> Option<PathBuf> {
 /// An edit of a missing relative path goes to a file of the workspace whose path ends that way.
 pub fn edit_targets(workspace: &mut Workspace, typed: &str) -> Result<Vec<PathBuf>> {
     let direct = locate("replace", workspace.cwd, typed);
-    if Path::new(typed).is_absolute() {
+    if Path::new(typed).has_root() {
         return Ok(vec![direct]);
     }
     // Gemini CLI decodes what it has found once more.

@@ -7,7 +7,7 @@ use crate::claude::{ToolCall, ToolResult};
 use crate::compat::{RuleAssessment, Subscription};
 use crate::host::{Incoming, search};
 use crate::json::Fields;
-use crate::sys::paths::absolute;
+use crate::sys::paths::{Style, absolute};
 use crate::tables::HostTool;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -123,7 +123,7 @@ fn typed_name(text: &str) -> String {
     }
     let (mut name, mut letters) = (String::new(), text.chars());
     while let Some(letter) = letters.next() {
-        if letter == '\\' {
+        if letter == '\\' && Style::HERE != Style::Windows {
             name.extend(letters.next());
         } else if letter.is_whitespace() || ",;!?()[]{}\"'`".contains(letter) {
             break;

@@ -30,8 +30,8 @@ impl Config for Grok {
             return Trust::Trusted;
         }
         let store = home_file(env, OWN.files.trust);
-        TABLE.trust_by_list(env, project, |folder| {
-            store["folders"][folder]["trusted"].as_bool()
+        TABLE.trust_by_list(env, project, &store["folders"], |item| {
+            item["trusted"].as_bool()
         })
     }
 

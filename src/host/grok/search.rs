@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use ignore::WalkBuilder;
 use ignore::overrides::{Override, OverrideBuilder};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 const MAX_GLOB_BYTES: usize = 32 * 1024;
 const TRY_ANOTHER: &str = "give another `path` or `glob`";
@@ -140,8 +140,11 @@ impl Search<'_> {
 fn as_glob(path: &Path) -> String {
     let mut glob = String::new();
     for byte in path.as_os_str().as_encoded_bytes() {
-        let is_plain = byte.is_ascii_alphanumeric() || b"/._-".contains(byte);
-        glob.push(if is_plain { char::from(*byte) } else { '?' });
+        glob.push(match char::from(*byte) {
+            letter if letter.is_ascii_alphanumeric() || "._-".contains(letter) => letter,
+            letter if is_separator(letter) => '/',
+            _ => '?',
+        });
     }
     glob
 }

@@ -2,6 +2,7 @@
 
 mod parser;
 mod placeholders;
+mod powershell;
 mod reader;
 mod rough;
 mod script;

@@ -89,6 +89,12 @@ impl Script {
         super::reader::read(source)
     }
 
+    /// Only `commands`, `redirects` and `steps` are filled in. Variables' names are in upper case.
+    /// What is not understood has been guessed at already.
+    pub fn parse_powershell(source: &str) -> Self {
+        super::powershell::read(source)
+    }
+
     /// A guess at what the parser could not read. It knows no quotes, so it finds too much.
     pub fn guess_at_unread(&self, source: &str) -> Option<Self> {
         if !self.is_understood {

@@ -49,6 +49,34 @@ impl Word {
         matches!(&self.variables[..], [(_, range)] if range.len() == self.text.len())
     }
 
+    /// The variable that `$name` or `[type]$name` assigns to.
+    pub(super) fn sole_variable(&self) -> Option<&str> {
+        match &self.variables[..] {
+            [(name, range)] if range.end == self.text.len() => Some(name),
+            _ => None,
+        }
+    }
+
+    pub(super) fn written_at(self, range: Range<usize>) -> Self {
+        Self {
+            range: Some(range),
+            ..self
+        }
+    }
+
+    pub(super) fn push_variable(&mut self, name: &str, written: &str) {
+        let start = self.text.len();
+        self.text.push_str(written);
+        self.variables
+            .push((name.to_owned(), start..self.text.len()));
+        self.is_dynamic = true;
+    }
+
+    pub(super) fn push_nested_command(&mut self) {
+        self.text.push_str(NESTED_COMMAND);
+        self.is_dynamic = true;
+    }
+
     pub(super) fn of(node: Node, source: &str) -> Self {
         let mut word = Self::default();
         word.append(node, source);

@@ -154,8 +154,12 @@ fn path_rules_cover_the_files_of_a_command() {
 
 #[test]
 fn files_are_listed_with_their_access() {
-    let files = files_of_command(
-        "ls a; sed -n 1p b > c; echo $(cat ~/d) $(cat $U)",
+    let files = files_of_call(
+        &call(
+            "Bash",
+            "command",
+            "ls a; sed -n 1p b > c; echo $(cat ~/d) $(cat $U)",
+        ),
         folders(),
     );
     let found: Vec<_> = files

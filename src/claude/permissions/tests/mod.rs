@@ -2,6 +2,7 @@
 
 mod commands;
 mod paths;
+mod powershell;
 mod rules;
 
 use super::*;

@@ -15,6 +15,7 @@ fn a_dead_rule_comes_with_the_form_that_works() {
         ("Write(a)", Some("Edit(a)")),
         ("Glob(a)", Some("Read(a)")),
         ("Grep(path:a)", Some("Read(a)")),
+        (r"Write(C:\a)", Some(r"Edit(C:\a)")),
         ("Monitor(zap:*)", Some("Bash(zap:*)")),
         ("Bash(command:zap*)", Some("Bash(zap*)")),
         ("Bash(zap :*)", Some("Bash(zap:*)")),
@@ -51,7 +52,7 @@ fn a_rule_knows_the_tools_that_it_can_stop() {
         (
             List::Deny,
             "Read(a)",
-            "Bash Edit Glob Grep Monitor NotebookEdit Read Write",
+            "Bash Edit Glob Grep Monitor NotebookEdit PowerShell Read Write",
         ),
         (List::Ask, "Read(a)", "Glob Grep Read"),
         (List::Deny, "Read(!a)", ""),

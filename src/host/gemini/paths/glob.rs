@@ -3,7 +3,7 @@
 use super::name_pattern::NamePattern;
 use super::{Workspace, braces, is_off_limits};
 use crate::limits::TARGETS_PER_CALL;
-use crate::sys::paths::absolute;
+use crate::sys::paths::{Style, absolute, as_stored, slashed};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 use std::collections::HashSet;
@@ -26,7 +26,8 @@ enum Segment {
 }
 
 struct Pattern {
-    is_absolute: bool,
+    /// Where an absolute pattern starts: `/`, a drive or a share.
+    root: Option<PathBuf>,
     segments: Vec<Segment>,
 }
 
@@ -66,7 +67,7 @@ fn patterns(folder: &Path, typed: &str) -> Option<Vec<Pattern>> {
     }
     let mut text = typed.replace('\\', "/");
     let is_file = absolute(folder, text.trim_start_matches('/')).is_file();
-    let mut patterns = Vec::new();
+    let mut patterns = Vec::from_iter(with_stored_names(folder, &text));
     if is_file {
         patterns.push(Pattern::parse(&text, |name| {
             Some(NamePattern::literal(name))
@@ -77,7 +78,7 @@ fn patterns(folder: &Path, typed: &str) -> Option<Vec<Pattern>> {
         }
     } else if absolute(folder, &text).is_dir() {
         // The tool's description promises a folder's files.
-        text = format!("{}/**", absolute(folder, &text).display());
+        text = format!("{}/**", slashed(&absolute(folder, &text)));
     }
     for expanded in braces::expand(&text)? {
         patterns.push(Pattern::parse(&expanded, NamePattern::parse)?);
@@ -88,6 +89,28 @@ fn patterns(folder: &Path, typed: &str) -> Option<Vec<Pattern>> {
         }
     }
     Some(patterns)
+}
+
+/// The same pattern, if its first names are such as `SECRET~1`, which open a file but are in no listing.
+fn with_stored_names(folder: &Path, text: &str) -> Option<Pattern> {
+    if Style::HERE == Style::Linux {
+        return None;
+    }
+    let end = match text.find(['*', '?', '[', '(', '{']) {
+        Some(special) => text[..special].rfind('/')?,
+        None => text.len(),
+    };
+    let typed = absolute(folder, &text[..end]);
+    let stored = as_stored(&typed, folder);
+    if stored == typed {
+        return None;
+    }
+    let mut pattern = Pattern::parse(&text[end..], NamePattern::parse)?;
+    if end == text.len() && stored.is_dir() {
+        pattern.segments.push(Segment::AnyFolders);
+    }
+    pattern.root = Some(stored);
+    Some(pattern)
 }
 
 /// An exclusion that might match more than npm's is left out.
@@ -113,8 +136,11 @@ fn exact_name(text: &str) -> Option<NamePattern> {
 
 impl Pattern {
     fn parse(text: &str, parse_name: impl Fn(&str) -> Option<NamePattern>) -> Option<Self> {
+        let path = Path::new(text);
+        let root = path.ancestors().last().filter(|top| top.has_root());
+        let names = &text[root.map_or(0, |root| root.as_os_str().len())..];
         let mut segments = Vec::new();
-        for part in text.split('/') {
+        for part in names.split('/') {
             match (part, segments.last()) {
                 ("" | ".", _) | ("**", Some(Segment::AnyFolders)) => {}
                 ("**", _) => segments.push(Segment::AnyFolders),
@@ -124,17 +150,20 @@ impl Pattern {
             }
         }
         Some(Self {
-            is_absolute: text.starts_with('/'),
+            root: root.map(Path::to_owned),
             segments,
         })
     }
 
+    fn start(&self, folder: &Path) -> PathBuf {
+        match &self.root {
+            Some(root) => absolute(folder, root),
+            None => folder.to_owned(),
+        }
+    }
+
     fn matches(&self, folder: &Path, file: &Path) -> bool {
-        let base = if self.is_absolute {
-            Path::new("/")
-        } else {
-            folder
-        };
+        let base = self.start(folder);
         let Ok(inside) = file.strip_prefix(base) else {
             return false;
         };
@@ -168,13 +197,8 @@ struct Walk {
 
 impl Walk {
     fn add_matches(&mut self, folder: &Path, pattern: &Pattern) -> Result<()> {
-        let start = if pattern.is_absolute {
-            Path::new("/")
-        } else {
-            folder
-        };
         // Each path, with the number of segments that it has used up.
-        let mut pending = vec![(start.to_owned(), 0)];
+        let mut pending = vec![(pattern.start(folder), 0)];
         let mut visited = HashSet::new();
         while self.files.len() <= TARGETS_PER_CALL
             && let Some((path, index)) = pending.pop()

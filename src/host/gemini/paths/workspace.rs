@@ -118,7 +118,7 @@ impl<'a> Workspace<'a> {
     /// In IDE mode a relative path starts from the folder or repository of the editor's active file,
     /// which no hook is told.
     pub fn ensure_one_base(&mut self, typed: &str) -> Result<()> {
-        if Path::new(typed).is_absolute()
+        if Path::new(typed).has_root()
             || config::setting(self.env, self.cwd, OWN.settings.ide_mode) != Some(Value::Bool(true))
         {
             return Ok(());

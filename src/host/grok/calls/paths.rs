@@ -2,8 +2,8 @@
 
 pub use crate::host::changes::{read, read_lossy};
 use crate::host::grok::table::own_rows;
-use crate::sys::paths::{Base, real};
-use std::path::{Component, Path, PathBuf};
+use crate::sys::paths::{Base, Style, absolute, real};
+use std::path::{Component, Path, PathBuf, is_separator};
 
 const QUOTES: [char; 2] = ['"', '\''];
 const NO_BREAK_SPACES: [char; 2] = ['\u{a0}', '\u{202f}'];
@@ -21,9 +21,9 @@ pub fn locate(tool: &str, cwd: Base, typed: &str) -> PathBuf {
 pub fn repair(cwd: Base, typed: &str) -> PathBuf {
     let typed = unquote(typed);
     if let Some(rest) = typed.strip_prefix('~')
-        && (rest.is_empty() || rest.starts_with('/'))
+        && (rest.is_empty() || rest.starts_with(is_separator))
     {
-        return resolve(cwd.env.home(), rest.trim_start_matches('/'));
+        return resolve(cwd.env.home(), rest.trim_start_matches(is_separator));
     }
     let from_root = Path::new("/").join(typed);
     if from_root.starts_with(cwd.folder) {
@@ -50,6 +50,10 @@ fn unquote(typed: &str) -> &str {
 
 /// Grok leaves `..` to the system, where it leads out of a symlink's target, not back to the link.
 pub fn resolve(base: &Path, path: impl AsRef<Path>) -> PathBuf {
+    // Windows takes `..` out before it looks at any file.
+    if Style::HERE == Style::Windows {
+        return absolute(base, path);
+    }
     let mut whole = PathBuf::new();
     for part in base.join(path).components() {
         if part == Component::ParentDir {
