@@ -25,7 +25,7 @@ mod transcript;
 pub mod verify_mode;
 mod working_folder;
 
-pub use launch::{Launcher, Run, Runner, gate};
+pub use launch::{Launcher, Run, Runner, find_git_bash, gate};
 pub use rules::judge_as_claude;
 pub use select::{Taken, select};
 pub use session::{mark_started, remove_expired, remove_sessions, state_folders};

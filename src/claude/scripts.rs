@@ -1,14 +1,16 @@
 //! The script files that a command names, read as text.
 
 use super::hook::has_script_ending;
+use super::permissions::plain_program;
 use super::{Command, Hook};
 use crate::env::Env;
 use crate::limits;
+use crate::sys;
+use crate::sys::paths::{self, Style, windows};
 use crate::sys::shell::{Script, SimpleCommand};
-use crate::sys::{self, paths};
 use crate::tables::CLAUDE;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 #[derive(Debug)]
 pub struct ScriptFile {
@@ -62,16 +64,18 @@ impl Program {
         if let Some(args) = &command.args {
             commands.push([&command.line].into_iter().chain(args).collect());
         }
-        for simple in &syntax.commands {
+        let mut in_powershell = Script::default();
+        if command.in_powershell && command.args.is_none() && Style::HERE == Style::Windows {
+            in_powershell = Script::parse_powershell(&command.line);
+        }
+        for simple in syntax.commands.iter().chain(&in_powershell.commands) {
             commands.push(simple.words.iter().map(|word| &word.text).collect());
         }
 
         let mut files: Vec<ScriptFile> = Vec::new();
         let mut is_straight = !command.line.contains("||");
         for words in &commands {
-            let program = words
-                .first()
-                .map_or("", |word| word.rsplit('/').next().unwrap_or_default());
+            let program = words.first().map_or("", |word| program_name(word));
             // In `uv run x.py` or `deno run x.ts`, the script comes after `run`.
             let first_operand = words
                 .iter()
@@ -79,7 +83,7 @@ impl Program {
                 .position(|word| *word != "run")
                 .map(|index| index + 1);
             for (index, word) in words.iter().enumerate() {
-                let is_started = index == 0 && word.contains('/');
+                let is_started = index == 0 && word.contains(is_separator);
                 let is_script_argument = index > 0 && has_script_ending(word);
                 if !is_started && !is_script_argument {
                     continue;
@@ -101,7 +105,9 @@ impl Program {
                 }
             }
             // After one of these, a later script may be skipped or looked for elsewhere.
-            if ["cd", "[", "[[", "test", "command", "which"].contains(&program) {
+            if ["cd", "[", "[[", "test", "command", "which"].contains(&program)
+                || command.in_powershell && !is_plain_powershell(program)
+            {
                 is_straight = false;
             }
         }
@@ -122,18 +128,18 @@ impl Program {
         for word in &self.arguments {
             // A plain word such as `test` is often a folder's name by chance.
             let path = project.join(word);
-            if path.is_file() || (word.contains('/') && path.is_dir()) {
+            if path.is_file() || (word.contains(is_separator) && path.is_dir()) {
                 files.push(word);
             }
         }
-        files.retain(|word| !word.is_empty() && !word.starts_with(['/', '$', '~']));
+        files.retain(|word| !word.is_empty() && is_relative(word));
         files.into_iter().cloned().collect()
     }
 
     pub fn missing_files(&self) -> impl Iterator<Item = &ScriptFile> {
         self.files
             .iter()
-            .filter(|file| file.is_certain && file.text.is_none() && !file.path.exists())
+            .filter(|file| file.is_certain && file.text.is_none() && !file.exists())
     }
 
     pub fn unstartable_files(&self) -> impl Iterator<Item = &ScriptFile> {
@@ -146,7 +152,7 @@ impl Program {
 
     /// The script that is all that this command runs.
     pub fn script_run_by(&self, command: &SimpleCommand) -> Option<&ScriptFile> {
-        let program = command.program().rsplit('/').next().unwrap_or_default();
+        let program = program_name(command.program());
         let mut words = command.words.iter().filter(|word| word.text != "run");
         let script = words.nth(usize::from(INTERPRETERS.contains(&program)))?;
         self.files.iter().find(|file| file.written == script.text)
@@ -164,6 +170,20 @@ impl Program {
 }
 
 impl ScriptFile {
+    /// On Windows, `tools/guard` starts `tools/guard.exe`.
+    fn exists(&self) -> bool {
+        let mut endings = CLAUDE.powershell_commands.program_endings.iter();
+        self.path.exists()
+            || Style::HERE == Style::Windows
+                && self.is_started
+                && endings.any(|ending| self.path.with_added_extension(&ending[1..]).exists())
+    }
+
+    /// Its path counts from the working directory.
+    pub fn is_relative(&self) -> bool {
+        is_relative(&self.written)
+    }
+
     /// The program that its `#!` line names, by path or through `env`.
     pub fn interpreter(&self) -> Option<&str> {
         let line = self.text.as_deref()?.strip_prefix("#!")?.lines().next()?;
@@ -182,9 +202,26 @@ impl ScriptFile {
     }
 }
 
+fn is_relative(word: &str) -> bool {
+    !word.starts_with(['$', '~']) && !Path::new(word).has_root()
+}
+
+fn program_name(word: &str) -> &str {
+    let name = word.rsplit(is_separator).next().unwrap_or(word);
+    name.strip_suffix(".exe").unwrap_or(name)
+}
+
+/// A cmdlet may test for a script, or change the folder.
+fn is_plain_powershell(program: &str) -> bool {
+    !plain_program(program).contains('-')
+}
+
 /// The path that a word names. `None` if only a running shell could tell.
 fn resolve(env: &Env, word: &str, base: &Path, folders: &[(&str, &Path)]) -> Option<PathBuf> {
-    let (head, rest) = word.split_once('/').unwrap_or((".", word));
+    if Style::HERE == Style::Windows && Path::new(word).has_root() {
+        return on_a_drive(word);
+    }
+    let (head, rest) = word.split_once(is_separator).unwrap_or((".", word));
     let variable = variable_name(head);
     let folder = if head == "~" || variable == Some("HOME") {
         env.home()
@@ -202,9 +239,16 @@ fn resolve(env: &Env, word: &str, base: &Path, folders: &[(&str, &Path)]) -> Opt
     Some(paths::absolute(folder, rest))
 }
 
-/// The name in `$NAME`, `${NAME}` or `${NAME:-default}`.
+/// `C:\x` or `/c/x`. Only Git Bash knows where its `/usr/bin` is.
+fn on_a_drive(word: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(windows::from_posix(word).unwrap_or_else(|| word.to_owned()));
+    (path.is_absolute() && !word.contains(['$', '*'])).then(|| paths::absolute(&path, ""))
+}
+
+/// The name in `$NAME`, `${NAME}`, `${NAME:-default}` or `$env:NAME`.
 fn variable_name(text: &str) -> Option<&str> {
     let name = text.strip_prefix('$')?.trim_start_matches('{');
+    let name = name.strip_prefix("env:").unwrap_or(name);
     name.split([':', '}']).next()
 }
 

@@ -1,12 +1,13 @@
 //! Everything that the rules look at, read once.
 
-use crate::claude::{self, LoadedHook, Program, Scope, Settings, UserSettings};
+use crate::bridge::find_git_bash;
+use crate::claude::{self, Action, Hook, LoadedHook, Program, Scope, Settings, UserSettings};
 use crate::compat::Skips;
 use crate::env::Env;
 use crate::host::entries::{self, Mode};
 use crate::host::{self, ClaudeHook, HostContext};
 use crate::jsonc::{RawHook, Span, Unreadable};
-use crate::sys::paths;
+use crate::sys::paths::{self, Style};
 use crate::tables::{CLAUDE, Gap, HostTable, Reason};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -20,6 +21,8 @@ pub struct DoctorContext {
     pub(super) settings: Settings,
     pub(super) unreadable: Vec<Unreadable>,
     pub(super) plugin_problems: Vec<Reason>,
+    /// Only on Windows.
+    pub(super) git_bash: Option<PathBuf>,
     pub(super) hooks: Rc<[ClaudeHook]>,
     /// Only those that the project or the user has set up.
     pub(super) hosts: Vec<HostContext>,
@@ -60,10 +63,14 @@ impl DoctorContext {
             loaded.extend(hooks.into_iter().map(|hook| (scope, hook)));
             plugin_problems.extend(problems);
         }
+        let mut git_bash = None;
+        if Style::HERE == Style::Windows {
+            git_bash = find_git_bash(&env.with(&settings.variables()));
+        }
         let hooks: Rc<[_]> = loaded
             .into_iter()
             .map(|(scope, loaded)| ClaudeHook {
-                program: Program::of_hook(env, &loaded.hook, project),
+                program: program_of(env, &loaded.hook, project, git_bash.as_deref()),
                 loaded,
                 scope,
             })
@@ -83,9 +90,15 @@ impl DoctorContext {
             settings,
             unreadable,
             plugin_problems,
+            git_bash,
             hooks,
             hosts,
         }
+    }
+
+    /// PowerShell then runs the hooks.
+    pub(super) fn lacks_bash(&self) -> bool {
+        Style::HERE == Style::Windows && self.git_bash.is_none()
     }
 
     pub fn shown(&self, path: &Path) -> String {
@@ -204,4 +217,20 @@ impl DoctorContext {
         }
         bridged
     }
+}
+
+/// On a Windows without Git Bash, a command that PowerShell can run is read as PowerShell.
+fn program_of(env: &Env, hook: &Hook, project: &Path, git_bash: Option<&Path>) -> Program {
+    let program = Program::of_hook(env, hook, project);
+    if Style::HERE != Style::Windows || git_bash.is_some() {
+        return program;
+    }
+    let mut hook = hook.clone();
+    if let Action::Command(command) = &mut hook.handler.action
+        && !super::rules::is_for_bash(command, &program)
+    {
+        command.in_powershell = true;
+        return Program::of_hook(env, &hook, project);
+    }
+    program
 }

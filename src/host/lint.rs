@@ -6,6 +6,8 @@ use crate::claude::{Command, LoadedHook, Program, Scope};
 use crate::compat::{Findings, Stage};
 use crate::env::{Env, PROGRAM};
 use crate::jsonc::{RawHook, Shape};
+use crate::sys::paths::Style;
+use crate::sys::shell::Script;
 use crate::tables::{CLAUDE, Event, HostTable};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -137,7 +139,7 @@ fn program_of(host: &dyn Host, env: &Env, hook: &RawHook, project: &Path) -> Pro
     let mut command = Command {
         line: hook.command().to_owned(),
         args: None,
-        in_powershell: false,
+        in_powershell: Style::HERE == Style::Windows,
         needs_bash: false,
     };
     if let Some(path) = host.program_path(hook) {
@@ -146,5 +148,10 @@ fn program_of(host: &dyn Host, env: &Env, hook: &RawHook, project: &Path) -> Pro
     }
     let mut folders = vec![(CLAUDE.variables.project, project)];
     folders.extend(host.table().variables.project.map(|name| (name, project)));
-    Program::of(env, &command, project, &folders)
+    let mut program = Program::of(env, &command, project, &folders);
+    // A host fills in `$NAME` by bash's rules, whichever shell then runs the command.
+    if command.in_powershell && command.args.is_none() {
+        program.syntax = Script::parse(&command.line);
+    }
+    program
 }

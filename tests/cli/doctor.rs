@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// These need more than files, so each has a test of its own.
-const TESTED_APART: [&str; 3] = [
+const TESTED_APART: [&str; 6] = [
+    "bridge-behind-script",
+    "entry-needs-sh",
+    "no-git-bash",
     "bridge-not-on-path",
     "started-in-subfolder",
     "worktree-lacks-settings",

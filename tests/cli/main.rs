@@ -41,6 +41,7 @@ mod reports;
 mod sandbox;
 mod secrets;
 mod sessions;
+mod spellings;
 mod stored;
 mod system;
 // rexpect has no pseudo-terminal for Windows.

@@ -8,6 +8,8 @@ mod webhook;
 
 pub(super) use judge::is_nested;
 
+pub use shell::find_git_bash;
+
 use super::log::HookEntry;
 use super::session::SessionPlace;
 use crate::claude::{Action, Dialect, Hook, JudgeOutcome, ReadAccess, Settings, Verdict};

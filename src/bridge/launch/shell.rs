@@ -97,7 +97,7 @@ fn is_guard_in_windows_shell(hook: &Hook) -> bool {
 }
 
 /// A `bash.exe` on `PATH` is never taken: it is most often the one that starts WSL.
-fn find_git_bash(env: &Env) -> Option<PathBuf> {
+pub fn find_git_bash(env: &Env) -> Option<PathBuf> {
     let facts = &CLAUDE.windows;
     let usual = facts.bash_paths.iter().map(|path| env.system_file(path));
     let mut known = env.path(facts.bash_variable).into_iter().chain(usual);

@@ -4,6 +4,7 @@ use crate::claude::{Program, ScriptFile};
 use crate::compat::{Findings, Stage};
 use crate::doctor::{DoctorContext, Rule};
 use crate::jsonc::Span;
+use crate::sys::paths::Style;
 use crate::sys::shell;
 
 pub static RULE: Rule = Rule {
@@ -13,6 +14,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
+    // Git's `sh` is Bash.
+    if Style::HERE == Style::Windows {
+        return;
+    }
     for hook in context.sound() {
         if hook.program.syntax.is_understood
             && let Some((_, construct)) = shell::first_bashism(&hook.program.line)

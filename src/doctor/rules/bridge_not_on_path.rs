@@ -26,7 +26,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
     }
 }
 
-fn first_bridge_entry(context: &DoctorContext) -> Option<Span> {
+pub(super) fn first_bridge_entry(context: &DoctorContext) -> Option<Span> {
     for host in &context.hosts {
         for scope in Scope::ALL {
             if host.has_bridge(scope)

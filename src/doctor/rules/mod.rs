@@ -1,6 +1,7 @@
 //! The rules that concern no one host, one to a file. `docs/doctor.md` has a section for each.
 
 mod bash_syntax_in_sh;
+mod bridge_behind_script;
 mod bridge_not_on_path;
 mod claude_hooks_disabled;
 mod claude_malformed_entry;
@@ -8,6 +9,7 @@ mod claude_misplaced_hooks;
 mod claude_unknown_event;
 mod claude_unreadable_file;
 mod empty_catch;
+mod entry_needs_sh;
 mod exit_1_does_not_block;
 mod if_never_holds;
 mod input_never_read;
@@ -16,6 +18,7 @@ mod matcher_never_matches;
 mod matcher_too_wide;
 mod migration_out_of_date;
 mod missing_event_name;
+mod no_git_bash;
 mod not_migrated;
 mod old_block_decision;
 mod permission_dead;
@@ -37,6 +40,8 @@ mod untrusted_folder;
 mod url_pathname;
 mod worktree_lacks_settings;
 
+pub(super) use no_git_bash::is_for_bash;
+
 pub static ALL: &[&super::Rule] = &[
     &claude_unreadable_file::RULE,
     &claude_hooks_disabled::RULE,
@@ -49,7 +54,9 @@ pub static ALL: &[&super::Rule] = &[
     &started_in_subfolder::RULE,
     &worktree_lacks_settings::RULE,
     &migration_out_of_date::RULE,
+    &entry_needs_sh::RULE,
     &bridge_not_on_path::RULE,
+    &bridge_behind_script::RULE,
     &untested_host_version::RULE,
     &not_migrated::RULE,
     &matcher_never_matches::RULE,
@@ -58,6 +65,7 @@ pub static ALL: &[&super::Rule] = &[
     &permission_dead::RULE,
     &shell_walks_past::RULE,
     &script_missing::RULE,
+    &no_git_bash::RULE,
     &program_not_found::RULE,
     &script_not_executable::RULE,
     &script_crlf::RULE,

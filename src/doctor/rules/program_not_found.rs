@@ -1,12 +1,14 @@
 //! Finds hooks that start a program that is not on `PATH`.
 
 use crate::claude::Program;
+use crate::claude::permissions::plain_program;
 use crate::compat::source_text::Pattern;
 use crate::compat::{Findings, Level, Stage};
 use crate::doctor::{DoctorContext, Rule};
 use crate::env::Env;
 use crate::host::entries;
 use crate::jsonc::Span;
+use crate::sys::paths::Style;
 use crate::sys::shell::{self, Script, SimpleCommand};
 use crate::tables::Event;
 use std::collections::BTreeSet;
@@ -30,6 +32,12 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
     let env = context.env.with(&context.settings.variables());
     for hook in context.sound() {
         let mut names = needed_by(&hook.program);
+        if let Some(bash) = &context.git_bash {
+            names.retain(|name| !comes_with(bash, name));
+        } else if context.lacks_bash() {
+            // Until there is a bash, it cannot be told which programs come with it.
+            names.clear();
+        }
         if let Some(command) = hook.loaded.hook.command()
             && command.args.is_some()
             && is_bare_name(&command.line)
@@ -49,7 +57,10 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
                 && handler["env"].get("PATH").is_none()
             {
                 let is_guard = event == before_tool;
-                let names = needed_by(&hook.program);
+                let mut names = needed_by(&hook.program);
+                if Style::HERE == Style::Windows {
+                    names.retain(|name| !may_be_cmdlet(name));
+                }
                 report(&context.env, &hook.raw.span, &names, is_guard, findings);
             }
         }
@@ -80,9 +91,27 @@ fn report(
 
 fn is_installed(env: &Env, name: &str) -> bool {
     if name.starts_with('/') {
-        return Path::new(name).exists();
+        // Git Bash has a root of its own.
+        return Style::HERE == Style::Windows || Path::new(name).exists();
     }
     which::which_in_global(name, env.path("PATH")).is_ok_and(|mut found| found.next().is_some())
+}
+
+/// Git's bash, in `bin` or `usr/bin`, puts the folders of its tools on `PATH`.
+fn comes_with(bash: &Path, name: &str) -> bool {
+    for root in bash.ancestors().skip(2).take(2) {
+        for folder in ["usr/bin", "mingw64/bin"].map(|it| root.join(it)) {
+            if folder.join(name).is_file() || folder.join(format!("{name}.exe")).is_file() {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// On Windows a host starts its own hooks in PowerShell.
+fn may_be_cmdlet(name: &str) -> bool {
+    plain_program(name).contains('-')
 }
 
 fn needed_by(program: &Program) -> BTreeSet<String> {

@@ -24,7 +24,7 @@ fn check(context: &DoctorContext, findings: &mut Findings) {
             .is_some_and(|command| command.args.is_some());
         let quote = if has_args { "" } else { "\"" };
         for file in &hook.program.files {
-            if !file.is_certain || file.written.starts_with(['/', '$', '~']) {
+            if !file.is_certain || !file.is_relative() {
                 continue;
             }
             let help = format!(

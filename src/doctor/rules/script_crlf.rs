@@ -3,6 +3,7 @@
 use crate::compat::{Findings, Stage};
 use crate::doctor::{DoctorContext, Rule};
 use crate::jsonc::Span;
+use crate::sys::paths::Style;
 
 pub static RULE: Rule = Rule {
     id: "script-crlf",
@@ -11,6 +12,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &DoctorContext, findings: &mut Findings) {
+    // Git checks scripts out with CRLF there, and its bash reads them.
+    if Style::HERE == Style::Windows {
+        return;
+    }
     for file in context.programs().flat_map(|(_, program)| &program.files) {
         if !file.is_started && !file.is_shell() {
             continue;
