@@ -9,6 +9,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, ParseStringErrorKind, Scanner, 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::cell::Cell;
 use std::io::{self, ErrorKind, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -310,15 +311,22 @@ pub(super) struct Lines<'a> {
     path: &'a Path,
     text: &'a str,
     starts: Vec<usize>,
+    /// The latest offset and its column. Counting on from there keeps one long line linear.
+    latest: Cell<(usize, usize)>,
 }
 
 impl<'a> Lines<'a> {
-    fn of(path: &'a Path, text: &'a str) -> Self {
+    pub(super) fn of(path: &'a Path, text: &'a str) -> Self {
         let starts = [0]
             .into_iter()
             .chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1))
             .collect();
-        Self { path, text, starts }
+        Self {
+            path,
+            text,
+            starts,
+            latest: Cell::new((0, 1)),
+        }
     }
 
     fn unreadable(&self, offset: usize, cause: impl Into<String>) -> Unreadable {
@@ -334,11 +342,15 @@ impl<'a> Lines<'a> {
 
     pub(super) fn span(&self, offset: usize) -> Span {
         let line = self.line(offset);
-        let column = self
-            .text
-            .get(self.starts[line - 1]..offset)
-            .map_or(0, |before| before.chars().count())
-            + 1;
+        let line_start = self.starts[line - 1];
+        let (mut from, mut column) = self.latest.get();
+        if !(line_start..=offset).contains(&from) {
+            (from, column) = (line_start, 1);
+        }
+        if let Some(between) = self.text.get(from..offset) {
+            column += between.chars().count();
+            self.latest.set((offset, column));
+        }
         Span {
             file: self.path.to_owned(),
             line,

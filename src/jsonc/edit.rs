@@ -9,6 +9,7 @@ use layout::Layout;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::iter;
 
 /// A matcher with one handler, under an event.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -18,15 +19,13 @@ pub struct Group {
     pub handler: Value,
 }
 
-impl Group {
-    /// The group on one line, so that inserting it reflows none of its neighbours. The CST has no
-    /// raw-text node, so the object is passed as a number literal.
-    fn node(&self) -> CstInputValue {
-        CstInputValue::Number(layout::one_line(self))
-    }
+/// Holds a group's place while its neighbours are edited. The CST has no raw-text node, but a
+/// number literal takes any text later.
+fn placeholder() -> CstInputValue {
+    CstInputValue::Number("0".into())
 }
 
-/// A group that has been put into a list, and is still on one line.
+/// A group whose placeholder has been put into a list.
 struct Inserted<'a> {
     group: &'a Group,
     list: CstArray,
@@ -35,16 +34,14 @@ struct Inserted<'a> {
 
 impl Inserted<'_> {
     fn lay_out(&self, layout: &Layout, is_alone: bool) {
-        if layout.takes_one_line(self.group) {
-            return;
-        }
-        if is_alone {
-            self.list.ensure_multiline();
-        }
-        let margin = self.node.indent_text().unwrap_or_default();
-        if let Some(literal) = self.node.as_number_lit() {
-            literal.set_raw_value(layout.text(self.group, &margin));
-        }
+        let text = layout.one_line(self.group).unwrap_or_else(|| {
+            if is_alone {
+                self.list.ensure_multiline();
+            }
+            layout.text(self.group, &self.node.indent_text().unwrap_or_default())
+        });
+        let literal = self.node.as_number_lit();
+        literal.expect("it is a placeholder").set_raw_value(text);
     }
 }
 
@@ -194,7 +191,7 @@ impl<'a> Editor<'a> {
             // A new group takes the place of a stale one, so that the order of the hooks stays.
             for group in stale {
                 if let Some(replacement) = missing.take_for_event(&event) {
-                    if let Some(node) = group.replace_with(replacement.node()) {
+                    if let Some(node) = group.replace_with(placeholder()) {
                         inserted.push(Inserted {
                             group: replacement,
                             list: groups.clone(),
@@ -241,7 +238,7 @@ impl<'a> Editor<'a> {
         let mut inserted = Vec::new();
         for same_event in groups.chunk_by(|a, b| a.event == b.event) {
             let event = same_event[0].event.as_str();
-            let values = same_event.iter().map(|group| group.node());
+            let values = iter::repeat_with(placeholder).take(same_event.len());
             let root = self.root.object_value_or_set();
             let events = last(&root, "hooks")
                 .unwrap_or_else(|| root.append("hooks", CstInputValue::Object(vec![])));

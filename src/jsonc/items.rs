@@ -1,6 +1,6 @@
 //! The items of a list in a settings file, each with its place.
 
-use super::document::SYNTAX;
+use super::document::{Lines, SYNTAX};
 use super::{Document, Span};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ast};
@@ -19,21 +19,11 @@ impl Document {
             Some(other) => std::slice::from_ref(other),
         };
 
-        // Counting on from the last item keeps a file of one long line linear.
-        let (mut span, mut offset) = (Span::at(&self.path, 1), 0);
-        let mut found = Vec::new();
-        for item in items {
-            for letter in self.text[offset..item.start()].chars() {
-                if letter == '\n' {
-                    span.line += 1;
-                    span.column = 0;
-                }
-                span.column += 1;
-            }
-            offset = item.start();
-            found.push((span.clone(), item.clone().into()));
-        }
-        found
+        let lines = Lines::of(&self.path, &self.text);
+        let items = items.iter();
+        items
+            .map(|item| (lines.span(item.start()), item.clone().into()))
+            .collect()
     }
 }
 

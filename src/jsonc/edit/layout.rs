@@ -2,6 +2,7 @@
 
 use super::Group;
 use jsonc_parser::cst::{CstNewlineKind, CstObject, CstRootNode};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 /// What would be longer than this on one line is spread out, whatever the file does.
@@ -35,46 +36,57 @@ impl Layout {
         }
     }
 
-    pub fn takes_one_line(&self, group: &Group) -> bool {
-        self.is_minified || (self.depth == 0 && one_line(group).len() <= LONGEST_LINE)
+    /// The group's text, if it is to stand on one line.
+    pub fn one_line(&self, group: &Group) -> Option<String> {
+        if !self.is_minified && self.depth > 0 {
+            return None;
+        }
+        let text = flat(&value_of(group));
+        (self.is_minified || text.len() <= LONGEST_LINE).then_some(text)
     }
 
     /// The group's text, for a place on a line that starts with `margin`.
     pub fn text(&self, group: &Group, margin: &str) -> String {
-        self.spread(&value_of(group), self.depth, margin)
+        let mut text = String::new();
+        self.spread(&value_of(group), self.depth, margin, &mut text);
+        text
     }
 
-    fn spread(&self, value: &Value, depth: Depth, margin: &str) -> String {
-        let flat = flat(value);
-        if depth == 0 && flat.len() <= LONGEST_LINE {
-            return flat;
+    fn spread(&self, value: &Value, depth: Depth, margin: &str, text: &mut String) {
+        let members = members(value);
+        if members.is_empty() {
+            return text.push_str(&compact(value));
         }
-        let (depth, inner) = (depth.saturating_sub(1), format!("{margin}{}", self.indent));
-        let mut lines = Vec::new();
-        let (open, close) = match value {
-            Value::Array(items) if !items.is_empty() => {
-                for item in items {
-                    lines.push(format!("{inner}{}", self.spread(item, depth, &inner)));
-                }
-                ('[', ']')
+        if depth == 0 {
+            let flat = flat(value);
+            if flat.len() <= LONGEST_LINE {
+                return text.push_str(&flat);
             }
-            Value::Object(fields) if !fields.is_empty() => {
-                for (key, field) in fields {
-                    let text = self.spread(field, depth, &inner);
-                    lines.push(format!("{inner}{}: {text}", Value::from(key.as_str())));
-                }
-                ('{', '}')
-            }
-            _ => return flat,
+        }
+        let inner = [margin, &self.indent].concat();
+        let (open, close) = if value.is_array() {
+            ("[", "]")
+        } else {
+            ("{", "}")
         };
-        let newline = self.newline;
-        let body = lines.join(&format!(",{newline}"));
-        format!("{open}{newline}{body}{newline}{margin}{close}")
+        for (index, (key, member)) in members.into_iter().enumerate() {
+            text.extend([if index == 0 { open } else { "," }, self.newline, &inner]);
+            if let Some(key) = key {
+                text.extend([&compact(key), ": "]);
+            }
+            self.spread(member, depth.saturating_sub(1), &inner, text);
+        }
+        text.extend([self.newline, margin, close]);
     }
 }
 
-pub fn one_line(group: &Group) -> String {
-    flat(&value_of(group))
+/// The items of a list, or the fields of an object with their keys.
+fn members(value: &Value) -> Vec<(Option<&String>, &Value)> {
+    match value {
+        Value::Array(items) => items.iter().map(|item| (None, item)).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, it)| (Some(key), it)).collect(),
+        _ => Vec::new(),
+    }
 }
 
 fn value_of(group: &Group) -> Value {
@@ -95,12 +107,17 @@ fn flat(value: &Value) -> String {
         Value::Object(fields) if !fields.is_empty() => {
             let mut texts = Vec::new();
             for (key, field) in fields {
-                texts.push(format!("{}: {}", Value::from(key.as_str()), flat(field)));
+                texts.push(format!("{}: {}", compact(key), flat(field)));
             }
             format!("{{ {} }}", texts.join(", "))
         }
-        _ => value.to_string(),
+        _ => compact(value),
     }
+}
+
+/// Much faster than `Display`, which passes every piece through a formatter.
+fn compact(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("JSON values and strings can be written")
 }
 
 fn depth_of(group: &CstObject) -> Depth {
