@@ -46,6 +46,11 @@ impl Edit {
         self.real.ends_with(CLAUDE.files.local) || git::is_ignored(env, &self.real)
     }
 
+    /// Like `is_personal`, for advice, which is not worth starting git in the usual case.
+    pub fn looks_personal(&self, env: &Env) -> bool {
+        self.real.ends_with(CLAUDE.files.local) || git::looks_ignored(env, &self.real)
+    }
+
     /// Whether all who can enter `project` may read the file, both before and after.
     pub fn is_readable_by_all(&self, project: &Path) -> bool {
         self.readers == Readers::Everyone

@@ -105,7 +105,9 @@ fn commit_step(plans: &[&Plan]) -> Option<String> {
     let [plan] = plans else {
         return Some("In each repository, commit the changed files together.".into());
     };
-    let shared = plan.changes().filter(|edit| !edit.is_personal(&plan.env));
+    let shared = plan
+        .changes()
+        .filter(|edit| !edit.looks_personal(&plan.env));
     let files: Vec<_> = shared.map(|edit| plan.shown(&edit.real)).collect();
     match files.as_slice() {
         [] => None,

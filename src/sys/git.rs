@@ -14,6 +14,9 @@ pub fn root_of(path: &Path) -> Option<&Path> {
 /// The folder that a repository's worktrees share.
 fn common_folder(root: &Path) -> PathBuf {
     let dot_git = root.join(".git");
+    if dot_git.is_dir() {
+        return dot_git;
+    }
     let pointer = fs::read_to_string(&dot_git).unwrap_or_default();
     let Some(own) = pointer.strip_prefix("gitdir:") else {
         return dot_git;
@@ -66,17 +69,21 @@ pub fn is_ignored(env: &Env, file: &Path) -> bool {
     match answer.map(|answer| answer.status.code()) {
         Ok(Some(0)) => true,
         Ok(Some(1)) => false,
-        _ => matches_ignore_files(env, root, file),
+        _ => matches_ignore_files(env, root, file, Case::Exact),
     }
 }
 
-/// Like `is_ignored`, but spares a large batch the process where nothing suggests a yes.
+/// Like `is_ignored`, but spares the process where nothing suggests a yes.
 pub fn looks_ignored(env: &Env, file: &Path) -> bool {
     let Some(root) = file.parent().and_then(root_of) else {
         return false;
     };
-    (matches_ignore_files(env, root, file) || config_affects_ignoring(env, root))
-        && is_ignored(env, file)
+    let config = config_text(env, root);
+    let may_be_ignored = has_other_rules(env, &config)
+        || matches_ignore_files(env, root, file, Case::Exact)
+        // Git sets this in every repository on macOS and Windows.
+        || config.contains("ignorecase") && matches_ignore_files(env, root, file, Case::Any);
+    may_be_ignored && is_ignored(env, file)
 }
 
 /// The repository that would commit the file at this real path.
@@ -104,34 +111,48 @@ fn user_folder(env: &Env) -> PathBuf {
         .join("git")
 }
 
-fn config_affects_ignoring(env: &Env, root: &Path) -> bool {
-    let variables = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT"];
-    if variables.iter().any(|name| env.path(name).is_some()) {
-        return true;
-    }
+/// The configuration files that hold in a repository, in lower case.
+fn config_text(env: &Env, root: &Path) -> String {
     let files = [
         common_folder(root).join("config"),
         env.home().join(".gitconfig"),
         user_folder(env).join("config"),
         PathBuf::from("/etc/gitconfig"),
     ];
-    let settings = ["excludesfile", "[include", "ignorecase", "worktreeconfig"];
-    files.iter().flat_map(fs::read).any(|bytes| {
-        let text = String::from_utf8_lossy(&bytes).to_lowercase();
-        settings.iter().any(|setting| text.contains(setting))
-    })
+    let bytes: Vec<_> = files.iter().flat_map(fs::read).collect();
+    String::from_utf8_lossy(&bytes.concat()).to_ascii_lowercase()
 }
 
-fn matches_ignore_files(env: &Env, root: &Path, file: &Path) -> bool {
+/// Whether git may know of ignore rules that are not in the usual files.
+fn has_other_rules(env: &Env, config: &str) -> bool {
+    let variables = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT"];
+    let settings = ["excludesfile", "[include", "worktreeconfig"];
+    variables.iter().any(|name| env.path(name).is_some())
+        || settings.iter().any(|setting| config.contains(setting))
+}
+
+/// How the letters of an ignore rule match.
+#[derive(Clone, Copy, PartialEq)]
+enum Case {
+    Exact,
+    Any,
+}
+
+fn matches_ignore_files(env: &Env, root: &Path, file: &Path, case: Case) -> bool {
     let Ok(relative) = file.strip_prefix(root) else {
         return false;
     };
     let mut layers = Vec::new();
-    layers.extend(rules(root, &user_folder(env).join("ignore"), file));
-    layers.extend(rules(root, &common_folder(root).join("info/exclude"), file));
+    layers.extend(rules(root, &user_folder(env).join("ignore"), file, case));
+    layers.extend(rules(
+        root,
+        &common_folder(root).join("info/exclude"),
+        file,
+        case,
+    ));
     let mut path = root.to_owned();
     for part in relative {
-        layers.extend(rules(&path, &path.join(".gitignore"), file));
+        layers.extend(rules(&path, &path.join(".gitignore"), file, case));
         path.push(part);
         let is_folder = path != file;
         let strongest = layers
@@ -148,19 +169,29 @@ fn matches_ignore_files(env: &Env, root: &Path, file: &Path) -> bool {
 
 /// Compiling a long ignore file costs more than a migration, so only rules that may concern `file`
 /// are compiled.
-fn rules(folder: &Path, list: &Path, file: &Path) -> Option<Gitignore> {
+fn rules(folder: &Path, list: &Path, file: &Path, case: Case) -> Option<Gitignore> {
     let bytes = fs::read(list).ok()?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let path = file.to_string_lossy();
+    let path = file.to_string_lossy().to_ascii_lowercase();
+    let mut rules = text
+        .lines()
+        .filter(|rule| could_match(rule, &path))
+        .peekable();
+    rules.peek()?;
     let mut builder = GitignoreBuilder::new(folder);
-    for rule in text.lines().filter(|rule| could_match(rule, &path)) {
+    builder.case_insensitive(case == Case::Any).ok()?;
+    for rule in rules {
         builder.add_line(None, rule).or_log("read an ignore rule");
     }
     builder.build().ok()
 }
 
+/// `path` is in lower case.
 fn could_match(rule: &str, path: &str) -> bool {
-    let rule = rule.trim_end().trim_start_matches('!');
+    if rule.is_empty() || rule.starts_with('#') {
+        return false;
+    }
+    let rule = rule.trim_end().trim_start_matches('!').to_ascii_lowercase();
     let plain_start = rule.split(['[', '\\']).next().unwrap_or_default();
     plain_start
         .split(['*', '?', '/'])
