@@ -37,7 +37,7 @@ pub struct Plugin {
     pub enabled_in: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Command {
     pub line: String,
     pub args: Option<Vec<String>>,

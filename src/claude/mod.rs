@@ -12,6 +12,7 @@ mod managed;
 mod matcher;
 pub mod permissions;
 mod plugins;
+mod programs;
 mod response;
 mod scope;
 mod scripts;

@@ -8,7 +8,7 @@ mod skills;
 pub use parts::{PluginParts, plugin_parts};
 
 use super::settings::{Settings, variables};
-use super::{Layer, Origin, Plugin, Scope, ToolCall};
+use super::{Layer, LoadedHook, Origin, Plugin, Scope, ToolCall, front_matter, hooks_in};
 use crate::env::Env;
 use crate::json::{Fields, LazyObject};
 use crate::jsonc::{Document, Unreadable};
@@ -87,6 +87,17 @@ pub(super) struct Enabled {
     pub origin: Origin,
     /// The files of its hooks.
     pub documents: Vec<Document>,
+}
+
+impl Enabled {
+    pub fn hooks(&self) -> impl Iterator<Item = LoadedHook> {
+        let documents = self.documents.iter();
+        documents.flat_map(|document| hooks_in(document, self.origin, Some(&self.plugin)))
+    }
+
+    pub fn front_matter_hooks(&self) -> Vec<LoadedHook> {
+        front_matter::hooks_under(&self.plugin.root, self.origin, Some(&self.plugin))
+    }
 }
 
 /// A scope's plugins, and what is wrong with those that cannot be loaded.

@@ -1,6 +1,7 @@
 //! Claude Code's layers of settings. Migration, bridge and doctor all read hooks through here.
 
 use super::loaded_hook::{hooks_in, syntax_rejection};
+use super::plugins::Enabled;
 use super::{LoadedHook, Managed, Origin, Scope, front_matter, plugins};
 use crate::env::Env;
 use crate::json::Fields;
@@ -175,10 +176,14 @@ impl Settings {
     pub fn with_ignored_files_personal(mut self) -> Self {
         for layer in &mut self.of_project {
             let path = &layer.document.path;
-            let root = git::root_of(path).unwrap_or(&self.project);
-            if layer.origin == Origin::Shared
-                && (git::looks_ignored(&self.env, path) || !paths::real(path).starts_with(root))
-            {
+            if layer.origin != Origin::Shared {
+                continue;
+            }
+            let root = path
+                .parent()
+                .and_then(git::root_of)
+                .unwrap_or(&self.project);
+            if git::looks_ignored(&self.env, path) || !paths::real(path).starts_with(root) {
                 layer.origin = Origin::Personal;
             }
         }
@@ -283,13 +288,15 @@ impl Settings {
                 hooks.push(loaded);
             }
         }
-        for plugins::Enabled { plugin, origin, .. } in &plugins {
-            hooks.extend(front_matter::hooks_under(
-                &plugin.root,
-                *origin,
-                Some(plugin),
-            ));
-        }
+        hooks.extend(plugins.iter().flat_map(Enabled::front_matter_hooks));
+        (hooks, problems)
+    }
+
+    /// Those of `hooks_with_front_matter` that come with a plugin.
+    pub fn plugin_hooks(&self, scope: Scope) -> (Vec<LoadedHook>, Vec<Reason>) {
+        let (plugins, problems) = plugins::enabled(self, scope);
+        let mut hooks: Vec<_> = plugins.iter().flat_map(Enabled::hooks).collect();
+        hooks.extend(plugins.iter().flat_map(Enabled::front_matter_hooks));
         (hooks, problems)
     }
 
@@ -304,14 +311,10 @@ impl Settings {
         (hooks, problems)
     }
 
-    fn standing_hooks(&self, scope: Scope, plugins: &[plugins::Enabled]) -> Vec<LoadedHook> {
+    fn standing_hooks(&self, scope: Scope, plugins: &[Enabled]) -> Vec<LoadedHook> {
         let layers = self.layers_of(scope).iter();
         let mut hooks: Vec<_> = layers.flat_map(Layer::hooks).collect();
-        for enabled in plugins {
-            for document in &enabled.documents {
-                hooks.extend(hooks_in(document, enabled.origin, Some(&enabled.plugin)));
-            }
-        }
+        hooks.extend(plugins.iter().flat_map(Enabled::hooks));
         hooks
     }
 

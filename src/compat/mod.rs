@@ -17,7 +17,7 @@ mod tool_list;
 
 pub use agreement::{AGREED_KEYS, AgreedHook, Agreement, Change, DISABLE_ALL};
 pub use assess::Assessment;
-pub use copies::{Likeness, OwnHooks};
+pub use copies::{Likeness, OwnHooks, OwnPrograms};
 pub use findings::{Finding, Findings, Level, Stage};
 pub use local_guards::LocalGuards;
 pub use matched_tools::MatchedTools;

@@ -187,6 +187,8 @@ pub trait NativeEntries {
 pub struct Migration<'a> {
     pub target: Target<'a>,
     pub settings: &'a Settings,
+    /// The host's files, as they were before the migration.
+    pub setup: &'a Setup,
     pub hooks: &'a [(&'a LoadedHook, &'a Program)],
     /// In the order of `hooks`.
     pub assessments: &'a [Assessment],

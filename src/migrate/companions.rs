@@ -38,10 +38,14 @@ fn plan_mark(mark: &Mark, draft: &mut Draft) -> Result<()> {
         && let Some(marked) = editor.finish()
         && marked != document.bytes
     {
-        let (before, marked) = (Some(&document), Document::parse(&mark.file, marked)?);
-        draft.record.note(before, &marked, Vec::new(), &is_ours)?;
+        let marked = Document::parse(&mark.file, marked)?;
+        draft
+            .record
+            .note(&document, &marked, Vec::new(), &is_ours)?;
         let after = Some(marked.bytes);
-        draft.edits.change(&mark.file, before, after, Step::Mark);
+        draft
+            .edits
+            .change(&mark.file, Some(&document), after, Step::Mark);
     }
     Ok(())
 }

@@ -3,9 +3,9 @@
 use super::edits::Step;
 use super::plan::{Draft, Source};
 use crate::claude::{Hook, Origin};
-use crate::compat::{Assessment, Likeness, OwnHooks};
+use crate::compat::{Assessment, Likeness, OwnHooks, OwnPrograms};
 use crate::env::Env;
-use crate::host::{Host, Target};
+use crate::host::{Host, Setup, Target};
 use crate::jsonc::{Document, Editor, Group, RawHook};
 use crate::sys::{git, paths};
 use crate::tables::{HostTable, Reason, claude as gaps};
@@ -20,15 +20,15 @@ pub(super) type Copies = BTreeMap<PathBuf, IndexSet<Group>>;
 /// A hook whose copy stays `differs`.
 pub(super) fn find(
     host: &dyn Host,
+    setup: &Setup,
     entries_file: &Path,
     assessments: &mut [Assessment],
     source: &Source,
 ) -> Copies {
     let (table, target) = (host.table(), source.target());
-    let setup = host.setup(target.env, target.project);
     let own_hooks = OwnHooks::new(table, setup.own_hooks());
     let mut copies = Copies::new();
-    let mut similar = Vec::new();
+    let mut not_replaced = Vec::new();
     let mut fates = Fates {
         env: target.env,
         known: BTreeMap::new(),
@@ -37,13 +37,15 @@ pub(super) fn find(
         if !assessments[index].outcome.runs() {
             continue;
         }
+        let mut similar = Vec::new();
         for (own, likeness) in
             own_hooks.like(&loaded.hook, |own| host.is_imported_copy(&loaded.hook, own))
         {
             let is_replaced = match likeness {
                 Likeness::Imported => own.span.file == entries_file,
                 Likeness::SameHook => {
-                    is_beside(own, entries_file, table, target)
+                    is_editable(own)
+                        && is_beside(own, entries_file, table, target)
                         && loaded.hook.origin != Origin::Personal
                         && fates.are_shared(&own.span.file, entries_file)
                         && fates.are_shared(&own.span.file, &loaded.hook.span.file)
@@ -54,19 +56,45 @@ pub(super) fn find(
                 let of_file = copies.entry(own.span.file.clone()).or_default();
                 of_file.insert(Group::from(own));
             } else {
-                similar.push((index, own, likeness));
+                similar.push((own, likeness));
             }
         }
+        not_replaced.push((index, similar));
     }
-    for (index, own, likeness) in similar {
-        let replaced = copies.get(&own.span.file);
-        if replaced.is_none_or(|groups| !groups.contains(&Group::from(own))) {
-            let hook = &source.hooks[index].0.hook;
-            let reason = kept_copy(table, hook, own, likeness, target);
-            assessments[index].add(reason);
+
+    let mut staying = setup.own_hooks();
+    staying.retain(|own| !is_among(own, &copies));
+    let programs = OwnPrograms::new(table, staying);
+    for (index, mut similar) in not_replaced {
+        let hook = &source.hooks[index].0.hook;
+        similar.retain(|(own, _)| !is_among(own, &copies));
+        for own in programs.shared_with(hook) {
+            if !similar.iter().any(|(copy, _)| std::ptr::eq(*copy, own)) {
+                similar.push((own, Likeness::SameProgram));
+            }
+        }
+        similar.sort_by_key(|(own, _)| position_of(own, setup));
+        for (own, likeness) in similar {
+            assessments[index].add(kept_copy(table, hook, own, likeness, target));
         }
     }
     copies
+}
+
+fn is_among(own: &RawHook, copies: &Copies) -> bool {
+    let of_file = copies.get(&own.span.file);
+    of_file.is_some_and(|groups| groups.contains(&Group::from(own)))
+}
+
+/// In the order in which the host loads its hooks.
+fn position_of(own: &RawHook, setup: &Setup) -> (Option<usize>, usize, usize) {
+    let mut files = setup.files.iter();
+    let file = files.position(|file| file.document.path == own.span.file);
+    (file, own.span.line, own.span.column)
+}
+
+fn is_editable(own: &RawHook) -> bool {
+    own.span.file.extension() != Some("toml".as_ref())
 }
 
 /// Whether the entries serve every session that the copy does. A package's serve fewer.
@@ -121,9 +149,7 @@ pub(super) fn remove(path: &Path, groups: IndexSet<Group>, draft: &mut Draft) ->
     draft.plan.notes.push(note(path, groups.len(), draft));
     draft
         .record
-        .note(Some(&document), &written, Vec::from_iter(groups), &|_| {
-            false
-        })?;
+        .note(&document, &written, Vec::from_iter(groups), &|_| false)?;
     // Like a marker, this turns a hook off, so it follows the entries.
     draft
         .edits

@@ -76,7 +76,12 @@ pub(super) fn write(
     let editor = Editor::repairing(document, table.accepted_flaws());
     editor.set(wanted, |group| is_entry(group) || copies.contains(group))?;
     let after = editor.finish().unwrap_or_else(|| b"{}\n".to_vec());
-    if document.is_some_and(|document| document.bytes == after) {
+    let Some(document) = document else {
+        draft.record.note_new(path);
+        draft.edits.change(path, None, Some(after), Step::Entries);
+        return Ok(());
+    };
+    if document.bytes == after {
         return Ok(());
     }
     let written = Document::parse(path, after)?;
@@ -86,7 +91,7 @@ pub(super) fn write(
         bail!(Unreadable::new(path, rejection.line, cause));
     }
 
-    if let Some(flaw) = document.and_then(|it| it.flaw_besides(table.accepted_flaws())) {
+    if let Some(flaw) = document.flaw_besides(table.accepted_flaws()) {
         draft.plan.notes.push(gaps::REPAIRED.reason(&[
             ("file", &draft.plan.shown(path)),
             ("host", table.title),
@@ -101,7 +106,9 @@ pub(super) fn write(
         .record
         .note(document, &written, Vec::from_iter(copies), &is_entry)?;
     let after = Some(written.bytes);
-    draft.edits.change(path, document, after, Step::Entries);
+    draft
+        .edits
+        .change(path, Some(document), after, Step::Entries);
     Ok(())
 }
 

@@ -14,6 +14,7 @@ use crate::sys::{git, paths};
 use crate::tables::{HostTable, Reason};
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 pub struct Request {
     pub env: Env,
@@ -182,11 +183,8 @@ impl Plan {
             loaded.retain(|it| it.hook.origin == Origin::Shared);
             plugin_problems.clear();
         }
-        let programs: Vec<_> = loaded
-            .iter()
-            .map(|it| Program::of_hook(env, &it.hook, project))
-            .collect();
-        let hooks: Vec<_> = loaded.iter().zip(&programs).collect();
+        let programs = Program::of_each(env, loaded.iter().map(|it| &it.hook), project);
+        let hooks: Vec<_> = loaded.iter().zip(programs.iter().map(Rc::as_ref)).collect();
         let source = Source {
             project,
             request,

@@ -62,9 +62,9 @@ pub(super) fn of_cloned_plugins(host: &dyn Host, source: &Source, skips: &Skips)
         return needs;
     }
     let settings = source.settings.in_fresh_clone();
-    for loaded in settings.hooks_with_front_matter(Scope::Project).0 {
+    for loaded in settings.plugin_hooks(Scope::Project).0 {
         let hook = &loaded.hook;
-        if hook.plugin.is_none() || hook.origin != Origin::Shared {
+        if hook.origin != Origin::Shared {
             continue;
         }
         let always = Subscriptions::always(host.table());
@@ -83,7 +83,7 @@ pub(super) fn lacks_required_plugin(source: &Source) -> bool {
     if source.request.is_team_only() {
         return false;
     }
-    let (_, problems) = source.settings.hooks(source.request.scope);
+    let (_, problems) = source.settings.plugin_hooks(source.request.scope);
     problems.iter().any(|it| it.is(&REQUIRED_PLUGIN_MISSING))
 }
 

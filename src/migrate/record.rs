@@ -127,24 +127,25 @@ impl Record {
             .is_some_and(|known| !known.groups.is_empty())
     }
 
+    /// Notes that there was no file at `path`.
+    pub fn note_new(&mut self, path: &Path) {
+        self.forget(path);
+        let nearest = path.ancestors().skip(1).find(|folder| folder.is_dir());
+        if let Some(folder) = nearest
+            && is_empty_folder(folder)
+        {
+            self.folders.insert(key(folder));
+        }
+    }
+
     /// Notes that `before` becomes `after`, which drops the `removed` entries of others.
     pub fn note(
         &mut self,
-        before: Option<&Document>,
+        before: &Document,
         after: &Document,
         removed: Vec<Group>,
         ours: &dyn Fn(&Group) -> bool,
     ) -> Result<(), Unreadable> {
-        let Some(before) = before else {
-            self.forget(&after.path);
-            let nearest = after.path.ancestors().find(|folder| folder.is_dir());
-            if let Some(folder) = nearest
-                && is_empty_folder(folder)
-            {
-                self.folders.insert(key(folder));
-            }
-            return Ok(());
-        };
         let original = self.restored(before, ours)?;
         let mut groups = self
             .files

@@ -52,7 +52,8 @@ pub(super) fn plan(
     };
     outcomes.apply_switches(source, mode);
 
-    let mut copies = copies::find(host, &path, &mut outcomes.hooks, source);
+    let setup = host.setup(&request.env, source.project);
+    let mut copies = copies::find(host, &setup, &path, &mut outcomes.hooks, source);
     let in_same_file = copies.remove(&path).unwrap_or_default();
     entries_file::write(host, &path, document.as_ref(), &wanted, in_same_file, draft)?;
     for (file, groups) in copies {
@@ -62,6 +63,7 @@ pub(super) fn plan(
     let migration = Migration {
         target: source.target(),
         settings: source.settings,
+        setup: &setup,
         hooks: source.hooks,
         assessments: &outcomes.hooks,
         rule_guards: rules.shared.and(&rules.personal).guarded_tools(),

@@ -26,6 +26,8 @@ struct Marketplace {
     /// Its source is a folder or file on this machine, so its own plugins are read in place.
     is_local: bool,
     catalog: OnceCell<Value>,
+    /// Where the catalog first lists each plugin.
+    positions: OnceCell<BTreeMap<String, usize>>,
 }
 
 impl<'a> Marketplaces<'a> {
@@ -120,6 +122,7 @@ impl Marketplace {
             root,
             is_local,
             catalog: OnceCell::new(),
+            positions: OnceCell::new(),
         }
     }
 
@@ -134,7 +137,8 @@ impl Marketplace {
 
     fn entry(&self, name: &str) -> Option<Manifest> {
         let entries = self.catalog().items("plugins");
-        let fields = entries.iter().find(|entry| entry["name"] == name)?;
+        let positions = self.positions.get_or_init(|| positions_by_name(entries));
+        let fields = &entries[*positions.get(name)?];
         Some(Manifest {
             file: self.catalog_file(),
             fields: fields.clone(),
@@ -154,6 +158,16 @@ impl Marketplace {
         let folder = paths::absolute(&self.root, path);
         (stays_inside && folder.is_dir()).then_some(folder)
     }
+}
+
+fn positions_by_name(entries: &[Value]) -> BTreeMap<String, usize> {
+    let mut positions = BTreeMap::new();
+    for (position, entry) in entries.iter().enumerate() {
+        if let Some(name) = entry["name"].as_str() {
+            positions.entry(name.to_owned()).or_insert(position);
+        }
+    }
+    positions
 }
 
 fn is_local(source: &Value) -> bool {

@@ -1,11 +1,11 @@
 //! What a migration says about Gemini CLI as a whole.
 
+use super::editor;
 use super::table::{EDITOR_WARNING, HOOKS_OFF, JUDGE_KEY, OWN, STRIPPED_VARIABLES};
-use super::{Gemini, editor};
 use crate::claude::{Action, Matcher, Program};
 use crate::env::PROGRAM;
+use crate::host::Migration;
 use crate::host::entries::Mode;
-use crate::host::{Config, Migration, Target};
 use crate::sys::shell::{self, Script};
 use crate::tables::{CLAUDE, Reason, short_list};
 use std::collections::{BTreeMap, BTreeSet};
@@ -30,13 +30,13 @@ pub fn about(migration: &Migration) -> Vec<Reason> {
         notes.push(JUDGE_KEY.reason(&[]));
     }
     if !migration.hooks.is_empty() || migration.mode.is_some() {
-        notes.extend(settings_against_entries(migration.target));
+        notes.extend(settings_against_entries(migration));
     }
     notes
 }
 
-fn settings_against_entries(target: Target) -> Vec<Reason> {
-    let setup = Gemini.setup(target.env, target.project);
+fn settings_against_entries(migration: &Migration) -> Vec<Reason> {
+    let (setup, target) = (migration.setup, migration.target);
     let mut switches = Vec::new();
     if let Some(span) = &setup.all_off {
         switches.push((span, "hooksConfig.enabled"));

@@ -5,7 +5,7 @@ use crate::compat::{Findings, Stage};
 use crate::host::grok::table::TABLE;
 use crate::host::{HostContext, Lint};
 use crate::jsonc::RawHook;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 pub static LINT: Lint = Lint {
     id: "grok-fires-twice",
@@ -41,22 +41,26 @@ fn check_unmarked_files(grok: &HostContext, bridged: &[Scope], findings: &mut Fi
 }
 
 fn check_copied_commands(grok: &HostContext, bridged: &[Scope], findings: &mut Findings) {
-    let run_by_grok: Vec<_> = grok
+    let run_by_grok: BTreeSet<_> = grok
         .unbridged()
         .map(|hook| &hook.loaded.hook.span)
         .collect();
+    let mut by_command: HashMap<_, Vec<_>> = HashMap::new();
+    for hook in grok.sound() {
+        let raw = &hook.loaded.raw;
+        let same = by_command.entry((&raw.event, raw.command())).or_default();
+        same.push(hook);
+    }
     for own in grok.own.iter().map(|hook| &hook.raw) {
         if own.command().is_empty() {
             continue;
         }
-        for hook in grok.sound() {
+        let twins = by_command.get(&(&own.event, own.command()));
+        for hook in twins.into_iter().flatten() {
             let raw = &hook.loaded.raw;
-            if raw.event != own.event || raw.command() != own.command() {
-                continue;
-            }
             // Grok merges handlers that are identical, but cannot see into the bridge.
             let runs_apart = bridged.contains(&hook.scope)
-                || (run_by_grok.contains(&&raw.span) && raw.matcher() != own.matcher());
+                || (run_by_grok.contains(&raw.span) && raw.matcher() != own.matcher());
             if runs_apart && matchers_overlap(grok, own, raw) {
                 let twin = &hook.loaded.hook.span;
                 let message = format!(
