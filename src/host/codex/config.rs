@@ -2,7 +2,7 @@
 
 use super::entries::entries_at;
 use super::table::{GUARDS_ENTRY_CHANGED, LINKED_WORKTREE, OWN, TABLE};
-use super::{Codex, assess, files, importer, lints, rules};
+use super::{Codex, assess, files, importer, inline_hooks, lints, rules};
 use crate::claude::permissions::LoadedRule;
 use crate::claude::{Hook, JsRegex, LoadedHook, Matcher, Scope};
 use crate::compat::{Assessment, RuleAssessment};
@@ -52,6 +52,14 @@ impl Config for Codex {
                 }),
                 Ok(None) => {}
                 Err(error) => setup.unreadable.push(error),
+            }
+            if let Some(document) = inline_hooks::read(&path.with_file_name(OWN.config)) {
+                setup.files.push(HostFile {
+                    rejection: None,
+                    document,
+                    scope,
+                    is_claudes: false,
+                });
             }
         }
         setup

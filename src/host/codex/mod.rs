@@ -9,6 +9,7 @@ mod entries;
 mod files;
 mod headless;
 mod importer;
+mod inline_hooks;
 mod lints;
 mod mcp;
 mod nested_run;
