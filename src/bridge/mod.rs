@@ -12,6 +12,8 @@ mod execute;
 mod fallback;
 mod launch;
 pub mod log;
+#[cfg(test)]
+mod managed_tests;
 mod owners;
 mod raw_hooks;
 mod rules;
