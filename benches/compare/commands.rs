@@ -1,144 +1,115 @@
-//! The commands that people type.
+//! Migrations, beside those of the peers.
 
 use crate::fixture::{ADAPTER, ADAPTER_INSTALL, Machine, OURS, usual_hooks};
-use crate::timing::{Channel, head, medians, peak_memory, time};
-use serde_json::json;
+use crate::timing::{head, medians, peak_memory};
+use std::cell::RefCell;
+use std::fs;
 use std::path::PathBuf;
+use std::thread;
+use std::time::Instant;
 
 const MIGRATE: &[&str] = &["--to", "gemini", "--yes"];
+const MIGRATE_ALL: &[&str] = &["--to", "gemini", "--yes", "--recursive"];
+const WRITTEN: &str = ".gemini/settings.json";
 
 pub fn against_peers() {
-    let (machine, hooks) = (Machine::new(), usual_hooks(1));
-    let once = |program, args| {
-        let project = machine.project("one", &hooks);
-        let milliseconds = machine.time(program, args, &project);
-        assert!(
-            project.join(".gemini/settings.json").exists(),
-            "{program} wrote nothing"
-        );
-        milliseconds
+    let projects = Projects {
+        machine: Machine::new(),
+        made: RefCell::default(),
     };
-    let [ours, adapter] = medians(
-        51,
-        [&|| once(OURS, MIGRATE), &|| once(ADAPTER, ADAPTER_INSTALL)],
-    );
-    let [gemini] = medians(
-        5,
-        [&|| once("gemini", &["hooks", "migrate", "--from-claude"])],
-    );
     head(&[
         "Migration to Gemini CLI",
         "hookmigrate",
         "Peer",
         "Times faster",
     ]);
-    println!(
-        "| One project, beside the adapter | {ours:.1} ms | {adapter:.1} ms | {:.1} |",
-        adapter / ours
+    let ours = || projects.one_by_one(1, OURS, MIGRATE);
+    let [ours, adapter] = medians(
+        51,
+        [&ours, &|| projects.one_by_one(1, ADAPTER, ADAPTER_INSTALL)],
     );
-    println!(
-        "| One project, beside `gemini hooks migrate` | {ours:.1} ms | {gemini:.0} ms | {:.0} |",
-        gemini / ours
-    );
-
-    let tree = |name: &str, count| {
-        (0..count)
-            .map(|number| machine.project(&format!("{name}/{number}"), &hooks))
-            .collect::<Vec<PathBuf>>()
-    };
-    let batch = |name: &str, count| {
-        tree(name, count);
-        machine.command(
-            OURS,
-            &[MIGRATE, &["--recursive"]].concat(),
-            &machine.path(name),
-        )
-    };
-    let in_a_loop = || {
-        tree("loop", 1000)
-            .iter()
-            .map(|project| machine.time(ADAPTER, ADAPTER_INSTALL, project))
-            .sum()
-    };
+    row("One project, beside the adapter", ours, adapter);
+    let importer = ["hooks", "migrate", "--from-claude"];
+    let [gemini] = medians(3, [&|| projects.one_by_one(1, "gemini", &importer)]);
+    row("One project, beside `gemini hooks migrate`", ours, gemini);
     let [ours, adapter] = medians(
         3,
-        [
-            &|| time(batch("batch", 1000), b"", Channel::Pipe).0,
-            &in_a_loop,
-        ],
+        [&|| projects.as_batch(1000), &|| {
+            projects.one_by_one(1000, ADAPTER, ADAPTER_INSTALL)
+        }],
     );
-    println!(
-        "| 1,000 repositories, beside a loop of the adapter | {ours:.0} ms | {adapter:.0} ms | {:.1} |",
-        adapter / ours
+    row(
+        "1,000 repositories, beside a loop of the adapter",
+        ours,
+        adapter,
     );
+
     head(&["Batch", "Time", "Peak memory"]);
+    for (name, count) in [("1,000", 1000), ("10,000", 10_000)] {
+        let (folder, _) = projects.fresh(count);
+        let started = Instant::now();
+        let memory = peak_memory(&mut projects.machine.command(OURS, MIGRATE_ALL, &folder));
+        let milliseconds = started.elapsed().as_millis();
+        println!("| {name} repositories | {milliseconds} ms | {memory:.0} MB |");
+    }
+}
+
+fn row(name: &str, ours: f64, peer: f64) {
     println!(
-        "| 1,000 repositories | {ours:.0} ms | {:.0} MB |",
-        peak_memory(&mut batch("batch", 1000))
-    );
-    let large = time(batch("large", 10_000), b"", Channel::Pipe).0;
-    println!(
-        "| 10,000 repositories | {large:.0} ms | {:.0} MB |",
-        peak_memory(&mut batch("large", 10_000))
+        "| {name} | {ours:.1} ms | {peer:.1} ms | {:.1} |",
+        peer / ours
     );
 }
 
-pub fn growth() {
-    let machine = Machine::new();
-    let migrated = |size| {
-        let project = machine.project(&format!("migrated-{size}"), &usual_hooks(size));
-        machine.time(OURS, &["--to", "gemini,grok,codex", "--yes"], &project);
-        let call = json!({ "session_id": "s", "cwd": project, "hook_event_name": "BeforeTool", "tool_name": "glob", "tool_input": {} });
-        for _ in 0..200 * size {
-            time(
-                machine.command(OURS, &["run", "gemini"], &project),
-                call.to_string().as_bytes(),
-                Channel::Pipe,
-            );
-        }
-        project
-    };
-    let (fresh, migrated) = (
-        [1, 10].map(|size| machine.project(&format!("fresh-{size}"), &usual_hooks(size))),
-        [1, 10].map(migrated),
-    );
-    let on_fresh = [
-        "--dry-run",
-        "--dry-run --format json",
-        "--dry-run --format sarif",
-        "--dry-run --format patch",
-    ]
-    .map(|flags| (format!("--to gemini,grok,codex {flags}"), &fresh));
-    let on_migrated = [
-        "--to gemini,grok,codex --check",
-        "doctor",
-        "doctor --format json",
-        "doctor --format sarif",
-        "test Bash command=ls",
-        "log",
-        "log --format json",
-        "undo --dry-run",
-    ];
-    head(&[
-        "Command, all hosts",
-        "10 hooks, 200 logged calls",
-        "100 hooks, 2,000 calls",
-        "Growth",
-    ]);
-    for (line, projects) in on_fresh
-        .into_iter()
-        .chain(on_migrated.map(|line| (line.to_owned(), &migrated)))
-    {
-        let args: Vec<_> = line.split(' ').collect();
-        let [usual, large] = medians(
-            21,
-            [&|| machine.time(OURS, &args, &projects[0]), &|| {
-                machine.time(OURS, &args, &projects[1])
-            }],
-        );
-        println!(
-            "| `{line}` | {usual:.1} ms | {large:.1} ms | {:.1} |",
-            large / usual
-        );
+/// Each round gets new projects, and none is deleted before the end. On some disks deleting takes
+/// far longer than migrating, and slows down the creation of files for seconds afterwards.
+struct Projects {
+    machine: Machine,
+    made: RefCell<Vec<PathBuf>>,
+}
+
+impl Projects {
+    /// A new folder, and the projects in it.
+    fn fresh(&self, count: usize) -> (PathBuf, Vec<PathBuf>) {
+        let (name, hooks) = (self.made.borrow().len().to_string(), usual_hooks(1));
+        let projects: Vec<_> = (0..count)
+            .map(|number| self.machine.project(&format!("{name}/{number}"), &hooks))
+            .collect();
+        self.made.borrow_mut().extend(projects.clone());
+        (self.machine.path(&name), projects)
     }
+
+    fn one_by_one(&self, count: usize, program: &str, args: &[&str]) -> f64 {
+        let (_, projects) = self.fresh(count);
+        let times = projects
+            .iter()
+            .map(|it| self.machine.time(program, args, it));
+        let milliseconds = times.sum();
+        assert_migrated(&projects, program);
+        milliseconds
+    }
+
+    fn as_batch(&self, count: usize) -> f64 {
+        let (folder, projects) = self.fresh(count);
+        let milliseconds = self.machine.time(OURS, MIGRATE_ALL, &folder);
+        assert_migrated(&projects, OURS);
+        milliseconds
+    }
+}
+
+/// Deleting mostly waits for the disk, so many threads share it.
+impl Drop for Projects {
+    fn drop(&mut self) {
+        let made = self.made.take();
+        thread::scope(|scope| {
+            for share in made.chunks(500) {
+                scope.spawn(move || share.iter().try_for_each(fs::remove_dir_all));
+            }
+        });
+    }
+}
+
+fn assert_migrated(projects: &[PathBuf], program: &str) {
+    let is_done = projects.iter().all(|it| it.join(WRITTEN).exists());
+    assert!(is_done, "{program} left a project out");
 }

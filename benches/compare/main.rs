@@ -4,6 +4,7 @@ mod bridge;
 mod commands;
 mod entry;
 mod fixture;
+mod growth;
 mod timing;
 
 fn main() {
@@ -17,7 +18,7 @@ fn main() {
         ("memory", bridge::memory),
         ("hooks", bridge::side_by_side),
         ("migrate", commands::against_peers),
-        ("growth", commands::growth),
+        ("growth", growth::commands),
     ];
     for (_, run) in parts
         .iter()
