@@ -130,10 +130,13 @@ impl Env {
         file
     }
 
-    /// `paths` are by operating system, and one that is not listed is taken for Linux.
+    /// `paths` are by operating system, and a Unix that is not listed is taken for Linux.
     pub fn system_file_for_os(&self, paths: Pairs) -> Option<PathBuf> {
-        let path = forward(paths, std::env::consts::OS).or(forward(paths, "linux"))?;
-        Some(self.system_file(path))
+        let mut path = forward(paths, std::env::consts::OS);
+        if cfg!(unix) {
+            path = path.or(forward(paths, "linux"));
+        }
+        Some(self.system_file(path?))
     }
 
     /// What may expire: sessions and logs.

@@ -47,7 +47,8 @@ impl Delivery {
 fn append(path: &Path, line: &str) -> io::Result<()> {
     let mut file = sys::open_private(path, File::options().append(true))?;
     if file.metadata()?.len() > KEPT_BYTES {
-        file.set_len(0)?;
+        // Windows cannot shorten a file through a handle that appends.
+        File::create(path)?;
     }
     file.write_all(line.as_bytes())
 }

@@ -29,6 +29,10 @@ fn combined(session_folder: &Path) -> PathBuf {
 
 /// Writes one script that sources every file to which a hook has written.
 pub fn gather(session_folder: &Path) {
+    // The files are for bash, and there the hosts' commands are for PowerShell.
+    if cfg!(windows) {
+        return;
+    }
     let Ok(entries) = session_folder.join("env").read_dir() else {
         return;
     };

@@ -125,7 +125,9 @@ impl Assessment {
             // A value that the host never reports is missed in either mode.
             let is_about_values = gap.when_value.is_some() || gap.when_named.is_some();
             let is_for_mode = gap.when_native == is_native || is_about_values;
-            if gap.is_conditional() && is_for_mode && applies(gap, loaded, program) {
+            let is_for_system = gap.only_on.is_none_or(|it| it == std::env::consts::FAMILY);
+            if gap.is_conditional() && is_for_mode && is_for_system && applies(gap, loaded, program)
+            {
                 self.add(gap.reason(&[("host", host.title)]));
             }
         }

@@ -261,4 +261,10 @@ impl HostTable {
             }
         }
     }
+
+    /// Whether the target is all users, and the host has no file for them on this system.
+    pub fn lacks_entries_file(&self, target: Target) -> bool {
+        let files = self.files.system_entries;
+        target.scope == Scope::Managed && target.env.system_file_for_os(files).is_none()
+    }
 }

@@ -3,7 +3,7 @@
 use super::{ModelWire, ToolUse};
 use crate::env::Env;
 use crate::jsonc::Document;
-use crate::sys::paths;
+use crate::sys::{self, paths};
 use crate::tables::HeadlessTable;
 use anyhow::Result;
 use serde_json::Value;
@@ -65,8 +65,7 @@ pub struct Installation {
 
 impl Installation {
     pub fn on_path(env: &Env, facts: &HeadlessTable) -> Option<Self> {
-        let found = which::which_in_global(facts.program, env.path("PATH"));
-        let program = found.into_iter().flatten().next()?;
+        let program = sys::find_program(env, facts.program)?;
         Some(Self::at(program, facts))
     }
 
@@ -122,5 +121,5 @@ fn lay_over(base: &mut Value, top: Value) {
 
 /// A shell command that prints the file.
 pub(super) fn print_command(file: &Path) -> String {
-    format!("cat '{}'", file.to_string_lossy().replace('\'', r"'\''"))
+    format!("cat {}", super::shell::quote(&file.to_string_lossy()))
 }

@@ -17,6 +17,7 @@ mod patch;
 mod protocol;
 mod search;
 mod setup;
+pub mod shell;
 mod simulator;
 mod state;
 mod tail;

@@ -105,7 +105,7 @@ impl Outcomes {
 
 pub(super) fn why_unloadable(host: &dyn Host, source: &Source) -> Option<Reason> {
     let table = host.table();
-    if source.request.scope == Scope::Managed && table.files.system_entries.is_empty() {
+    if table.lacks_entries_file(source.target()) {
         return Some(gaps::NO_SYSTEM_FILE.reason(&[("host", table.title)]));
     }
     host.why_unloadable(source.target())

@@ -5,7 +5,6 @@ use super::entries_file::{self, is_entry, restore};
 use super::plan::{Draft, refuse_home};
 use super::record::Record;
 use super::{Plan, companions};
-use crate::claude::Scope;
 use crate::compat::ToolList;
 use crate::host::{Host, Target};
 use anyhow::Result;
@@ -15,7 +14,7 @@ pub fn plan_undo(target: Target, hosts: &[&'static dyn Host]) -> Result<Plan> {
     let record = Record::read(target.env, target.project, target.scope)?;
     let mut draft = Draft::new(target, record)?;
     for host in hosts {
-        if target.scope == Scope::Managed && host.table().files.system_entries.is_empty() {
+        if host.table().lacks_entries_file(target) {
             continue;
         }
         companions::plan(host.without_companions(target), &mut draft)?;

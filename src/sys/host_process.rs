@@ -56,7 +56,16 @@ impl HostProcess {
             .any(|word| flags.iter().any(|flag| gives_flag(word, flag)))
     }
 
-    pub fn has_terminal(&self) -> bool {
+    /// Windows does not tell what another process's streams are. A question that nobody can
+    /// answer stalls or ends the turn, and lets no call pass.
+    #[cfg(windows)]
+    #[expect(clippy::unused_self, reason = "the same interface as on Unix")]
+    fn has_terminal(&self) -> bool {
+        true
+    }
+
+    #[cfg(unix)]
+    fn has_terminal(&self) -> bool {
         let streams = system::streams_of(self.id);
         streams.len() == 2
             && streams

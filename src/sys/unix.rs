@@ -18,6 +18,8 @@ pub fn link_file(original: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(original, link)
 }
 
+pub use link_file as link_folder;
+
 /// Replaces a strict umask. Private files are created with modes of their own.
 pub fn let_all_read_new_files() {
     rustix::process::umask(rustix::fs::Mode::WGRP | rustix::fs::Mode::WOTH);

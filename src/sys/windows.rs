@@ -58,6 +58,21 @@ pub fn link_file(original: &Path, link: &Path) -> io::Result<()> {
     fs::hard_link(original, link).or_else(|_| std::os::windows::fs::symlink_file(original, link))
 }
 
+/// A link to a folder needs a privilege that few users have, so this makes a copy.
+pub fn link_folder(original: &Path, link: &Path) -> io::Result<()> {
+    let mut walk = ignore::WalkBuilder::new(original);
+    for entry in walk.standard_filters(false).follow_links(true).build() {
+        let path = entry.map_err(io::Error::other)?.into_path();
+        let copy = link.join(path.strip_prefix(original).map_err(io::Error::other)?);
+        if path.is_dir() {
+            fs::create_dir_all(copy)?;
+        } else {
+            fs::copy(path, copy)?;
+        }
+    }
+    Ok(())
+}
+
 /// Windows has no umask.
 pub fn let_all_read_new_files() {}
 

@@ -22,7 +22,10 @@ impl Gap {
     }
 
     pub fn is_conditional(&self) -> bool {
-        !self.events.is_empty() || !self.when_text.is_empty() || self.when_key.is_some()
+        !self.events.is_empty()
+            || !self.when_text.is_empty()
+            || self.when_key.is_some()
+            || self.only_on.is_some()
     }
 }
 

@@ -389,6 +389,8 @@ pub struct Gap {
     /// The hook may print something.
     pub when_prints: bool,
     pub when_native: bool,
+    /// Holds only on this family of systems: `unix` or `windows`.
+    pub only_on: Option<Text>,
 }
 
 /// How `verify` starts a host with no login, telemetry or MCP server.

@@ -16,6 +16,7 @@ use tempfile::TempDir;
 
 /// Far above the usual few seconds, since hooks that the host loads itself may be slow.
 const TIMEOUT: Duration = Duration::from_mins(2);
+const TEMPORARY_VARIABLES: [&str; 3] = ["TMPDIR", "TEMP", "TMP"];
 const PROXY_VARIABLES: [&str; 3] = ["http_proxy", "https_proxy", "all_proxy"];
 
 pub struct Scratch {
@@ -66,7 +67,9 @@ impl Scratch {
     pub fn command(&self, program: &Path, folder: &Path, url: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(folder).env("PWD", folder);
-        command.env("TMPDIR", &self.temporary);
+        for name in TEMPORARY_VARIABLES {
+            command.env(name, &self.temporary);
+        }
         if let Some(name) = self.table.files.home_variable {
             command.env(name, &self.home);
         }
@@ -117,7 +120,7 @@ impl Scratch {
 /// A file is copied, so that the host cannot change the user's.
 fn take_over(original: &Path, copy: &Path) -> std::io::Result<()> {
     if original.is_dir() {
-        sys::link_file(&paths::real(original), copy)
+        sys::link_folder(&paths::real(original), copy)
     } else {
         sys::write_private(copy, &fs::read(original)?)
     }

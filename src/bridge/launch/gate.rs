@@ -16,14 +16,15 @@ pub(super) fn set_up(host: &dyn Host, access: &ReadAccess, folder: &Path) -> Res
     sys::write_private(&file, &serde_json::to_vec(access)?)?;
     let program = std::env::current_exe()?;
     let (program, file) = (program.to_string_lossy(), file.to_string_lossy());
-    let run = shlex::try_join([&program, SUBCOMMAND, host.table().id, &file])?;
     // A host fills in variables even inside quotes, and may skip a hook that names an unset one.
     ensure!(
-        !run.contains('$'),
+        !program.contains('$') && !file.contains('$'),
         "the path of this program or of its state has a `$`."
     );
     let refusal = host.refusal("This call could not be checked.");
-    Ok(format!("{run} || {{ echo '{refusal}'; exit 2; }}"))
+    let words = [&program, SUBCOMMAND, host.table().id, &file];
+    let refuse = format!("echo '{refusal}'; exit 2");
+    Ok(host::shell::run_or_else(&words, &refuse))
 }
 
 /// The other end: answers the host's event on standard input.

@@ -195,6 +195,39 @@ fn is_only_strings(line: &str) -> bool {
 mod tests {
     use super::*;
 
+    #[cfg(windows)]
+    #[test]
+    fn git_bash_is_the_named_one_then_the_usual_one_then_that_beside_git() -> std::io::Result<()> {
+        let root = tempfile::tempdir()?;
+        let root = root.path();
+        let in_order = [
+            r"named\bash.exe",
+            r"Program Files\Git\bin\bash.exe",
+            r"Program Files (x86)\Git\bin\bash.exe",
+            r"tools\bin\bash.exe",
+        ];
+        for name in in_order
+            .iter()
+            .chain(&[r"tools\cmd\git.exe", r"tools\cmd\bash.exe"])
+        {
+            sys::write_private(&root.join(name), b"")?;
+        }
+        let variables = [
+            ("Path".into(), root.join(r"tools\cmd").into()),
+            (
+                CLAUDE.windows.bash_variable.into(),
+                root.join(in_order[0]).into(),
+            ),
+        ];
+        let env = Env::new(root.into(), root.into(), variables);
+        for name in in_order {
+            assert_eq!(find_git_bash(&env), Some(root.join(name)));
+            std::fs::remove_file(root.join(name))?;
+        }
+        assert_eq!(find_git_bash(&env), None);
+        Ok(())
+    }
+
     /// As the Windows build of Claude Code starts each.
     #[test]
     fn bash_goes_before_a_first_word_that_ends_in_sh() {

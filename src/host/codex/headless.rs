@@ -98,7 +98,8 @@ impl Headless for Codex {
 }
 
 fn ensure_overrides_hold(env: &Env) -> Result<()> {
-    let path = env.system_file(OWN.system_folder).join(OWN.managed_config);
+    let folder = env.system_file_for_os(OWN.system_folder);
+    let path = folder.unwrap_or_default().join(OWN.managed_config);
     let managed: Value = toml_file::read(&path)?;
     for key in ["model_provider", "mcp_servers"] {
         ensure!(
@@ -149,7 +150,7 @@ fn overrides(stage: &Stage) -> Result<Value> {
     settings["log_dir"] = stage.home.join("log").to_string_lossy().into();
 
     // No setting turns all servers off. Each needs an address too, in case its file is not loaded.
-    let mut folders = vec![stage.env.system_file(OWN.system_folder)];
+    let mut folders = Vec::from_iter(stage.env.system_file_for_os(OWN.system_folder));
     let layers = files::layers(stage.env, stage.folder);
     folders.extend(layers.into_iter().map(|(folder, _)| folder));
     for folder in folders {

@@ -8,7 +8,7 @@ pub struct Own {
     pub no_native: Text,
     /// The settings file beside each file of hooks.
     pub config: Text,
-    pub system_folder: Text,
+    pub system_folder: Pairs,
     /// The file there that outranks Codex's arguments.
     pub managed_config: Text,
     /// Where in its home Codex keeps rules for commands.

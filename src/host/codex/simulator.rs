@@ -56,8 +56,8 @@ impl Simulator for Codex {
                 }
             }
         }
-        let mut command = Command::new(OWN.shell);
-        command.args(["-c", hook.command()]).current_dir(project);
+        let mut command = crate::host::shell::command(env, OWN.shell, hook.command())?;
+        command.current_dir(project);
         Ok(command)
     }
 

@@ -6,6 +6,7 @@ pub struct Own {
     /// Settings that are no longer read, each with its successor.
     pub old_settings: Pairs,
     pub shell: Text,
+    pub powershell_suffix: Text,
     /// Variables that every entry sets.
     pub entry_env: Pairs,
     /// Variables that only the `SessionStart` entry sets.

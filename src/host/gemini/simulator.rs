@@ -4,7 +4,7 @@ use super::table::{OWN, TABLE};
 use super::{Gemini, calls};
 use crate::claude::{Decision, HookEvent, Verdict};
 use crate::env::Env;
-use crate::host::{Payload, Simulator};
+use crate::host::{self, Payload, Simulator};
 use crate::json::{Fields, lazy_object, object, parse_wire};
 use crate::jsonc::RawHook;
 use crate::sys::{ExitStatus, ProcessOutput, shell};
@@ -43,22 +43,25 @@ impl Simulator for Gemini {
         if hook.handler["type"] != "command" || hook.command().is_empty() {
             return Err("it has no `type` or no `command`".into());
         }
-        let quoted_folder = shell::quote(&project.to_string_lossy());
+        let quoted_folder = host::shell::quote(&project.to_string_lossy());
         let mut line = as_loaded(env, hook.command());
-        let mut command = Command::new(OWN.shell);
-        command.env(OWN.variables.session, "hookmigrate-test");
-        for name in OWN.variables.set_for_hooks {
-            if name.ends_with("_DIR") || name.ends_with("_CWD") {
-                line = line.replace(&format!("${name}"), &quoted_folder);
-                command.env(name, project);
-            }
+        let names = OWN.variables.set_for_hooks.iter();
+        let folder_names = names.filter(|name| name.ends_with("_DIR") || name.ends_with("_CWD"));
+        for name in folder_names.clone() {
+            line = line.replace(&format!("${name}"), &quoted_folder);
         }
+        if cfg!(windows) {
+            line.push_str(OWN.powershell_suffix);
+        }
+        let mut command = host::shell::command(env, OWN.shell, &line)?;
+        command.env(OWN.variables.session, "hookmigrate-test");
+        command.envs(folder_names.map(|name| (name, project)));
         for (name, value) in hook.handler.entries("env") {
             if let Some(value) = value.as_str() {
                 command.env(name, as_loaded(env, value));
             }
         }
-        command.args(["-c", &line]).current_dir(project);
+        command.current_dir(project);
         Ok(command)
     }
 

@@ -67,6 +67,7 @@ impl Headless for Grok {
             return Some(found);
         }
         let program = TABLE.home(env).join(OWN.files.own_program);
+        let program = program.with_extension(std::env::consts::EXE_EXTENSION);
         if !sys::is_executable(&program) {
             return None;
         }

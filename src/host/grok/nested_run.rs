@@ -12,6 +12,7 @@ use crate::sys::{self, ProcessOutput};
 use crate::tables::CLAUDE;
 use anyhow::{Result, anyhow};
 use serde_json::json;
+use std::process::Command;
 use std::time::Duration;
 
 impl NestedRunner for Grok {
@@ -22,7 +23,7 @@ impl NestedRunner for Grok {
         let message = question.home.join("message.txt");
         sys::write_private(&message, question.message.as_bytes())?;
 
-        let mut command = sys::command_named(env, facts.program);
+        let mut command = program(env);
         command.args(facts.flags).arg("--prompt-file").arg(message);
         command.args(["--system-prompt-override", &question.instructions]);
         if let Some(reading) = &question.reading {
@@ -66,6 +67,16 @@ impl NestedRunner for Grok {
         }
         not_started(facts.program, "-p hello", status)
     }
+}
+
+/// On Windows npm's program is a `.cmd` file, which takes no argument of several lines.
+fn program(env: &Env) -> Command {
+    let own = TABLE.home(env).join(OWN.files.own_program);
+    let own = own.with_extension(std::env::consts::EXE_EXTENSION);
+    if cfg!(windows) && own.is_file() {
+        return Command::new(own);
+    }
+    sys::command_named(env, OWN.nested_run.program)
 }
 
 /// The tables of the user's config that say which model to ask, and how to log in.

@@ -61,9 +61,14 @@ impl Simulator for Grok {
         let mut command;
         if let Some(program) = self.program_path(hook) {
             command = Command::new(program);
+        } else if cfg!(windows)
+            && let Some(chosen) = env.var(OWN.variables.shell)
+            && chosen.trim().to_ascii_lowercase().starts_with("cmd")
+        {
+            let name = OWN.variables.shell;
+            return Err(format!("{name} chooses `cmd`, which cannot run it"));
         } else {
-            command = Command::new(OWN.shell);
-            command.args(["-c", line]);
+            command = crate::host::shell::command(env, OWN.shell, line)?;
         }
         let root = git::root_of(project).unwrap_or(project);
         command.current_dir(root);

@@ -82,7 +82,11 @@ impl Machine {
 
 #[test]
 fn the_managed_scope_writes_system_entries_once() {
-    for id in ["gemini", "grok"] {
+    for id in [
+        "gemini",
+        #[cfg(unix)]
+        "grok",
+    ] {
         let machine = Machine::with(&guard("Bash"));
         machine.drop_in("10-write.json", &guard("Write"));
         machine.drop_in(".hidden.json", &guard("Read"));
@@ -155,6 +159,15 @@ fn a_broken_drop_in_stops_the_managed_migration() {
     assert!(error.to_string().contains("a.json"), "{error}");
 }
 
+#[cfg(windows)]
+#[test]
+fn grok_has_no_file_for_all_users_on_windows() {
+    let plan = Machine::with(&guard("Bash")).migrate("grok", Scope::Managed);
+    assert!(!plan.hooks[0].outcome.runs());
+    assert!(plan.edits.is_empty());
+}
+
+#[cfg(unix)]
 #[test]
 fn grok_needs_system_entries_where_only_managed_hooks_are_allowed() {
     let mut policy = guard("Bash");

@@ -10,10 +10,14 @@ fn ask<T>(id: u32, facts: ProcessRefreshKind, read: impl FnOnce(&Process) -> T) 
 
 pub fn arguments_of(id: u32) -> Option<Vec<String>> {
     let facts = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
-    ask(id, facts, |process| {
-        let words = process.cmd().iter();
-        words.map(|word| word.to_string_lossy().into()).collect()
-    })
+    let words = ask(id, facts, |process| process.cmd().to_vec())?;
+    // Another user's process, or an elevated one, does not tell.
+    if words.is_empty() {
+        return None;
+    }
+    Some(Vec::from_iter(
+        words.iter().map(|word| word.to_string_lossy().into()),
+    ))
 }
 
 pub fn parent_of(id: u32) -> Option<u32> {
@@ -40,10 +44,4 @@ pub fn streams_of(id: u32) -> Vec<String> {
     let files = String::from_utf8_lossy(&output.stdout);
     let names = files.lines().filter_map(|line| line.strip_prefix('n'));
     names.map(str::to_owned).collect()
-}
-
-/// Windows does not tell what another process's streams are.
-#[cfg(windows)]
-pub fn streams_of(_id: u32) -> Vec<String> {
-    Vec::new()
 }
