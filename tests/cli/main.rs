@@ -54,3 +54,5 @@ mod undo;
 mod unmigrated;
 mod verify;
 mod verify_codex;
+#[cfg(windows)]
+mod windows;
