@@ -3,8 +3,6 @@
 //! A plan also rests on files that it does not change, and reads them at different moments. If all
 //! are the same under the writer's lock as before planning began, the plan saw them as they are.
 
-use crate::claude::Scope;
-use crate::env::Env;
 use crate::jsonc::read_bytes;
 use crate::migrate::{Changed, Plan};
 use crate::sys;
@@ -13,32 +11,37 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 #[derive(PartialEq)]
-struct Stamp {
-    size: u64,
-    /// `None` for a file that is too large or cannot be read.
-    digest: Option<String>,
+enum Stamp {
+    Digest(String),
+    /// Of a file that is too large or cannot be read.
+    Size(u64),
+}
+
+impl Stamp {
+    /// `None` if there is no such file.
+    fn of(file: &Path) -> Option<Self> {
+        match read_bytes(file) {
+            Ok(bytes) => Some(Self::Digest(sys::digest(bytes?))),
+            Err(_) => Some(Self::Size(fs::metadata(file).ok()?.len())),
+        }
+    }
 }
 
 /// The state of those files of a project's footprint that exist.
 pub struct Baseline(BTreeMap<PathBuf, Stamp>);
 
 impl Baseline {
-    pub fn of(env: &Env, project: &Path, scope: Scope) -> Self {
+    pub fn of(footprint: Vec<PathBuf>) -> Self {
         let mut stamps = BTreeMap::new();
-        for file in Plan::footprint(env, project, scope) {
-            if let Ok(metadata) = fs::metadata(&file) {
-                let stamp = Stamp {
-                    size: metadata.len(),
-                    digest: read_bytes(&file).unwrap_or_default().map(sys::digest),
-                };
+        for file in footprint {
+            if let Some(stamp) = Stamp::of(&file) {
                 stamps.insert(file, stamp);
             }
         }
         Self(stamps)
     }
 
-    pub fn check(&self, plan: &Plan) -> Result<(), Changed> {
-        let now = Self::of(&plan.env, &plan.project, plan.scope);
+    pub fn check(&self, now: &Self, plan: &Plan) -> Result<(), Changed> {
         let mut files = self.0.keys().chain(now.0.keys());
         match files.find(|file| self.0.get(*file) != now.0.get(*file)) {
             Some(file) if !is_done(plan) => Err(Changed(plan.shown(file))),

@@ -40,6 +40,8 @@ pub struct Run<'a> {
     patch: Patch,
 }
 
+const ONE_FOR_EACH_CORE: usize = 0;
+
 /// With a progress bar on a terminal, and with the results in order.
 fn in_parallel<T: Send, R: Send>(
     threads: usize,
@@ -172,6 +174,8 @@ impl Run<'_> {
                 count(broken, "project")
             ));
         }
+        // The program ends here, and freeing a large batch piece by piece takes longer than exiting.
+        std::mem::forget(self);
         if broken > 0 { Exit::Error } else { exit }
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the selected projects, and plans each.
 
 use super::baseline::Baseline;
-use super::{Run, Task, failure, in_parallel};
+use super::{ONE_FOR_EACH_CORE, Run, Task, failure, in_parallel};
 use crate::claude::Scope;
 use crate::cli::args::{self, Format, Selection};
 use crate::cli::console;
@@ -12,8 +12,6 @@ use crate::report::patch::Patch;
 use anyhow::{Result, ensure};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-
-const ONE_FOR_EACH_CORE: usize = 0;
 
 impl<'a> Run<'a> {
     pub fn plan(
@@ -39,7 +37,8 @@ impl<'a> Run<'a> {
         };
         let can_write = run.can_write();
         let planned = in_parallel(ONE_FOR_EACH_CORE, paths, |path| {
-            let baseline = can_write.then(|| Baseline::of(env, &path, selection.scope));
+            let baseline =
+                can_write.then(|| Baseline::of(Plan::footprint(env, &path, selection.scope)));
             (baseline, project(env, &path, plan(&path)))
         });
         for (baseline, project) in planned {

@@ -1,6 +1,7 @@
 //! Writes the plans that the user has agreed to, and says what was written.
 
-use super::{Run, Task, failure, in_parallel};
+use super::baseline::Baseline;
+use super::{ONE_FOR_EACH_CORE, Run, Task, failure, in_parallel};
 use crate::cli::args::Format;
 use crate::cli::{Exit, console};
 use crate::env::Env;
@@ -54,12 +55,13 @@ impl Run<'_> {
     fn apply_all(&self, plans: Vec<(usize, &Plan)>) -> Vec<(usize, Result<()>)> {
         let _lock = lock_other_runs_out(self.env);
         // All are checked before any is written, or a batch would take its own writes for another's.
-        let checked = in_parallel(WRITERS, plans, |(index, plan)| {
-            plan.clear_leftovers();
+        let checked = in_parallel(ONE_FOR_EACH_CORE, plans, |(index, plan)| {
+            let footprint = plan.clear_leftovers();
             if plan.edits.is_empty() {
                 return None;
             }
-            Some((index, plan, self.baselines[&plan.project].check(plan)))
+            let now = Baseline::of(footprint);
+            Some((index, plan, self.baselines[&plan.project].check(&now, plan)))
         });
         let pending = checked.into_iter().flatten().collect();
         let signals = HeldSignals::hold();
@@ -71,7 +73,9 @@ impl Run<'_> {
     /// For a run that has nothing to write.
     pub(super) fn clear_leftovers(&self) {
         let _lock = lock_other_runs_out(self.env);
-        in_parallel(WRITERS, self.plans().collect(), Plan::clear_leftovers);
+        in_parallel(ONE_FOR_EACH_CORE, self.plans().collect(), |plan| {
+            plan.clear_leftovers();
+        });
     }
 
     pub(super) fn warn_of_escape(&self, edit: &Edit) {

@@ -9,6 +9,7 @@ use crate::migrate::Plan;
 use crate::migrate::record::Record;
 use crate::sys::{git, paths};
 use crate::tables::CLAUDE;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 impl Plan {
@@ -37,33 +38,37 @@ impl Plan {
                     project: folder,
                     scope,
                 });
-                files.extend(ours_beside(&entries_file));
-                files.push(entries_file);
+                files.extend(with_ours_beside(entries_file));
             }
         }
         files
     }
 
     /// Removes what a killed run left, also beside files that this plan does not change.
-    pub fn clear_leftovers(&self) {
-        for mut file in Self::footprint(&self.env, &self.project, self.scope) {
-            if file.is_symlink() {
-                file = paths::real(&file);
-            }
-            if staging::place_for(&file).symlink_metadata().is_ok() {
+    /// Returns the footprint that it went through.
+    pub fn clear_leftovers(&self) -> Vec<PathBuf> {
+        let footprint = Self::footprint(&self.env, &self.project, self.scope);
+        for file in &footprint {
+            let real = file.is_symlink().then(|| paths::real(file));
+            let file = real.as_ref().unwrap_or(file);
+            if staging::place_for(file).symlink_metadata().is_ok() {
                 let _lock = lock_repository(self);
-                staging::clear(&file);
+                staging::clear(file);
             }
         }
+        footprint
     }
 }
 
-/// The files that have our name, and those for which something is staged.
-fn ours_beside(entries_file: &Path) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    let Ok(listing) = entries_file.with_file_name("").read_dir() else {
-        return files;
+/// The file, those beside it that have our name, and those for which something is staged. Nothing
+/// if there is no such folder.
+fn with_ours_beside(entries_file: PathBuf) -> Vec<PathBuf> {
+    let listing = match entries_file.with_file_name("").read_dir() {
+        Ok(listing) => listing,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Vec::new(),
+        Err(_) => return vec![entries_file],
     };
+    let mut files = Vec::new();
     for entry in listing.flatten() {
         let path = entry.path();
         if path.extension() == Some(staging::EXTENSION.as_ref()) {
@@ -72,5 +77,6 @@ fn ours_beside(entries_file: &Path) -> Vec<PathBuf> {
             files.push(path);
         }
     }
+    files.push(entries_file);
     files
 }
