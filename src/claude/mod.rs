@@ -19,6 +19,7 @@ mod scripts;
 mod settings;
 mod stop;
 mod transcript;
+mod user_settings;
 
 pub use answer::{Decision, Dialect, LostRefusal, Verdict};
 pub use condition::Condition;
@@ -34,6 +35,7 @@ pub use plugins::{PluginParts, PluginServer, install_path, plugin_parts, plugin_
 pub use response::{Outcome, ToolResult, output_text};
 pub use scope::{Scope, has_settings, project_around};
 pub use scripts::{Program, ScriptFile};
-pub use settings::{Layer, Settings, UserSettings};
+pub use settings::{Layer, Settings};
 pub use stop::StopState;
 pub use transcript::{Block, Message, Usage};
+pub use user_settings::UserSettings;

@@ -2,7 +2,7 @@
 
 use super::loaded_hook::{hooks_in, syntax_rejection};
 use super::plugins::Enabled;
-use super::{LoadedHook, Managed, Origin, Scope, front_matter, plugins};
+use super::{LoadedHook, Managed, Origin, Scope, UserSettings, front_matter, plugins};
 use crate::env::Env;
 use crate::json::Fields;
 use crate::jsonc::{Document, Rejection, Span, Unreadable};
@@ -11,7 +11,7 @@ use crate::tables::{CLAUDE, Reason, claude as gaps};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 const DISABLE_ALL: &str = "disableAllHooks";
 const MANAGED_ONLY: &str = "allowManagedHooksOnly";
@@ -35,39 +35,6 @@ impl Layer {
 
     pub fn hooks(&self) -> Vec<LoadedHook> {
         hooks_in(&self.document, self.origin, None)
-    }
-}
-
-/// The layers that hold in every project.
-#[derive(Clone)]
-pub struct UserSettings {
-    env: Env,
-    user: Result<Option<Layer>, Unreadable>,
-    managed: Managed,
-    live_hook_count: OnceLock<usize>,
-}
-
-impl UserSettings {
-    pub fn read(env: &Env) -> Self {
-        Self {
-            env: env.clone(),
-            user: Layer::read(&Settings::user_file(env), Origin::User),
-            managed: Managed::read(env),
-            live_hook_count: OnceLock::new(),
-        }
-    }
-
-    pub fn is_readable(&self) -> bool {
-        self.user.is_ok()
-    }
-
-    /// Of the user's file and the plugins that it enables.
-    pub fn live_hook_count(&self) -> usize {
-        *self.live_hook_count.get_or_init(|| {
-            let (settings, _) = Settings::load_what_can_be(self, None);
-            let (hooks, _) = settings.hooks(Scope::User);
-            hooks.iter().filter(|it| it.dead_reason.is_none()).count()
-        })
     }
 }
 

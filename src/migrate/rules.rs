@@ -30,10 +30,10 @@ pub(super) struct RuleOutcomes {
 /// The scope's own rules, and the managed ones wherever the bridge is to run.
 pub(super) fn to_migrate(source: &Source) -> Vec<LoadedRule> {
     let scope = source.request.scope;
-    let mut rules = source.settings.rules();
+    let mut rules = source.settings.rules_for(scope);
     let has_own = rules.iter().any(|rule| rule.scope == Some(scope));
     let takes_managed = scope != Scope::Project || has_own || !source.hooks.is_empty();
-    rules.retain(|rule| rule.scope.map_or(takes_managed, |its| its == scope));
+    rules.retain(|rule| takes_managed || rule.scope.is_some());
     rules
 }
 
@@ -113,16 +113,14 @@ pub(super) fn notes(source: &Source) -> Vec<Reason> {
     if request.scope != Scope::Project {
         return notes;
     }
-    let mut of_user = source.settings.rules();
-    of_user.retain(|rule| rule.scope == Some(Scope::User) && rule.parsed.is_ok());
-    let Some(first) = of_user.first() else {
+    let (Some(user), count @ 1..) = (&source.settings.user, request.user.live_rule_count()) else {
         return notes;
     };
     for host in &request.hosts {
         if host.installed(target.with_scope(Scope::User)).mode != Some(Mode::Bridge) {
             notes.push(gaps::USER_RULES.reason(&[
-                ("file", &target.shown(&first.span.file)),
-                ("count", &of_user.len().to_string()),
+                ("file", &target.shown(&user.document.path)),
+                ("count", &count.to_string()),
                 ("host", host.table().title),
                 ("id", host.table().id),
             ]));

@@ -44,8 +44,19 @@ impl Settings {
     /// In the order in which they are written. `disableAllHooks` does not concern them.
     #[must_use]
     pub fn rules(&self) -> Vec<LoadedRule> {
+        self.rules_in(self.layers())
+    }
+
+    /// Those of one scope's files, and the managed ones.
+    #[must_use]
+    pub fn rules_for(&self, scope: Scope) -> Vec<LoadedRule> {
+        let layers = self.layers();
+        self.rules_in(layers.filter(|it| self.scope_of(it).is_none_or(|its| its == scope)))
+    }
+
+    fn rules_in<'a>(&self, layers: impl Iterator<Item = &'a Layer>) -> Vec<LoadedRule> {
         let mut rules = Vec::new();
-        for (file, layer) in self.layers().enumerate() {
+        for (file, layer) in layers.enumerate() {
             for list in [List::Deny, List::Ask] {
                 self.add_rules(layer, file, list, &mut rules);
             }
