@@ -116,9 +116,8 @@ impl Hook {
             "type", "command", "args", "shell", "url", "if", "prompt", "server", "tool",
         ];
         let plugin_id = plugin.map(|plugin| plugin.id.as_str());
-        let identity = digest(
-            serde_json::json!([written.map(|key| &listed.handler[key]), plugin_id]).to_string(),
-        );
+        let identity = (written.map(|key| &listed.handler[key]), plugin_id);
+        let identity = digest(serde_json::to_vec(&identity).expect("it is JSON already"));
         let hook = Self {
             event_name: listed.event.clone(),
             matcher: listed.matcher().to_owned(),

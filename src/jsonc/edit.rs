@@ -45,6 +45,15 @@ impl Inserted<'_> {
     }
 }
 
+fn lay_out(inserted: &[Inserted], layout: &Layout) {
+    for same_list in inserted.chunk_by(|a, b| a.group.event == b.group.event) {
+        let is_alone = same_list[0].list.elements().len() == 1;
+        for group in same_list {
+            group.lay_out(layout, is_alone);
+        }
+    }
+}
+
 /// The wanted groups that the file is not yet known to have, indexed so that no lookup scans them.
 struct Missing<'a> {
     /// In the order in which they are to be added. `None` once taken.
@@ -152,11 +161,16 @@ impl<'a> Editor<'a> {
     /// Makes `wanted` the only groups whose handlers are `ours`. One that is already right is not
     /// touched.
     pub fn set(&self, wanted: &[Group], ours: impl Fn(&Group) -> bool) -> Result<(), Unreadable> {
-        let mut missing = Missing::new(wanted);
         let layout = Layout::of(&self.root, self.first_group_besides(&ours).as_ref());
+        let events = self.events();
+        if events.is_empty() {
+            lay_out(&self.add(&Vec::from_iter(wanted))?, &layout);
+            return Ok(());
+        }
+        let mut missing = Missing::new(wanted);
         let mut inserted = Vec::new();
         let mut maybe_empty = Vec::new();
-        for (prop, groups) in self.events() {
+        for (prop, groups) in events {
             let event = prop.decoded_name().unwrap_or_default();
             let mut stale = Vec::new();
             for node in groups.elements() {
@@ -204,12 +218,7 @@ impl<'a> Editor<'a> {
             }
         }
         inserted.extend(self.add(&missing.into_rest())?);
-        for same_list in inserted.chunk_by(|a, b| a.group.event == b.group.event) {
-            let is_alone = same_list[0].list.elements().len() == 1;
-            for group in same_list {
-                group.lay_out(&layout, is_alone);
-            }
-        }
+        lay_out(&inserted, &layout);
         self.prune(maybe_empty);
         Ok(())
     }

@@ -6,7 +6,7 @@ use crate::limits;
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde_json::Value;
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,13 +53,10 @@ pub(super) fn list(root: &ast::Object, lines: &Lines) -> Result<Vec<RawHook>, Un
         lines,
         found: Vec::new(),
     };
-    for (section, shape) in with_shapes(root, &Shape::Sound) {
-        if section.name.as_str() != "hooks" {
-            continue;
-        }
+    for (section, shape) in hooks_keys(root, &Shape::Sound) {
         match &section.value {
             ast::Value::Object(events) => {
-                for (event, shape) in with_shapes(events, &shape) {
+                for (event, shape) in with_shapes(events.properties.iter(), &shape) {
                     lister.event(event, &shape)?;
                 }
             }
@@ -74,24 +71,30 @@ pub(super) fn list(root: &ast::Object, lines: &Lines) -> Result<Vec<RawHook>, Un
     Ok(lister.found)
 }
 
+type Property<'a> = &'a ast::ObjectProp<'a>;
+
+/// An object's `hooks`, which it may have more than once.
+fn hooks_keys<'a>(object: &'a ast::Object, outer: &Shape) -> Vec<(Property<'a>, Shape)> {
+    let props = object.properties.iter();
+    with_shapes(props.filter(|prop| prop.name.as_str() == "hooks"), outer)
+}
+
 /// Each property with the shape of its parent, unless a later key of the same name shadows it.
 fn with_shapes<'a>(
-    object: &'a ast::Object,
+    props: impl DoubleEndedIterator<Item = Property<'a>>,
     outer: &Shape,
-) -> impl Iterator<Item = (&'a ast::ObjectProp<'a>, Shape)> {
-    let props = object.properties.iter().enumerate();
-    let last: HashMap<_, _> = props
-        .clone()
-        .map(|(index, prop)| (prop.name.as_str(), index))
-        .collect();
-    props.map(move |(index, prop)| {
+) -> Vec<(Property<'a>, Shape)> {
+    let (mut found, mut later) = (Vec::new(), BTreeSet::new());
+    for prop in props.rev() {
         let key = prop.name.as_str();
-        if last[key] == index {
-            (prop, outer.clone())
+        if later.insert(key) {
+            found.push((prop, outer.clone()));
         } else {
-            (prop, Shape::Shadowed(key.to_owned()))
+            found.push((prop, Shape::Shadowed(key.to_owned())));
         }
-    })
+    }
+    found.reverse();
+    found
 }
 
 struct Lister<'a> {
@@ -138,10 +141,7 @@ impl Lister<'_> {
             matcher_line: self.lines.line(offset_of(group, &["matcher"])),
         };
         let mut has_list = false;
-        for (prop, shape) in with_shapes(object, shape) {
-            if prop.name.as_str() != "hooks" {
-                continue;
-            }
+        for (prop, shape) in hooks_keys(object, shape) {
             has_list = prop.value.as_array().is_some();
             if let Some(handlers) = prop.value.as_array() {
                 for handler in &handlers.elements {
