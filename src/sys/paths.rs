@@ -15,6 +15,9 @@ use std::path::{Component, Path, PathBuf, Prefix};
 /// The bound keeps a loop of links short. Past it, the system's own answer still counts.
 const MAX_LINK_HOPS: usize = 4;
 
+/// Not even Windows opens a longer path.
+const MAX_OPENED_BYTES: usize = 3 * 32_767;
+
 /// Joins and removes `.` and `..` without asking the file system, as the hosts do.
 pub fn absolute(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     let mut whole = PathBuf::new();
@@ -66,6 +69,9 @@ pub fn slashed(path: &Path) -> Cow<'_, str> {
 
 /// Follows symlinks, also on the way to a file that does not exist yet.
 pub fn real(path: &Path) -> PathBuf {
+    if path.as_os_str().len() > MAX_OPENED_BYTES {
+        return path.to_owned();
+    }
     let followed = follow(path, MAX_LINK_HOPS);
     // There a name can stand for another without being a link.
     if Style::HERE.ignores_case() {
@@ -98,15 +104,22 @@ fn canonical_start(path: &Path) -> Option<PathBuf> {
 fn follow(path: &Path, hops: usize) -> PathBuf {
     let mut whole = PathBuf::new();
     for name in path.components() {
-        if let Component::Prefix(_) = name {
-            whole.push(name);
-            continue;
+        match name {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                whole.pop();
+            }
+            Component::Prefix(_) | Component::RootDir => whole.push(name),
+            Component::Normal(_) => {
+                whole.push(name);
+                if hops > 0
+                    && let Ok(target) = whole.read_link()
+                {
+                    whole.pop();
+                    whole = follow(&joined(&whole, &target), hops - 1);
+                }
+            }
         }
-        let next = absolute(&whole, name);
-        whole = match next.read_link() {
-            Ok(target) if hops > 0 => follow(&whole.join(target), hops - 1),
-            _ => next,
-        };
     }
     whole
 }

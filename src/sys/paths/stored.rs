@@ -1,6 +1,6 @@
 //! The spelling that a file has on the disk, where the system takes others too.
 
-use super::{Style, canonical, is_on_other_server, windows};
+use super::{MAX_OPENED_BYTES, Style, canonical, is_on_other_server, windows};
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
@@ -8,6 +8,9 @@ use std::path::{Component, Path, PathBuf};
 /// since scripts compare the two. Links below that are not followed.
 pub fn as_stored(path: &Path, project: &Path) -> PathBuf {
     if !Style::HERE.ignores_case() || !path.is_absolute() || is_on_other_server(path, project) {
+        return path.to_owned();
+    }
+    if path.as_os_str().len() > MAX_OPENED_BYTES {
         return path.to_owned();
     }
     let (mut whole, rest) = match inside(path, project) {

@@ -9,8 +9,9 @@ use words::is_quote;
 /// Of blocks and expansions inside each other.
 const MAX_NESTING: usize = 64;
 /// A command may follow each of these directly.
-const KEYWORDS: [&str; 12] = [
-    ".", "do", "else", "elseif", "exit", "for", "if", "param", "return", "switch", "throw", "while",
+const KEYWORDS: [&str; 13] = [
+    ".", "do", "else", "elseif", "exit", "for", "if", "param", "return", "switch", "throw",
+    "until", "while",
 ];
 /// The rest of the line goes to a program as it stands.
 const STOP_PARSING: &str = "--%";
@@ -129,7 +130,10 @@ impl<'a> Reader<'a> {
                 '>' => self.add_redirect(),
                 '(' => self.add_group(&mut element),
                 '=' => {
+                    // With nothing before it, it may start a command's name.
+                    self.script.is_understood &= element.kind == Kind::Expression;
                     is_at_key = false;
+                    self.take_until(|it| !it.is_whitespace());
                     let name = element.words.last().and_then(Word::sole_variable);
                     element = Element {
                         assigned_to: name.map(str::to_owned),
@@ -154,7 +158,9 @@ impl<'a> Reader<'a> {
         match separator {
             '{' => self.nested('}', false),
             '|' => next.is_piped = !self.eat("|"),
-            '&' => drop(self.eat("&")),
+            '&' => {
+                self.eat("&");
+            }
             ')' | '}' => self.script.is_understood = false,
             _ => {}
         }
@@ -182,8 +188,8 @@ impl<'a> Reader<'a> {
             self.at += 1;
             return;
         }
-        let starts_value =
-            rest.starts_with(['$', '[', '@']) || self.heeds_quotes && rest.starts_with(is_quote);
+        let starts_value = rest.starts_with(['$', '[', '@', ','])
+            || self.heeds_quotes && rest.starts_with(is_quote);
         if element.kind == Kind::Undecided && starts_value {
             element.kind = Kind::Expression;
         }
@@ -310,7 +316,11 @@ mod tests {
             "$a=rm x",
             "[string]$a += rm x",
             "@{ k = rm x; j = 1 }",
-            "@{j=1\nk=rm x}",
+            "@{j=1\nk=\nrm x}",
+            "a -b:@{k=rm x}",
+            "do {} until ($a) rm x",
+            "=#; rm x",
+            "$#; rm x",
             "foreach ($a in rm x) {}",
             "return rm x",
             "& 'rm' \"x\"",

@@ -19,7 +19,8 @@ impl Reader<'_> {
         let (start, mut word) = (self.at, Word::default());
         while let Some(letter) = self.peek() {
             let is_first = self.at == start;
-            let ends_operand = is_in_expression && !is_first && "=#".contains(letter);
+            let ends_operand =
+                is_in_expression && !is_first && word.text != "$" && "=#".contains(letter);
             if letter.is_whitespace() || ";|&(){}>".contains(letter) || ends_operand {
                 break;
             }
@@ -30,7 +31,7 @@ impl Reader<'_> {
             match letter {
                 '`' => self.escape(&mut word),
                 '$' => self.expansion(&mut word),
-                '@' if is_first => self.after_at_sign(&mut word),
+                '@' if is_first || word.text.ends_with([':', ',']) => self.after_at_sign(&mut word),
                 ',' => {
                     word.text.push(',');
                     self.take_until(|it| !it.is_whitespace());
