@@ -6,7 +6,7 @@ use crate::env::Env;
 use crate::jsonc::{Document, FlawKind, RawHook, Rejection, Shape, Span, Unreadable};
 use crate::limits;
 use crate::sys::git;
-use crate::sys::paths::Style;
+use crate::sys::paths::{self, Style};
 use crate::tables::HostTable;
 use serde_json::Value;
 use std::path::Path;
@@ -174,8 +174,7 @@ fn listed<'a>(list: &'a Value, folder: &Path) -> Option<&'a Value> {
     if exact.is_some() || !Style::HERE.ignores_case() {
         return exact;
     }
-    let wanted = Style::HERE.key(folder);
     let mut items = list.as_object()?.iter();
-    let (_, item) = items.find(|(path, _)| Style::HERE.key(Path::new(path)) == wanted)?;
+    let (_, item) = items.find(|(path, _)| paths::is_same(Path::new(path), folder))?;
     Some(item)
 }

@@ -2,6 +2,7 @@
 
 use crate::claude::ToolCall;
 use crate::json::{Fields, Lazy, LazyObject, Object};
+use crate::sys::paths::Style;
 use crate::tables::{CLAUDE, HostTable, HostTool, Pairs, backward, forward};
 use anyhow::{Result, bail};
 use serde_json::Value;
@@ -146,10 +147,15 @@ fn host_field(row: &HostTool, key: &str, input: &Object) -> Option<&'static str>
 
 /// The host's usual tool and input for a Claude call.
 pub fn to_host_call(host: &HostTable, call: &ToolCall) -> Option<(&'static str, Object)> {
+    let twin = CLAUDE.tool(&call.name).and_then(|tool| tool.twin_of);
+    let name = match twin {
+        Some(twin) if Style::HERE == Style::Windows => twin,
+        _ => &call.name,
+    };
     let row = host
         .tools
         .iter()
-        .find(|row| row.claude == call.name && row.when_empty.is_none() && row.is_default())?;
+        .find(|row| row.claude == name && row.when_empty.is_none() && row.is_default())?;
     let mut input = Object::new();
     for (key, field) in &call.input {
         if let Some(theirs) = backward(row.fields, key) {

@@ -62,6 +62,11 @@ pub fn is_on_other_server(path: &Path, known: &Path) -> bool {
         && !Style::HERE.key(known).starts_with(&Style::HERE.key(share))
 }
 
+/// Whether two absolute paths differ at most in a way that the system ignores.
+pub fn is_same(one: &Path, other: &Path) -> bool {
+    one == other || Style::HERE.ignores_case() && Style::HERE.key(one) == Style::HERE.key(other)
+}
+
 /// With `/` between the names, as git, globs and committed files need it.
 pub fn slashed(path: &Path) -> Cow<'_, str> {
     Style::HERE.slashed(path)

@@ -217,6 +217,33 @@ mod windows {
         }
     }
 
+    #[test]
+    fn a_short_name_is_the_file_that_it_opens() {
+        let (sandbox, recorder) = (Sandbox::new(), Recorder::new());
+        sandbox.write("long secrets/a", "secret");
+        let mut ask = sandbox.command("cmd");
+        ask.args(["/c", "dir /x"]);
+        let answer = sandbox.finish(sandbox.start(&mut ask, b"")).out;
+        // A volume may have no short names.
+        let short = answer
+            .split_whitespace()
+            .find(|it| it.starts_with("LONG") && it.contains('~'));
+        let path = format!(r"{}\a", short.unwrap_or("long secrets"));
+        assert!(sandbox.project.join(&path).is_file(), "{path}");
+
+        let hooks = settings(&[("PreToolUse", "Read", recorder.hook.clone())]);
+        let rules = json!({ "permissions": { "ask": ["Read(long secrets/**)"] } });
+        sandbox.write_json(SHARED, &merged(hooks, rules));
+        sandbox.migrate();
+        let answer = read(&sandbox, Host::Gemini, &path).to_string();
+        assert!(answer.contains("permission rule"), "{path}: {answer}");
+        let stored = sandbox.path("long secrets/a");
+        assert_eq!(
+            recorder.seen("/tool_input/file_path"),
+            [stored.to_str().unwrap()]
+        );
+    }
+
     /// As the real Claude Code for Windows reads these patterns.
     #[test]
     fn a_pattern_may_have_a_drive_or_backslashes() {

@@ -109,7 +109,8 @@ impl<'a> Marketplaces<'a> {
             .iter()
             .filter(|copy| Path::new(copy.text("installPath")).is_dir())
             .min_by_key(|copy| {
-                let is_for_project = Path::new(copy.text("projectPath")) == self.project;
+                let is_for_project =
+                    paths::is_same(Path::new(copy.text("projectPath")), self.project);
                 (!is_for_project, copy["scope"] != "user")
             })?;
         Some(best.text("installPath").into())

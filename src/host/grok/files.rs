@@ -4,7 +4,7 @@ use super::table::TABLE;
 use crate::claude::{self, Scope};
 use crate::env::{Env, PROGRAM};
 use crate::host::Target;
-use crate::sys::git;
+use crate::sys::{git, paths};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use std::path::{Path, PathBuf};
 
@@ -69,6 +69,7 @@ pub fn is_ours(file: &Path) -> bool {
 
 /// The package that a session belongs to, if it was started in one below the root.
 pub fn package_around(root: Target, start: &Path) -> Option<PathBuf> {
+    let start = paths::as_stored(start, root.project);
     for project in start.ancestors() {
         if project == root.project || !project.starts_with(root.project) {
             break;

@@ -84,6 +84,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_stream_or_a_last_dot_is_no_part_of_a_name_on_windows() {
+        for typed in ["key::$DATA", "key. ."] {
+            let stored = stored_name(Style::Windows, Path::new("/nowhere"), OsStr::new(typed));
+            assert_eq!(stored, "key");
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
     fn a_name_is_spelt_as_its_folder_lists_it() -> std::io::Result<()> {
         let root = tempfile::tempdir()?;
         let folder = root.path();
@@ -93,8 +102,6 @@ mod tests {
             assert_eq!(listed, Some("Clé.pem".into()), "{typed}");
         }
         assert_eq!(listed_name(Style::MacOs, folder, "cle.pem"), None);
-        let stream = OsStr::new("Clé.pem::$DATA");
-        assert_eq!(stored_name(Style::Windows, folder, stream), "Clé.pem");
         Ok(())
     }
 

@@ -8,8 +8,10 @@ fn each_form_of_pattern_has_its_meaning() {
         "Bash(zap a)",
         BASH,
         &["zap  'a' 2>&1", "zap a $UNSET"],
-        &["zap a b", "ZAP a"],
+        &["zap a b", "zap A"],
     );
+    let is_stopped = stops(&deny(&["Bash(zap a)"]), "Bash", "command", "ZAP a");
+    assert_eq!(is_stopped, !cfg!(target_os = "linux"));
     check(
         "Bash(zap a:*)",
         BASH,
@@ -167,7 +169,7 @@ fn files_are_listed_with_their_access() {
         .flatten()
         .map(|file| {
             (
-                file.path.to_string_lossy(),
+                crate::sys::paths::slashed(&file.path),
                 file.access,
                 file.is_in_argument,
             )

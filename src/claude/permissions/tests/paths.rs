@@ -1,4 +1,5 @@
 use super::*;
+#[cfg(unix)]
 use std::fs;
 
 #[test]
@@ -83,6 +84,8 @@ fn an_exception_holds_for_earlier_relative_rules_of_its_file() {
     assert!(stops(&RuleSet::new(&rules), "Read", "file_path", "a.1"));
 }
 
+/// On Windows these folders would also count with the current drive.
+#[cfg(unix)]
 #[test]
 fn denials_become_absolute_patterns() {
     let set = deny(&[
