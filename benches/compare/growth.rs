@@ -42,7 +42,7 @@ type Input = (
     &'static [&'static str],
 );
 
-const INPUTS: [Input; 8] = [
+const INPUTS: [Input; 9] = [
     ("hooks", 10, hooks, EVERY_COMMAND),
     ("`deny` rules", 100, rules, MAIN_COMMANDS),
     ("plugins", 10, plugins, MAIN_COMMANDS),
@@ -58,6 +58,12 @@ const INPUTS: [Input; 8] = [
         200,
         one_program,
         WITHOUT_TEST,
+    ),
+    (
+        "hooks that are disabled or silenced",
+        200,
+        switched_off,
+        &["doctor"],
     ),
     ("logged calls", 100, logged_calls, LOG_COMMANDS),
     (
@@ -193,6 +199,19 @@ fn on_each_side(project: &Path, count: usize, of_claude: &str, of_hosts: &str) {
     for (name, event, matcher, command) in files {
         write_json(project, name, &numbered(event, matcher, command, count));
     }
+}
+
+fn switched_off(_: &Machine, project: &Path, count: usize) {
+    let missing = numbered("PreToolUse", "Bash", "sh missing.sh", count);
+    write_json(project, ".claude/settings.json", &missing);
+    let silence = (0..count).map(|line| format!("script-missing@.claude/settings.json:{line}"));
+    let config = json!({ "silence": Value::from_iter(silence) });
+    write_json(project, ".claude/hookmigrate.json", &config);
+
+    let mut own = numbered("BeforeTool", "", "lint", count);
+    let names = (0..count).map(|number| format!("lint {number}"));
+    own["hooksConfig"] = json!({ "disabled": Value::from_iter(names) });
+    write_json(project, ".gemini/settings.json", &own);
 }
 
 fn logged_calls(machine: &Machine, project: &Path, count: usize) {

@@ -9,6 +9,7 @@ use crate::report::{findings, sarif};
 use crate::sys::git;
 use crate::sys::paths::Base;
 use anyhow::{Result, bail};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -47,13 +48,11 @@ pub fn run(env: &Env, args: Args) -> Result<Exit> {
     }
     let mut context = DoctorContext::of(env, &project);
     context.start = start;
+    let silence = HashSet::from_iter(silence);
     let mut found = Vec::new();
     let mut silenced = 0;
     for finding in doctor::examine(&context) {
-        if silence
-            .iter()
-            .any(|entry| doctor::is_silenced_by(&context, &finding, entry))
-        {
+        if doctor::is_silenced_by(&context, &finding, &silence) {
             silenced += 1;
         } else {
             found.push(finding);

@@ -7,6 +7,7 @@ pub use context::{DoctorContext, Live};
 
 use crate::compat::{Finding, Findings, Stage};
 use crate::host;
+use std::collections::HashSet;
 
 pub struct Rule {
     id: &'static str,
@@ -41,11 +42,17 @@ pub fn examine(context: &DoctorContext) -> Vec<Finding> {
     found
 }
 
-/// Whether `RULE`, `RULE@FILE` or `RULE@FILE:LINE` names the finding.
-pub fn is_silenced_by(context: &DoctorContext, finding: &Finding, entry: &str) -> bool {
-    let Some((rule, place)) = entry.split_once('@') else {
-        return entry == finding.rule;
-    };
-    let file = context.shown(&finding.span.file);
-    rule == finding.rule && (place == file || place == format!("{file}:{}", finding.span.line))
+/// Whether any of the entries names the finding, as `RULE`, `RULE@FILE` or `RULE@FILE:LINE`.
+pub fn is_silenced_by(
+    context: &DoctorContext,
+    finding: &Finding,
+    entries: &HashSet<String>,
+) -> bool {
+    if entries.is_empty() {
+        return false;
+    }
+    let in_file = format!("{}@{}", finding.rule, context.shown(&finding.span.file));
+    entries.contains(finding.rule)
+        || entries.contains(&in_file)
+        || entries.contains(&format!("{in_file}:{}", finding.span.line))
 }

@@ -9,6 +9,7 @@ use crate::sys::git;
 use crate::sys::paths::{self, Style};
 use crate::tables::HostTable;
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -37,7 +38,7 @@ pub struct Setup {
     /// The setting that turns all hooks off.
     pub all_off: Option<Span>,
     /// Names of hooks that are turned off, and where.
-    pub disabled: Vec<(String, Span)>,
+    pub disabled: BTreeMap<String, Vec<Span>>,
     /// The host ignores every file of the project, for want of a repository.
     pub ignores_project: bool,
     /// A file that the host cannot load keeps it from starting.
@@ -100,7 +101,7 @@ impl Setup {
     }
 
     fn is_on(&self, hook: &RawHook) -> bool {
-        hook.shape == Shape::Sound && !self.disabled.iter().any(|(name, _)| name == name_of(hook))
+        hook.shape == Shape::Sound && !self.disabled.contains_key(name_of(hook))
     }
 }
 

@@ -81,7 +81,7 @@ pub fn in_settings(place: Place, host: &dyn Host, all_entries: &[Entries]) -> Ve
             "{file} turns {title}'s hooks off. Remove that setting."
         ));
     }
-    for (_, span) in setup.disabled.iter().filter(|(name, _)| name == PROGRAM) {
+    for span in setup.disabled.get(PROGRAM).into_iter().flatten() {
         let file = shown(place, span);
         causes.push(format!(
             "{file} turns the entries off. Take `{PROGRAM}` off that list."

@@ -10,7 +10,6 @@ use crate::host::entries::{self, EntryPlan, EventPlan};
 use crate::host::{
     Config, Headless, HostFile, Lint, Migration, NativeEntries, Setup, Target, Trust,
 };
-use crate::json::Fields;
 use crate::jsonc::{Document, Group, RawHook, Rejection};
 use crate::sys::paths;
 use crate::tables::{HostTable, Reason};
@@ -182,9 +181,12 @@ fn add_file(setup: &mut Setup, document: Document, scope: Scope) {
         Some(false) => setup.all_off = Some(document.span_after("hooksConfig", "enabled")),
         None => {}
     }
-    for name in config.texts("disabled") {
-        let span = document.span_after("hooksConfig", name);
-        setup.disabled.push((name.to_owned(), span));
+    if config["disabled"].is_array() {
+        for (span, item) in document.items_in("hooksConfig", "disabled") {
+            if let Value::String(name) = item {
+                setup.disabled.entry(name).or_default().push(span);
+            }
+        }
     }
     setup.files.push(HostFile {
         rejection: Gemini.rejection(&document),

@@ -41,10 +41,8 @@ fn settings_against_entries(migration: &Migration) -> Vec<Reason> {
     if let Some(span) = &setup.all_off {
         switches.push((span, "hooksConfig.enabled"));
     }
-    for (name, span) in &setup.disabled {
-        if name == PROGRAM {
-            switches.push((span, "hooksConfig.disabled"));
-        }
+    for span in setup.disabled.get(PROGRAM).into_iter().flatten() {
+        switches.push((span, "hooksConfig.disabled"));
     }
     switches
         .into_iter()

@@ -1,7 +1,8 @@
 //! Finds hooks that `hooksConfig.disabled` turns off.
 
 use crate::compat::{Findings, Stage};
-use crate::host::{HostContext, Lint};
+use crate::host::{HostContext, Lint, name_of};
+use std::collections::HashSet;
 
 pub static LINT: Lint = Lint {
     id: "gemini-hook-disabled",
@@ -10,19 +11,20 @@ pub static LINT: Lint = Lint {
 };
 
 fn check(gemini: &HostContext, findings: &mut Findings) {
-    for (name, span) in &gemini.setup.disabled {
-        let mut hooks = gemini
-            .setup
-            .files
-            .iter()
-            .flat_map(|file| &file.document.hooks);
-        if let Some(hook) = hooks.find(|hook| crate::host::name_of(hook) == name) {
-            let message = format!(
-                "`hooksConfig.disabled` turns off the hook at {}:{}.",
-                gemini.shown(&hook.span.file),
-                hook.span.line
-            );
-            findings.warning(span, message, "Remove it from this list.");
+    let mut seen = HashSet::new();
+    let files = gemini.setup.files.iter();
+    for hook in files.flat_map(|file| &file.document.hooks) {
+        let name = name_of(hook);
+        let (Some(spans), true) = (gemini.setup.disabled.get(name), seen.insert(name)) else {
+            continue;
+        };
+        let message = format!(
+            "`hooksConfig.disabled` turns off the hook at {}:{}.",
+            gemini.shown(&hook.span.file),
+            hook.span.line
+        );
+        for span in spans {
+            findings.warning(span, &message, "Remove it from this list.");
         }
     }
 }

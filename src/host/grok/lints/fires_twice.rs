@@ -5,7 +5,7 @@ use crate::compat::{Findings, Stage};
 use crate::host::grok::table::TABLE;
 use crate::host::{HostContext, Lint};
 use crate::jsonc::RawHook;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 pub static LINT: Lint = Lint {
     id: "grok-fires-twice",
@@ -45,42 +45,56 @@ fn check_copied_commands(grok: &HostContext, bridged: &[Scope], findings: &mut F
         .unbridged()
         .map(|hook| &hook.loaded.hook.span)
         .collect();
-    let mut by_command: HashMap<_, Vec<_>> = HashMap::new();
-    for hook in grok.sound() {
+    let own_hooks = grok.own.iter().map(|hook| &hook.raw);
+    let own_hooks: Vec<_> = own_hooks.filter(|it| !it.command().is_empty()).collect();
+    let own_commands: HashSet<_> = own_hooks.iter().map(|it| it.command()).collect();
+    let mut twins: HashMap<_, Vec<_>> = HashMap::new();
+    for (index, hook) in grok.sound().enumerate() {
         let raw = &hook.loaded.raw;
-        let same = by_command.entry((&raw.event, raw.command())).or_default();
-        same.push(hook);
-    }
-    for own in grok.own.iter().map(|hook| &hook.raw) {
-        if own.command().is_empty() {
-            continue;
-        }
-        let twins = by_command.get(&(&own.event, own.command()));
-        for hook in twins.into_iter().flatten() {
-            let raw = &hook.loaded.raw;
-            // Grok merges handlers that are identical, but cannot see into the bridge.
-            let runs_apart = bridged.contains(&hook.scope)
-                || (run_by_grok.contains(&raw.span) && raw.matcher() != own.matcher());
-            if runs_apart && matchers_overlap(grok, own, raw) {
-                let twin = &hook.loaded.hook.span;
-                let message = format!(
-                    "Grok also runs this command for {}:{}, so it fires twice.",
-                    grok.shown(&twin.file),
-                    twin.line
-                );
-                findings.warning(&own.span, message, "Remove this entry.");
-                break;
+        let is_run = bridged.contains(&hook.scope) || run_by_grok.contains(&raw.span);
+        if is_run && own_commands.contains(raw.command()) {
+            for occasion in occasions(grok, raw) {
+                twins.entry(occasion).or_default().push((index, hook));
             }
+        }
+    }
+    if twins.is_empty() {
+        return;
+    }
+    for own in own_hooks {
+        let mut found = BTreeMap::new();
+        for occasion in occasions(grok, own) {
+            let mut same = twins.get(&occasion).into_iter().flatten().copied();
+            // Grok merges handlers that are identical, but cannot see into the bridge.
+            found.extend(same.find(|(_, hook)| {
+                bridged.contains(&hook.scope) || hook.loaded.raw.matcher() != own.matcher()
+            }));
+        }
+        if let Some((_, first)) = found.first_key_value() {
+            let twin = &first.loaded.hook.span;
+            let message = format!(
+                "Grok also runs this command for {}:{}, so it fires twice.",
+                grok.shown(&twin.file),
+                twin.line
+            );
+            findings.warning(&own.span, message, "Remove this entry.");
         }
     }
 }
 
-fn matchers_overlap(grok: &HostContext, one: &RawHook, other: &RawHook) -> bool {
-    if one.matcher() == other.matcher() {
-        return true;
+/// A command on an event, for a tool or for a matcher as it is written.
+type Occasion<'a> = (&'a str, &'a str, &'a str);
+
+/// Two hooks that share one of these run the same command for the same call.
+fn occasions<'a>(grok: &HostContext, hook: &'a RawHook) -> Vec<Occasion<'a>> {
+    let mut subjects = vec![hook.matcher()];
+    for tool in TABLE.tool_names() {
+        if grok.host.matches(hook.matcher(), &hook.event, tool) {
+            subjects.push(tool);
+        }
     }
-    TABLE.tool_names().any(|tool| {
-        grok.host.matches(one.matcher(), &one.event, tool)
-            && grok.host.matches(other.matcher(), &one.event, tool)
-    })
+    let subjects = subjects.into_iter();
+    subjects
+        .map(|it| (hook.command(), hook.event.as_str(), it))
+        .collect()
 }
