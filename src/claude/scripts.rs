@@ -253,11 +253,10 @@ fn variable_name(text: &str) -> Option<&str> {
 }
 
 fn read(path: &Path) -> Option<String> {
-    if !path.is_file() {
-        return None;
-    }
+    let about = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+    let size = usize::try_from(about.len()).unwrap_or(usize::MAX);
     let file = std::fs::File::open(path).ok()?;
-    let mut bytes = Vec::with_capacity(16 * 1024);
+    let mut bytes = Vec::with_capacity(size.min(limits::SCRIPT_BYTES) + 1);
     file.take(limits::SCRIPT_BYTES as u64)
         .read_to_end(&mut bytes)
         .ok()?;

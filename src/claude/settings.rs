@@ -143,14 +143,9 @@ impl Settings {
     pub fn with_ignored_files_personal(mut self) -> Self {
         for layer in &mut self.of_project {
             let path = &layer.document.path;
-            if layer.origin != Origin::Shared {
-                continue;
-            }
-            let root = path
-                .parent()
-                .and_then(git::root_of)
-                .unwrap_or(&self.project);
-            if git::looks_ignored(&self.env, path) || !paths::real(path).starts_with(root) {
+            if layer.origin == Origin::Shared
+                && (git::looks_ignored(&self.env, path) || leads_outside(path, &self.project))
+            {
                 layer.origin = Origin::Personal;
             }
         }
@@ -353,6 +348,13 @@ impl Settings {
         }
         items
     }
+}
+
+/// Whether a link takes a file out of its repository. The project's own path has no links.
+fn leads_outside(file: &Path, project: &Path) -> bool {
+    let mut below_project = file.ancestors().take_while(|it| *it != project);
+    below_project.any(Path::is_symlink)
+        && !paths::real(file).starts_with(git::root_of(file).unwrap_or(project))
 }
 
 pub(super) fn variables(object: &Value) -> Vec<(String, String)> {

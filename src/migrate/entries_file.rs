@@ -77,7 +77,7 @@ pub(super) fn write(
     editor.set(wanted, |group| is_entry(group) || copies.contains(group))?;
     let after = editor.finish().unwrap_or_else(|| b"{}\n".to_vec());
     let Some(document) = document else {
-        draft.record.note_new(path);
+        draft.record.note_new(path, &draft.plan.project);
         draft.edits.change(path, None, Some(after), Step::Entries);
         return Ok(());
     };

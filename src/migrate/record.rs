@@ -127,10 +127,11 @@ impl Record {
             .is_some_and(|known| !known.groups.is_empty())
     }
 
-    /// Notes that there was no file at `path`.
-    pub fn note_new(&mut self, path: &Path) {
+    /// Notes that there was no file at `path`. The project's folder stays in any case.
+    pub fn note_new(&mut self, path: &Path, project: &Path) {
         self.forget(path);
-        let nearest = path.ancestors().skip(1).find(|folder| folder.is_dir());
+        let mut folders = path.ancestors().skip(1).take_while(|it| *it != project);
+        let nearest = folders.find(|folder| folder.is_dir());
         if let Some(folder) = nearest
             && is_empty_folder(folder)
         {
