@@ -1,6 +1,6 @@
 //! Decides one hook's outcome on one host, from the tables.
 
-use super::{MatchedTools, Outcome, Subscription, Subscriptions};
+use super::{MatchedTools, Outcome, PossibleNeeds, Subscription, Subscriptions};
 use crate::claude::{Action, Condition, Hook, JudgeKind, LoadedHook, Matcher, Origin, Program};
 use crate::json::Fields;
 use crate::sys::paths::Style;
@@ -11,6 +11,8 @@ pub struct Assessment {
     pub outcome: Outcome,
     pub reasons: Vec<Reason>,
     pub subscriptions: Subscriptions,
+    /// Entries that only some code needs. `add_needs_of` moves them to `subscriptions`.
+    pub possible: PossibleNeeds,
     /// The rows of the host's table under which the bridge runs it as a Claude hook.
     pub rows: Vec<&'static HostEvent>,
     /// The host event on which it runs with the host's own payload.
@@ -23,6 +25,7 @@ impl Assessment {
             outcome,
             reasons,
             subscriptions: Subscriptions::default(),
+            possible: PossibleNeeds::default(),
             rows: Vec::new(),
             raw_event: None,
         }
@@ -91,6 +94,7 @@ impl Assessment {
         }
         Ok(Self {
             subscriptions,
+            possible: PossibleNeeds::of(&rows, &tools),
             rows,
             ..Self::left_out(Outcome::Same, Vec::new())
         })

@@ -4,7 +4,7 @@ use super::entries::{EntryPlan, Installed, Mode};
 use super::{Headless, Lint, Setup, Trust};
 use crate::claude::permissions::LoadedRule;
 use crate::claude::{Hook, LoadedHook, Program, Scope, Settings};
-use crate::compat::{Assessment, RuleAssessment, ToolList};
+use crate::compat::{Assessment, RuleAssessment, Subscriptions, ToolList};
 use crate::env::Env;
 use crate::jsonc::{Document, Group, RawHook, Rejection, Span, Unreadable};
 use crate::sys::{OrLog, paths};
@@ -236,6 +236,8 @@ pub struct Served {
     pub left_to_host: Vec<PathBuf>,
     /// Several files of entries may each start the bridge for one event.
     pub has_several_entries: bool,
+    /// What the files beside the main one provide.
+    pub of_other_files: Subscriptions,
     pub notices: Vec<Reason>,
 }
 

@@ -60,6 +60,7 @@ impl Outcomes {
                 {
                     native = host.entries_for(hook, program, source.settings, &mut assessment);
                 }
+                assessment.add_needs_of(hook, program, &source.settings.project);
                 assessment.add_gaps(loaded, program, table, is_native);
                 add_rejection(loaded, table, source, &mut assessment);
             }

@@ -73,6 +73,7 @@ pub(super) fn of_cloned_plugins(host: &dyn Host, source: &Source, skips: &Skips)
         let is_left_out = settings.is_disabled_for_team() || skips.has(hook, host.table());
         if assessment.outcome.runs() && !is_left_out {
             needs.add(host, hook, &assessment);
+            needs.subscriptions.add_all(&assessment.possible.all());
         }
     }
     needs

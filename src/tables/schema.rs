@@ -341,6 +341,10 @@ pub struct HostEvent {
     pub values: Pairs,
     /// The entries that a hook needs.
     pub subscribes: &'static [SubscriptionText],
+    /// More entries, for a hook that may give context or end the turn.
+    pub context_subscribes: &'static [SubscriptionText],
+    /// More entries, for a hook that may write to its env file.
+    pub env_file_subscribes: &'static [SubscriptionText],
     /// Its context travels as a rewrite, of which the host keeps one. The user's entry then yields
     /// to the project's, and sends its own later through these entries.
     pub late_subscribes: &'static [SubscriptionText],

@@ -197,15 +197,12 @@ fn context_waits_for_an_event_that_can_carry_it() {
     ]);
     assert_eq!(context(&sandbox.begin(Gemini)), "START");
     sandbox.begin(Grok);
-    for (host, start) in [(Gemini, ""), (Grok, "START\n\n")] {
-        sandbox.before_shell(host, "ls");
+    for (host, before, after) in [(Gemini, "", "NOTE\n\n"), (Grok, "START\n\nNOTE", "")] {
+        assert_eq!(context(&sandbox.before_shell(host, "ls")), before);
         let answer = sandbox.after_shell(host, "ls", "", 0);
         assert_eq!(
             (context(&answer), is_refusal(&answer)),
-            (
-                &*format!("{start}NOTE\n\nA PostToolUse hook objects:\nLINT"),
-                false
-            )
+            (&*format!("{after}A PostToolUse hook objects:\nLINT"), false)
         );
     }
 }

@@ -43,6 +43,7 @@ mod sandbox;
 mod secrets;
 mod sessions;
 mod spellings;
+mod starts;
 mod stored;
 mod system;
 // rexpect has no pseudo-terminal for Windows.

@@ -7,7 +7,7 @@ use super::{Header, LostGuards, Section, SessionHook, write_line};
 use crate::bridge::session::Session;
 use crate::bridge::{Launcher, agreed, announce, log};
 use crate::claude::{
-    Hook, MARKER_PREFIX, Owner, OwnerKind, Scope, Settings, UserSettings, plugin_servers,
+    Hook, MARKER_PREFIX, Owner, OwnerKind, Program, Scope, Settings, UserSettings, plugin_servers,
 };
 use crate::compat::{Assessment, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList};
 use crate::env::{Env, PROGRAM};
@@ -55,7 +55,7 @@ pub(super) fn read(
         running: Vec::new(),
         rules: RuleReader::default(),
     };
-    let installed = reader.installed(project, scope);
+    let mut installed = reader.installed(project, scope);
     let settings = reader.add_folder(project, &installed)?;
     let served = host.served(
         Target {
@@ -72,7 +72,6 @@ pub(super) fn read(
     let left_to_wider = reader.add_policy(&settings, &installed)?;
     reader.header.has_several_entries = served.has_several_entries;
     if !served.has_several_entries {
-        reader.note_missing_entries(project, &installed);
         reader.note_unserved_rule(project);
     }
     for notice in &served.notices {
@@ -81,6 +80,8 @@ pub(super) fn read(
     if let Some(package) = &served.package {
         reader.add_package(package)?;
     }
+    installed.subscriptions.add_all(&served.of_other_files);
+    reader.note_missing_entries(project, &installed);
     if scope == Scope::Project && host.warns_of_new_hooks() {
         reader.note_new_hooks(session);
     }
@@ -323,8 +324,26 @@ impl Reader<'_> {
         }
     }
 
+    fn is_served(&self, running: &Running, installed: &Installed) -> bool {
+        let (hook, assessment) = (&running.hook.hook, &running.assessment);
+        let mut needed = assessment.subscriptions.to_run();
+        // Scripts are read only if that can change the answer.
+        let possible = assessment.possible.all();
+        if !possible.beyond(&installed.subscriptions).is_empty() {
+            let project = &self.header.launchers[running.hook.launcher].project;
+            let program = Program::of_hook(self.env, hook, project);
+            needed.add_all(&assessment.possible.of_code(hook, &program, project));
+        }
+        let time = hook.timeout() + TIMEOUT_MARGIN;
+        needed.beyond(&installed.subscriptions).is_empty()
+            && installed.timeout.is_none_or(|given| given >= time)
+    }
+
     fn note_missing_entries(&mut self, project: &Path, installed: &Installed) {
-        let mut unserved = self.running.iter().filter(|it| !is_served(it, installed));
+        let mut unserved = self
+            .running
+            .iter()
+            .filter(|it| !self.is_served(it, installed));
         let Some(Running { hook: first, .. }) = unserved.next() else {
             return;
         };
@@ -349,16 +368,6 @@ impl Reader<'_> {
         );
         self.notify(&notice);
     }
-}
-
-fn is_served(running: &Running, installed: &Installed) -> bool {
-    let needed = running.hook.hook.timeout() + TIMEOUT_MARGIN;
-    let missing = running
-        .assessment
-        .subscriptions
-        .to_run()
-        .beyond(&installed.subscriptions);
-    missing.is_empty() && installed.timeout.is_none_or(|given| given >= needed)
 }
 
 fn shell_subscription(host: &HostTable) -> Option<Subscription> {

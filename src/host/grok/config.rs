@@ -97,7 +97,8 @@ impl Config for Grok {
         regex.is_match(subject) || aliases.any(|it| stands_for(it, subject) && regex.is_match(it))
     }
 
-    /// No entry has a matcher: the marker would silence a hook that is added for another tool.
+    /// Only entries after a tool have a matcher. The marker would silence a guard that is added for
+    /// another tool.
     fn entries(&self, plan: &EntryPlan) -> Vec<Group> {
         let mut groups = Vec::new();
         for event in &plan.events {
@@ -106,7 +107,11 @@ impl Config for Grok {
             } else {
                 entries::ordinary_command(&TABLE, plan.scope, event.name)
             };
-            groups.extend(plan.groups(event, vec![(None, command)], &[]));
+            let mut matcher = None;
+            if !TABLE.always.contains(&event.name) {
+                matcher = event.tools.matcher();
+            }
+            groups.extend(plan.groups(event, vec![(matcher, command)], &[]));
         }
         groups
     }

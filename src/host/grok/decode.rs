@@ -3,7 +3,7 @@
 pub mod payload;
 
 use super::table::{OWN, TABLE};
-use super::{calls, transcript};
+use super::{calls, sent_context, transcript};
 use crate::claude::{Agent, HookEvent};
 use crate::env::Env;
 use crate::host::{EventEnvelope, Incoming, Role, SessionState, Turn, tools};
@@ -142,6 +142,8 @@ fn stop(
     }
     let reply = fields.last_assistant_message.unwrap_or_default();
     let reply = transcript::await_reply(&envelope.transcript, reply);
+    let agent_id = agent.map(|it| it.id.as_str());
+    sent_context::put_back_dropped(&envelope.transcript, agent_id, session);
     let mut event = HookEvent::stop(agent.cloned(), &reply)
         .with("background_tasks", in_snake_case(fields.background_tasks))
         .with("session_crons", in_snake_case(fields.session_crons));

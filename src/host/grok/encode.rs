@@ -1,12 +1,13 @@
 //! Puts the bridge's reply in Grok's words.
 
-use super::calls;
+use super::state::GrokState;
 use super::table::OWN;
+use super::{calls, sent_context};
 use crate::claude::Decision;
 use crate::host::{Incoming, Reply, SessionState};
 use crate::json::Object;
 use crate::sys;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 const TO_BE_CONTINUED: &str = "… (the rest follows)";
@@ -85,12 +86,6 @@ impl Output {
     }
 }
 
-/// What the bridge remembers of a session for Grok alone.
-#[derive(Default, Serialize, Deserialize)]
-struct GrokState {
-    unshown_messages: Vec<String>,
-}
-
 pub fn output(incoming: Incoming, mut reply: Reply, session: &mut SessionState) -> Output {
     let envelope = incoming.envelope;
     reply.refuse_unless_asked(|| {
@@ -100,7 +95,10 @@ pub fn output(incoming: Incoming, mut reply: Reply, session: &mut SessionState) 
     let (event, agent_id) = (envelope.event.as_str(), reply.agent_id.as_deref());
     let mut output = match (event, reply.decision) {
         ("PreToolUse", Decision::Block(reason)) => denial(reason, agent_id, session),
-        ("PreToolUse", decision) => before_tool(decision, reply.input),
+        ("PreToolUse", decision) => {
+            let context = sent_context::take_for_call(incoming, agent_id, session);
+            before_tool(decision, reply.input, context)
+        }
         ("PostToolUse" | "PostToolUseFailure", _) => {
             after_tool(incoming, reply.output, agent_id, session)
         }
@@ -131,15 +129,17 @@ fn with_unshown(event: &str, messages: Vec<String>, session: &mut SessionState) 
         state.unshown_messages.extend_from_slice(&messages);
         session.set_host_state(&state);
     } else if event == "UserPromptSubmit" && !state.unshown_messages.is_empty() {
-        session.set_host_state(&GrokState::default());
-        return [state.unshown_messages, messages].concat();
+        let unshown = std::mem::take(&mut state.unshown_messages);
+        session.set_host_state(&state);
+        return [unshown, messages].concat();
     }
     messages
 }
 
-fn before_tool(decision: Decision, input: Option<Object>) -> Output {
+fn before_tool(decision: Decision, input: Option<Object>, context: Option<String>) -> Output {
     let mut specific = Specific {
         updated_input: input,
+        additional_context: context,
         ..Specific::default()
     };
     if let Decision::Ask(reason) = decision {

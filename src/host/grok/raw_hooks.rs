@@ -3,7 +3,7 @@
 
 use super::table::{OWN, OWN_HOOK, OWN_HOOK_STOPS, TABLE};
 use crate::claude::{Hook, LoadedHook, Matcher, Origin};
-use crate::compat::{Assessment, Outcome, Subscription};
+use crate::compat::{ANY_TOOL, Assessment, Outcome, Subscription};
 use crate::tables::{CLAUDE, HostTool, claude::SHADOWED, forward};
 
 pub fn keep_running(loaded: &LoadedHook, assessment: &mut Assessment) {
@@ -41,6 +41,10 @@ pub fn keep_running(loaded: &LoadedHook, assessment: &mut Assessment) {
     assessment.raw_event = Some(event);
     assessment.outcome = Outcome::Differs;
     assessment.reasons.push(OWN_HOOK.reason(&[("name", name)]));
+    if !TABLE.always.contains(&event) {
+        let every_tool = Subscription::new(event, ANY_TOOL);
+        assessment.subscriptions.extend([every_tool]);
+    }
     if event == "PreToolUse" {
         for tool in tools {
             let tool = if is_tool(tool) {

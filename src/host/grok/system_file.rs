@@ -89,7 +89,11 @@ fn block(groups: &[Group]) -> String {
         let fields = group.handler.as_object().into_iter().flatten();
         let fields: Vec<_> = fields.map(|(key, it)| format!("{key} = {it}")).collect();
         let (event, fields) = (&group.event, fields.join(", "));
-        writeln!(text, "[[hooks.{event}]]\nhooks = [{{ {fields} }}]").ok();
+        writeln!(text, "[[hooks.{event}]]").ok();
+        if let Some(matcher) = &group.matcher {
+            writeln!(text, "matcher = {}", Value::from(matcher.as_str())).ok();
+        }
+        writeln!(text, "hooks = [{{ {fields} }}]").ok();
     }
     text + END
 }

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 /// Grok writes the history in the background, so on a busy machine it lags behind the events.
 const LONGEST_LAG: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+/// Context is looked for at the next call, so one that is further back was compacted away.
+const MESSAGES_SEARCHED: usize = 16;
 
 /// Empty if Grok has no transcript yet.
 pub fn history_beside(transcript: Option<&Path>) -> PathBuf {
@@ -66,6 +68,46 @@ fn open_calls(line: &[u8], id: &str, has_ended: bool) -> Option<Vec<RecordedCall
         "tool_result" if !has_ended && record["tool_call_id"] == id => Some(Vec::new()),
         _ => None,
     }
+}
+
+pub enum Arrival {
+    Delivered,
+    Dropped,
+    /// The history does not yet reach the model's next message.
+    Unknown,
+}
+
+/// What became of context that went with a call. Grok records it after the results of the call's
+/// batch, and before the model's next message.
+pub fn arrival_of_context(history: &Path, call_id: &str, context: &str) -> Arrival {
+    // Grok may alter tags and line ends, so only the first plain words are looked for.
+    let mut runs = context.split(['<', '>', '&', '\n', '\r']).map(str::trim);
+    let first_words = runs.find(|run| !run.is_empty()).unwrap_or_default();
+    let (mut later_messages, mut is_recorded) = (0, false);
+    let arrival = find_last(history, |line| {
+        let record: Value = parse_wire(line).ok()?;
+        if record["synthetic_reason"].is_string() {
+            is_recorded |= text_of(&record["content"]).contains(first_words);
+        } else if record["type"] == "assistant" {
+            if record
+                .items("tool_calls")
+                .iter()
+                .any(|call| call["id"] == call_id)
+            {
+                return Some(match (is_recorded, later_messages > 0) {
+                    (true, _) => Arrival::Delivered,
+                    (false, true) => Arrival::Dropped,
+                    (false, false) => Arrival::Unknown,
+                });
+            }
+            later_messages += 1;
+            if later_messages > MESSAGES_SEARCHED {
+                return Some(Arrival::Delivered);
+            }
+        }
+        None
+    });
+    arrival.unwrap_or(Arrival::Unknown)
 }
 
 /// Waits until the history ends in the model's reply, and returns the whole of that reply.

@@ -21,6 +21,11 @@ pub fn served(target: Target, cwd: &Path, settings: &Settings) -> Served {
         has_several_entries: entry_files.len() > usize::from(has_main_entries),
         ..Served::default()
     };
+    entry_files.retain(|file| *file != files::entries(target));
+    for file in &entry_files {
+        let installed = Installed::in_file(&TABLE, file);
+        served.of_other_files.add_all(&installed.subscriptions);
+    }
     if target.scope == Scope::Project {
         served.package = files::package_around(target, cwd);
     }

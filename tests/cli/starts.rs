@@ -1,0 +1,141 @@
+//! The bridge starts only where a hook needs it, and nothing is lost for that.
+
+use crate::sandbox::Host::{Gemini, Grok};
+use crate::sandbox::{GEMINI, GROK, LOCAL, Sandbox, context, hook, says, settings, specific, text};
+use serde_json::{Value, json};
+
+const SHELL: &str = "run_shell_command";
+const HISTORY: &str = "~/grok/chat_history.jsonl";
+
+fn note() -> Value {
+    says(specific(
+        "PreToolUse",
+        json!({ "additionalContext": "NOTE" }),
+    ))
+}
+
+fn with_script(event: &str, name: &str, code: &str) -> Sandbox {
+    let start = if name.contains(".py") {
+        "python3"
+    } else {
+        "sh"
+    };
+    let sandbox = Sandbox::with(&[(event, "", hook(&format!("{start} {name}")))]);
+    sandbox.write(name, code);
+    sandbox.migrate();
+    sandbox
+}
+
+#[test]
+fn on_gemini_only_a_guard_that_may_give_context_has_an_entry_after_the_call() {
+    for (name, code, is_needed) in [
+        ("a.sh", "if grep -q rm; then echo no >&2; exit 2; fi", false),
+        ("a.sh", r#"echo '{"decision":"block"}'"#, false),
+        ("a.sh", r#"jq -n --arg a "$1" '{reason: $a}'"#, false),
+        (
+            "a.py",
+            "import json, sys\nprint(json.dumps({'decision': 'block'}))",
+            false,
+        ),
+        ("a.sh", r#"echo '{"additionalContext":"a"}'"#, true),
+        ("a.sh", r#"echo '{"continue": false}'"#, true),
+        ("a.sh", "cat notes.json", true),
+        ("a.sh", r#"echo "$(cat notes.json)""#, true),
+        (
+            "a.sh",
+            r#"jq -n --argjson a "$1" '{hookSpecificOutput: $a}'"#,
+            true,
+        ),
+        ("a.sh", "npx some-guard", true),
+        ("a.sh", ". ./library.sh", true),
+        ("a.py", "import sys, hook_kit\nhook_kit.run()", true),
+        ("a.py", "print(open('notes.json').read())", true),
+        ("~/a.sh", "exit 2", true),
+    ] {
+        let sandbox = with_script("PreToolUse", name, code);
+        let entry = sandbox.entry(GEMINI, "AfterTool", SHELL);
+        assert_eq!(entry.is_some(), is_needed, "{code}");
+    }
+}
+
+#[test]
+fn on_gemini_only_a_start_that_may_set_variables_has_an_entry_before_commands() {
+    for (code, is_needed) in [
+        ("git status; cat NOTES.md", false),
+        (r#"echo A=1 >> "$CLAUDE_ENV_FILE""#, true),
+        ("some-tool session-start", true),
+    ] {
+        let sandbox = with_script("SessionStart", "a.sh", code);
+        let entry = sandbox.entry(GEMINI, "BeforeTool", SHELL);
+        assert_eq!(entry.is_some(), is_needed, "{code}");
+    }
+}
+
+#[test]
+fn a_script_that_comes_to_need_an_entry_is_announced() {
+    let sandbox = with_script("PreToolUse", "a.sh", "exit 0");
+    assert_eq!(sandbox.begin(Gemini), json!({}));
+    sandbox.write("a.sh", "cat notes.json");
+    assert!(text(&sandbox.begin(Gemini)["systemMessage"]).contains("cannot run fully"));
+    sandbox.run("--to gemini --check").exits(1);
+}
+
+#[test]
+fn groks_entries_after_a_call_take_only_the_tools_of_hooks() {
+    let sandbox = Sandbox::migrated(&[
+        ("PreToolUse", "Read", note()),
+        ("PostToolUse", "Write", hook("true")),
+    ]);
+    for event in ["PostToolUse", "PostToolUseFailure"] {
+        assert!(sandbox.entry(GROK, event, "write").is_some());
+        assert!(sandbox.entry(GROK, event, "read_file").is_none());
+    }
+    assert!(sandbox.entry(GROK, "PreToolUse", "list_dir").is_some());
+}
+
+#[test]
+fn on_grok_a_later_hook_without_its_entry_is_announced() {
+    // The local file brings spare entries, so both kinds of project are covered.
+    for has_local_file in [false, true] {
+        let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook("true"))]);
+        if has_local_file {
+            sandbox.write_json(LOCAL, &settings(&[("PostToolUse", "Read", hook("true"))]));
+        }
+        sandbox.migrate();
+        assert_eq!(sandbox.begin(Grok), json!({}));
+
+        let file = ".claude/settings.json";
+        let mut shared: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+        shared["hooks"]["PostToolUse"] = json!([{ "matcher": "Bash", "hooks": [hook("true")] }]);
+        sandbox.write_json(file, &shared);
+        sandbox.begin(Grok);
+        let message = sandbox.prompt(Grok, "go")["systemMessage"].to_string();
+        assert!(
+            message.contains("PostToolUse hook at .claude/settings.json"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn context_that_grok_dropped_with_a_refused_call_is_sent_again() {
+    let call = json!({ "type": "assistant", "tool_calls": [{ "id": "call_1" }] });
+    let reminder =
+        json!({ "type": "user", "content": "…:\nSTART", "synthetic_reason": "reminder" });
+    let next = json!({ "type": "assistant", "tool_calls": [{ "id": "call_2" }] });
+    for (history, expected) in [
+        (format!("{call}\n{next}\n"), "START"),
+        (format!("{call}\n{reminder}\n{next}\n"), ""),
+        (format!("{call}\n"), ""),
+    ] {
+        let sandbox = Sandbox::migrated(&[("SessionStart", "", hook("echo START"))]);
+        sandbox.begin(Grok);
+        assert_eq!(context(&sandbox.before_shell(Grok, "ls")), "START");
+        sandbox.write(HISTORY, &history);
+        assert_eq!(
+            context(&sandbox.before_shell(Grok, "ls")),
+            expected,
+            "{history}"
+        );
+    }
+}
