@@ -36,7 +36,7 @@ pub use snapshot::SessionHook;
 use crate::claude::Scope;
 use crate::env::Env;
 use crate::host::{Answer, Host, Incoming, Payload};
-use crate::json::{ascii_only, parse_wire};
+use crate::json::{ascii_only, parse_object};
 use crate::limits;
 use crate::sys::{self, OrLog};
 use anyhow::{Context, Result, ensure};
@@ -96,7 +96,8 @@ fn read_payload() -> Result<Payload> {
         "the payload is larger than the limit of {}",
         limits::describe(limits::PAYLOAD_BYTES)
     );
-    Ok(Payload(parse_wire(&bytes).context(NOT_UNDERSTOOD)?))
+    let text = String::from_utf8(bytes).context(NOT_UNDERSTOOD)?;
+    Ok(Payload(parse_object(text).context(NOT_UNDERSTOOD)?))
 }
 
 fn print(answer: &Answer) {

@@ -2,6 +2,7 @@
 
 use super::session::SessionPlace;
 use crate::host::{Host, Incoming};
+use crate::json::write_line;
 use crate::sys::{self, OrLog};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -105,8 +106,7 @@ fn convert(
         line.shrink_to(BUFFER_BYTES);
         for message in messages {
             if message.key.as_deref().is_none_or(|key| cursor.is_new(key)) {
-                serde_json::to_writer(&mut writer, &message.line(session_id, cwd, cursor.lines))?;
-                writer.write_all(b"\n")?;
+                write_line(&mut writer, &message.line(session_id, cwd, cursor.lines))?;
                 cursor.lines += 1;
             }
         }

@@ -2,7 +2,7 @@
 
 use super::permissions::{BASH, POWERSHELL};
 use super::{Outcome, ToolResult};
-use crate::json::{Fields, Lazy, LazyObject, Object, object};
+use crate::json::{Fields, Lazy, LazyObject, Object, Verbatim, object, write_line};
 use crate::limits;
 use crate::sys::paths::{self, Style};
 use crate::sys::shell::Script;
@@ -298,42 +298,53 @@ impl HookEvent {
         let fields = view.iter().flat_map(|call| call.input.values());
         let mut bytes =
             Vec::with_capacity(4096 + fields.map(|field| field.json().len()).sum::<usize>());
-        self.write(&mut serde_json::Serializer::new(&mut bytes), common, view)
-            .expect("JSON can be written to memory");
-        bytes.push(b'\n');
+        let payload = Payload {
+            event: self,
+            common,
+            view,
+        };
+        write_line(&mut bytes, &payload).expect("JSON can be written to memory");
         bytes
     }
+}
 
-    fn write<S: Serializer>(
-        &self,
-        serializer: S,
-        common: &Surroundings,
-        view: Option<&ToolCall>,
-    ) -> Result<S::Ok, S::Error> {
+struct Payload<'a> {
+    event: &'a HookEvent,
+    common: &'a Surroundings<'a>,
+    view: Option<&'a ToolCall>,
+}
+
+impl Serialize for Payload<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self {
+            event,
+            common,
+            view,
+        } = *self;
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("session_id", common.session_id)?;
         map.serialize_entry("transcript_path", &common.transcript.to_string_lossy())?;
         map.serialize_entry(
             "cwd",
-            &self.cwd.as_deref().unwrap_or(common.cwd).to_string_lossy(),
+            &event.cwd.as_deref().unwrap_or(common.cwd).to_string_lossy(),
         )?;
         map.serialize_entry("permission_mode", common.permission_mode)?;
-        if let Some(agent) = &self.agent {
+        if let Some(agent) = &event.agent {
             map.serialize_entry("agent_id", &agent.id)?;
             map.serialize_entry("agent_type", &agent.kind)?;
         }
-        map.serialize_entry("hook_event_name", self.kind.name())?;
+        map.serialize_entry("hook_event_name", event.kind.name())?;
         if let Some(call) = view {
             map.serialize_entry("tool_name", &call.name)?;
-            map.serialize_entry("tool_input", &call.input)?;
-            if let Some(result) = &self.result {
+            map.serialize_entry("tool_input", &Verbatim(&call.input))?;
+            if let Some(result) = &event.result {
                 map.serialize_entry("tool_response", &result.response(call))?;
             }
             if let Some(name) = &call.mcp_server {
                 map.serialize_entry("mcp_server", &json!({ "name": name }))?;
             }
         }
-        for (key, value) in &self.fields {
+        for (key, value) in &event.fields {
             map.serialize_entry(key, value)?;
         }
         for (key, value) in common.extra {

@@ -1,7 +1,7 @@
 //! The lines of a Claude Code transcript.
 
 use super::ToolCall;
-use crate::json::LazyObject;
+use crate::json::Verbatim;
 use serde::Serialize;
 use std::borrow::Cow;
 use std::path::Path;
@@ -56,6 +56,7 @@ impl Message {
         }
     }
 
+    /// For `write_line`.
     pub fn line<'a>(&'a self, session_id: &'a str, cwd: &'a Path, number: u64) -> impl Serialize {
         let message = self.body(number);
         let r#type = match message {
@@ -95,7 +96,7 @@ impl Message {
                 let part = Part::ToolUse {
                     id,
                     name: &call.name,
-                    input: &call.input,
+                    input: Verbatim(&call.input),
                 };
                 self.assistant_body(part, number)
             }
@@ -168,7 +169,7 @@ enum Part<'a> {
     ToolUse {
         id: &'a str,
         name: &'a str,
-        input: &'a LazyObject,
+        input: Verbatim<'a>,
     },
     ToolResult {
         tool_use_id: &'a str,

@@ -1,10 +1,9 @@
 //! Claude's calls for the changes in a patch or in a batch of edits.
 
 use crate::claude::ToolCall;
-use crate::json::{lazy_object, object};
+use crate::json::{Lazy, LazyObject};
 use crate::limits;
 use anyhow::{Result, ensure};
-use serde_json::json;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -13,21 +12,31 @@ use std::path::Path;
 pub type Views = Vec<ToolCall>;
 
 pub fn edit(path: &Path, old: &str, new: &str) -> Views {
-    let input = json!({
-        "file_path": path.to_string_lossy(),
-        "old_string": old,
-        "new_string": new,
-        "replace_all": false,
-    });
-    vec![ToolCall::new("Edit", lazy_object(object(input)))]
+    vec![edit_call(path, old, Lazy::of(new))]
 }
 
 /// A tool for edits that writes a whole file meets the hooks of both.
 pub fn write(path: &Path, content: &str) -> Views {
-    let input = json!({ "file_path": path.to_string_lossy(), "content": content });
-    let mut views = vec![ToolCall::new("Write", lazy_object(object(input)))];
-    views.extend(edit(path, "", content));
-    views
+    let content = Lazy::of(content);
+    let write = call("Write", path, [("content", content.clone())]);
+    vec![write, edit_call(path, "", content)]
+}
+
+fn edit_call(path: &Path, old: &str, new: Lazy) -> ToolCall {
+    let fields = [
+        ("old_string", Lazy::of(old)),
+        ("new_string", new),
+        ("replace_all", Lazy::of(false)),
+    ];
+    call("Edit", path, fields)
+}
+
+fn call<const N: usize>(tool: &str, path: &Path, fields: [(&str, Lazy); N]) -> ToolCall {
+    let mut input = LazyObject::from([("file_path".to_owned(), Lazy::of(path.to_string_lossy()))]);
+    for (key, field) in fields {
+        input.insert(key.to_owned(), field);
+    }
+    ToolCall::new(tool, input)
 }
 
 pub fn check_count(count: usize) -> Result<()> {

@@ -2,10 +2,10 @@
 
 use super::wire::{Fields, Object, parse_wire};
 use crate::limits;
+use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
-use serde_json::value::RawValue;
 use sonic_rs::FastStr;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -17,10 +17,33 @@ pub struct Lazy {
     json: FastStr,
     /// `None` for a number out of range, or nesting past the parser's limit.
     decoded: OnceCell<Option<Rc<Value>>>,
+    /// `None` if it is not an object.
+    fields: OnceCell<Option<Rc<LazyObject>>>,
 }
 
-/// Read it with `parse_wire`.
 pub type LazyObject = IndexMap<String, Lazy>;
+
+/// Checks the text, and keeps it for the fields to share. New memory costs more than the scan.
+pub fn parse_object(text: String) -> Result<LazyObject> {
+    split(&text.into())
+}
+
+fn split(text: &FastStr) -> Result<LazyObject> {
+    // Only the parser that copies takes half a character in a key, and says what is wrong.
+    shared_fields(text).map_or_else(|| parse_wire(text.as_bytes()), Ok)
+}
+
+fn shared_fields(text: &FastStr) -> Option<LazyObject> {
+    let mut fields = LazyObject::new();
+    let mut end = text.find('{')? + 1;
+    for field in sonic_rs::to_object_iter(text.as_str()) {
+        let (key, value) = field.ok()?;
+        let json = value.as_raw_str();
+        end = json.as_ptr().addr() - text.as_ptr().addr() + json.len();
+        fields.insert(key.into_owned(), Lazy::of_json(text.slice_ref(json)));
+    }
+    (text[end..].trim_ascii() == "}").then_some(fields)
+}
 
 pub fn lazy_object(fields: Object) -> LazyObject {
     fields
@@ -37,10 +60,16 @@ pub fn decoded_object(fields: &LazyObject) -> Object {
 }
 
 impl Lazy {
-    pub fn of(value: impl Into<Value>) -> Self {
+    pub fn of(value: impl Serialize) -> Self {
+        let json = sonic_rs::to_string(&value).expect("the value is plain data");
+        Self::of_json(json.into())
+    }
+
+    fn of_json(json: FastStr) -> Self {
         Self {
-            json: value.into().to_string().into(),
+            json,
             decoded: OnceCell::new(),
+            fields: OnceCell::new(),
         }
     }
 
@@ -72,12 +101,15 @@ impl Lazy {
     }
 
     pub fn object(&self) -> Option<LazyObject> {
-        parse_wire(self.json.as_bytes()).ok()
+        let fields = self
+            .fields
+            .get_or_init(|| split(&self.json).ok().map(Rc::new));
+        fields.as_deref().cloned()
     }
 
     /// Whether it is a string that we would write with the same bytes. A guard that searches its
     /// input as text must not be handed `\u0072m` for `rm`.
-    fn is_plain_string(&self) -> bool {
+    pub(super) fn is_plain_string(&self) -> bool {
         let json = self.json().as_bytes();
         json.starts_with(b"\"")
             && escapes(json, b"\\u").all(|at| needs_long_escape(&json[at + 2..]))
@@ -121,22 +153,14 @@ impl Default for Lazy {
 
 impl Serialize for Lazy {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // Borrowing the text as a `RawValue` scans it once, and neither decodes nor copies it.
-        if self.is_plain_string()
-            && let Ok(raw) = serde_json::from_str::<&RawValue>(self.json())
-        {
-            return raw.serialize(serializer);
-        }
         self.value().serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Lazy {
     fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
-        Ok(Self {
-            json: sonic_rs::LazyValue::deserialize(json)?.as_raw_faststr(),
-            decoded: OnceCell::new(),
-        })
+        let value = sonic_rs::LazyValue::deserialize(json)?;
+        Ok(Self::of_json(value.as_raw_faststr()))
     }
 }
 

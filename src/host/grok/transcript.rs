@@ -4,7 +4,7 @@ use super::calls;
 use super::table::OWN;
 use crate::claude::{Block, Message};
 use crate::host::tail::find_last;
-use crate::json::{Fields, LazyObject, parse_wire};
+use crate::json::{Fields, LazyObject, parse_object, parse_wire};
 use crate::sys::paths::Base;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -40,12 +40,22 @@ pub struct RecordedCall {
     pub input: Option<LazyObject>,
 }
 
-fn calls_in(record: &Value) -> impl Iterator<Item = RecordedCall> {
-    record.items("tool_calls").iter().map(|call| RecordedCall {
-        id: call.text("id").to_owned(),
-        name: call.text("name").to_owned(),
-        input: parse_wire(call.text("arguments").as_bytes()).ok(),
-    })
+/// Takes the calls out of the record, so that long arguments are not copied.
+fn take_calls(record: &mut Value) -> Vec<RecordedCall> {
+    let mut calls = Vec::new();
+    let written = record.get_mut("tool_calls").and_then(Value::as_array_mut);
+    for call in written.into_iter().flatten() {
+        let input = match call.get_mut("arguments").map(Value::take) {
+            Some(Value::String(arguments)) => parse_object(arguments).ok(),
+            _ => None,
+        };
+        calls.push(RecordedCall {
+            id: call.text("id").to_owned(),
+            name: call.text("name").to_owned(),
+            input,
+        });
+    }
+    calls
 }
 
 /// The call with this id in the latest batch. `None` if there is none, or more than one.
@@ -60,11 +70,15 @@ pub fn current_call(history: &Path, id: &str, has_ended: bool) -> Option<Recorde
 /// is still being written, and at a result which shows that the call with this id is an old one.
 fn open_calls(line: &[u8], id: &str, has_ended: bool) -> Option<Vec<RecordedCall>> {
     memchr::memmem::find(line, b"\"tool_call")?;
-    let Ok(record) = parse_wire::<Value>(line) else {
+    let Ok(mut record) = parse_wire::<Value>(line) else {
         return Some(Vec::new());
     };
     match record.text("type") {
-        "assistant" => Some(calls_in(&record).filter(|call| call.id == id).collect()),
+        "assistant" => {
+            let mut calls = take_calls(&mut record);
+            calls.retain(|call| call.id == id);
+            Some(calls)
+        }
         "tool_result" if !has_ended && record["tool_call_id"] == id => Some(Vec::new()),
         _ => None,
     }
@@ -181,7 +195,7 @@ fn text_of(content: &Value) -> String {
 }
 
 pub fn messages(line: &[u8], cwd: Base) -> Vec<Message> {
-    let record: Value = parse_wire(line).unwrap_or_default();
+    let mut record: Value = parse_wire(line).unwrap_or_default();
     let text = text_of(&record["content"]);
     let blocks = match record.text("type") {
         "user" if record["prompt_index"].is_null() => Vec::new(),
@@ -192,7 +206,7 @@ pub fn messages(line: &[u8], cwd: Base) -> Vec<Message> {
             is_error: is_error(&text),
             text,
         }],
-        "assistant" => model_blocks(&record, text, cwd),
+        "assistant" => model_blocks(take_calls(&mut record), text, cwd),
         _ => Vec::new(),
     };
     let messages = blocks.into_iter().map(|block| Message {
@@ -202,12 +216,12 @@ pub fn messages(line: &[u8], cwd: Base) -> Vec<Message> {
     messages.collect()
 }
 
-fn model_blocks(record: &Value, text: String, cwd: Base) -> Vec<Block> {
+fn model_blocks(recorded: Vec<RecordedCall>, text: String, cwd: Base) -> Vec<Block> {
     let mut blocks = Vec::new();
     if !text.trim().is_empty() {
         blocks.push(Block::Text(text));
     }
-    for RecordedCall { id, name, input } in calls_in(record) {
+    for RecordedCall { id, name, input } in recorded {
         for call in calls::recorded(&name, &input.unwrap_or_default(), cwd) {
             let id = id.clone();
             blocks.push(Block::ToolUse { id, call });

@@ -8,7 +8,6 @@ mod rules;
 use super::*;
 use crate::claude::ToolCall;
 use crate::json::Lazy;
-use serde_json::Value;
 
 const PROJECT: &str = "/nowhere/project";
 const HOME: &str = "/nowhere/me";
@@ -47,7 +46,7 @@ fn deny(texts: &[&str]) -> RuleSet {
     set_of(List::Deny, texts)
 }
 
-fn call(tool: &str, field: &str, value: impl Into<Value>) -> ToolCall {
+fn call(tool: &str, field: &str, value: impl serde::Serialize) -> ToolCall {
     ToolCall::new(tool, [(field.to_owned(), Lazy::of(value))].into())
 }
 
