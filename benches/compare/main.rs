@@ -1,10 +1,14 @@
 //! Times hookmigrate beside its peers in one run, and prints Markdown tables. `benches/run` starts it.
 
 mod bridge;
+#[path = "../../tests/real_hosts/cli.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod cli;
 mod commands;
 mod entry;
 mod fixture;
 mod growth;
+mod sessions;
 mod timing;
 
 fn main() {
@@ -12,8 +16,9 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("bridge", bridge::overhead),
+        ("sessions", sessions::tool_calls),
         ("rules", bridge::rules),
         ("memory", bridge::memory),
         ("hooks", bridge::side_by_side),

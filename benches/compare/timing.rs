@@ -47,10 +47,12 @@ pub fn medians<const N: usize>(rounds: usize, contenders: [&dyn Fn() -> f64; N])
             samples.push(run());
         }
     }
-    samples.map(|mut samples| {
-        samples.sort_by(f64::total_cmp);
-        samples[samples.len() / 2]
-    })
+    samples.map(median)
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }
 
 /// The peak in a `/proc/PID/status`, in MB.

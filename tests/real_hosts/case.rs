@@ -1,6 +1,6 @@
 //! One case: a project, what the model does in it, and what must be so afterwards.
 
-use crate::cli::Cli;
+use crate::cli::{Action, Cli};
 use crate::model::{Model, USER_PROMPT};
 use hookmigrate::verify::model::ScriptedModel;
 use serde::Deserialize;
@@ -15,22 +15,6 @@ const PROGRAM: &str = match option_env!("PROGRAM") {
     Some(program) => program,
     None => env!("CARGO_BIN_EXE_hookmigrate"),
 };
-
-#[derive(Clone, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Action {
-    Run(String),
-    /// Also reports a context window so full that the CLI compacts.
-    RunWithFullContext(String),
-    Read(String),
-    /// A file, a text, and how often to repeat it.
-    Write(String, String, usize),
-    Search(String),
-    Delegate(Vec<Action>),
-    /// One CLI's own tool and input.
-    Call(String, Value),
-    Finish,
-}
 
 /// By `EVENT` or `EVENT MATCHER`: commands, or whole handlers.
 type Hooks = BTreeMap<String, Vec<Value>>;

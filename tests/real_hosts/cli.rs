@@ -1,6 +1,5 @@
 //! How to start each CLI, and what its tools are called. It repeats `mappings/` on purpose, to check them.
 
-use crate::case::Action;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::fs;
@@ -15,6 +14,22 @@ pub enum Cli {
     Claude,
     Gemini,
     Grok,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Run(String),
+    /// Also reports a context window so full that the CLI compacts.
+    RunWithFullContext(String),
+    Read(String),
+    /// A file, a text, and how often to repeat it.
+    Write(String, String, usize),
+    Search(String),
+    Delegate(Vec<Action>),
+    /// One CLI's own tool and input.
+    Call(String, Value),
+    Finish,
 }
 
 #[derive(Deserialize)]

@@ -1,7 +1,6 @@
 //! A script for the library's model that does what a case says, and Claude Code's wire format.
 
-use crate::case::Action;
-use crate::cli::{Cli, SUBAGENT_TASK};
+use crate::cli::{Action, Cli, SUBAGENT_TASK};
 use hookmigrate::verify::model::{
     ModelMove, ModelRequest, ModelResponse, ModelTurn, ModelWire, Script, ToolUse, wire_of,
 };
