@@ -1,12 +1,12 @@
 //! What the bridge adds to a call.
 
 use crate::entry::{Entry, HOSTS, News, Via};
-use crate::fixture::{Machine, group};
+use crate::fixture::{GUARD, Machine, group};
 use crate::timing::{head, medians, peak_in};
 use serde_json::{Value, json};
 
-/// It denies, so that every contender is seen to have run it.
-const GUARD: &str = "cat >/dev/null; echo GUARD-RAN >&2; exit 2";
+/// The usual form of a hook. Each project has this script, which holds `GUARD`.
+const SCRIPT: &str = r#""$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh"#;
 const ROUNDS: usize = 301;
 
 fn before_tool(groups: &Value) -> Value {
@@ -47,6 +47,8 @@ pub fn overhead() {
         among_others("mcp__serverN__.*"),
     );
     overhead_row("One guard", &on_bash, None, 0, result);
+    let script = json!([group("Bash", &[SCRIPT.into()])]);
+    overhead_row("One guard in a script", &script, None, 0, result);
     overhead_row("200 hooks, one matches", &names, None, 0, result);
     overhead_row("200 regex hooks, one matches", &regexes, None, 0, result);
     overhead_row("1 MB `Write`", &on_write, Some(&source), 0, result);
@@ -79,18 +81,20 @@ fn overhead_row(
     for entry in &ours {
         entry.talk(earlier_results);
     }
+    let last_group = groups.as_array().unwrap().last().unwrap();
+    let guard = last_group["hooks"][0]["command"].as_str().unwrap();
     let [gemini, grok, codex] = &ours;
     let times = medians(
         ROUNDS,
         [
             &|| adapter.call(news),
-            &|| adapter.start(GUARD).0,
+            &|| adapter.start(guard).0,
             &|| gemini.call(news),
-            &|| gemini.start(GUARD).0,
+            &|| gemini.start(guard).0,
             &|| grok.call(news),
-            &|| grok.start(GUARD).0,
+            &|| grok.start(guard).0,
             &|| codex.call(news),
-            &|| codex.start(GUARD).0,
+            &|| codex.start(guard).0,
         ],
     );
     let of_peer = times[0] - times[1];

@@ -1,6 +1,6 @@
 //! An installed entry, started as its host starts it.
 
-use crate::fixture::{ADAPTER, ADAPTER_INSTALL, Machine, OURS};
+use crate::fixture::{ADAPTER, ADAPTER_INSTALL, GUARD, Machine, OURS, write_script};
 use crate::timing::{Channel, time};
 use serde_json::{Value, json};
 use std::cell::Cell;
@@ -121,6 +121,7 @@ impl<'a> Entry<'a> {
     ) -> Self {
         let project = machine.project(via.id(), &json!({}));
         fs::write(project.join(".claude/settings.json"), settings.to_string()).unwrap();
+        write_script(&project.join(".claude/hooks/guard.sh"), GUARD);
         match via {
             Via::Adapter => machine.time(ADAPTER, ADAPTER_INSTALL, &project),
             _ => machine.time(OURS, &["--to", via.id(), "--yes"], &project),

@@ -1,6 +1,7 @@
 use crate::timing::{Channel, time};
 use serde_json::{Value, json};
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -9,6 +10,8 @@ pub const OURS: &str = match option_env!("PROGRAM") {
     Some(program) => program,
     None => env!("CARGO_BIN_EXE_hookmigrate"),
 };
+/// It denies, so that every contender is seen to have run it.
+pub const GUARD: &str = "cat >/dev/null; echo GUARD-RAN >&2; exit 2";
 pub const ADAPTER: &str = "agent-harness-adapter";
 pub const ADAPTER_INSTALL: &[&str] = &["install", "--harness", "gemini", "--migrate", "--force"];
 
@@ -74,6 +77,11 @@ impl Machine {
         }
         project
     }
+}
+
+pub fn write_script(path: &Path, code: &str) {
+    fs::write(path, format!("#!/bin/sh\n{code}\n")).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 pub fn group(matcher: &str, commands: &[String]) -> Value {

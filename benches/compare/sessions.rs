@@ -2,14 +2,13 @@
 //! the same guard through the bridge.
 
 use crate::cli::Cli;
-use crate::fixture::{Machine, OURS, group};
+use crate::fixture::{Machine, OURS, group, write_script};
 use crate::timing::{head, median};
 use hookmigrate::verify::model::{
     ModelMove, ModelRequest, ModelTurn, Script, ScriptedModel, ToolUse, wire_of,
 };
 use serde_json::{Value, json};
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -19,7 +18,7 @@ const CALLS: usize = 25;
 /// The first calls of a session load code.
 const WARM_UP_CALLS: usize = 4;
 const ROUNDS: usize = 7;
-const GUARD: &str = "#!/bin/sh\nif grep -q 'touch forbidden'; then echo refused >&2; exit 2; fi\n";
+const GUARD: &str = "if grep -q 'touch forbidden'; then echo refused >&2; exit 2; fi";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Hooks {
@@ -114,8 +113,7 @@ fn session(host: &Host, hooks: Hooks) -> Vec<f64> {
 
 fn install_guard(machine: &Machine, project: &Path, host: &Host, hooks: Hooks) {
     let script = project.join(".claude/hooks/guard.sh");
-    fs::write(&script, GUARD).unwrap();
-    fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
+    write_script(&script, GUARD);
     if hooks == Hooks::Native {
         let (file, event) = host.native;
         let guard = group(host.shell_tool(), &[script.display().to_string()]);

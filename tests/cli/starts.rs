@@ -139,3 +139,17 @@ fn context_that_grok_dropped_with_a_refused_call_is_sent_again() {
         );
     }
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "Git Bash starts every hook")]
+fn a_plain_script_fares_as_it_would_in_the_shell() {
+    let command = r#""$CLAUDE_PROJECT_DIR"/guard first"#;
+    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook(command))]);
+    let message = sandbox.before_shell(Gemini, "ls")["systemMessage"].to_string();
+    assert!(message.contains("guard: "), "{message}");
+    for first_line in ["#!/bin/sh", "# no interpreter"] {
+        sandbox.write("guard", format!("{first_line}\necho $1 >&2; exit 2"));
+        sandbox.chmod("guard", 0o755);
+        assert_eq!(sandbox.before_shell(Gemini, "ls")["reason"], "first");
+    }
+}

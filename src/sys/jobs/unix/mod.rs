@@ -3,6 +3,7 @@
 mod keeper;
 mod parent;
 mod watchdog;
+mod without_shell;
 
 pub use parent::{end_with_parent, watch_parent_during};
 
@@ -18,6 +19,7 @@ use std::process::{ChildStdin, Command, Stdio};
 use std::sync::LazyLock;
 use std::time::Instant;
 use watchdog::Watchdog;
+use without_shell::without_shell;
 
 pub struct Child<'a> {
     process: std::process::Child,
@@ -28,7 +30,17 @@ pub struct Child<'a> {
 }
 
 impl<'a> Child<'a> {
-    pub fn start(mut command: Command, input: &'a [u8]) -> io::Result<Self> {
+    pub fn start(command: Command, input: &'a [u8]) -> io::Result<Self> {
+        // The shell still runs a script that has no `#!`, and gives its own error for a missing one.
+        if let Some(direct) = without_shell(&command)
+            && let Ok(child) = Self::spawn(direct, input)
+        {
+            return Ok(child);
+        }
+        Self::spawn(command, input)
+    }
+
+    fn spawn(mut command: Command, input: &'a [u8]) -> io::Result<Self> {
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
