@@ -4,6 +4,7 @@ use super::apply::{Run, Task};
 use super::args::{HostArg, Selection, host_parser, hosts_among};
 use super::{Exit, console, review};
 use crate::claude::UserSettings;
+use crate::compat::KnownEffects;
 use crate::env::Env;
 use crate::host::entries::{self, Mode};
 use crate::migrate::{Plan, Request};
@@ -56,6 +57,7 @@ pub fn run(env: &Env, args: &Args) -> Result<Exit> {
         mode,
         as_team: args.check,
         only_migrated: args.to.is_empty(),
+        known_effects: KnownEffects::default(),
     };
     for host in &request.hosts {
         if args.native

@@ -1,8 +1,7 @@
 //! Entries that a hook needs only if its code does certain things. Each costs a start of the bridge
 //! on a tool call, so a hook whose code shows that it cannot do them goes without.
 
-use super::script_effects::{may_give_context, may_write_env_file};
-use super::{Assessment, MatchedTools, Subscriptions};
+use super::{Assessment, KnownEffects, MatchedTools, Subscriptions};
 use crate::claude::{Hook, Origin, Program};
 use crate::tables::HostEvent;
 use std::path::Path;
@@ -31,17 +30,23 @@ impl PossibleNeeds {
     }
 
     /// Those that the hook's code does not rule out.
-    pub fn of_code(&self, hook: &Hook, program: &Program, project: &Path) -> Subscriptions {
+    pub fn of_code(
+        &self,
+        hook: &Hook,
+        program: &Program,
+        project: &Path,
+        known: &KnownEffects,
+    ) -> Subscriptions {
         // The team's entries must not depend on a script that differs from one machine to the next.
         let mut files = program.files.iter();
         if hook.origin == Origin::Shared && !files.all(|file| file.path.starts_with(project)) {
             return self.all();
         }
         let mut needed = Subscriptions::default();
-        if !self.for_context.is_empty() && may_give_context(program) {
+        if !self.for_context.is_empty() && known.may_give_context(program) {
             needed.add_all(&self.for_context);
         }
-        if !self.for_env_file.is_empty() && may_write_env_file(program) {
+        if !self.for_env_file.is_empty() && known.may_write_env_file(program) {
             needed.add_all(&self.for_env_file);
         }
         needed
@@ -49,8 +54,14 @@ impl PossibleNeeds {
 }
 
 impl Assessment {
-    pub fn add_needs_of(&mut self, hook: &Hook, program: &Program, project: &Path) {
-        let needed = self.possible.of_code(hook, program, project);
+    pub fn add_needs_of(
+        &mut self,
+        hook: &Hook,
+        program: &Program,
+        project: &Path,
+        known: &KnownEffects,
+    ) {
+        let needed = self.possible.of_code(hook, program, project, known);
         self.subscriptions.add_all(&needed);
     }
 }

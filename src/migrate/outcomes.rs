@@ -60,7 +60,8 @@ impl Outcomes {
                 {
                     native = host.entries_for(hook, program, source.settings, &mut assessment);
                 }
-                assessment.add_needs_of(hook, program, &source.settings.project);
+                let (project, known) = (&source.settings.project, &source.request.known_effects);
+                assessment.add_needs_of(hook, program, project, known);
                 assessment.add_gaps(loaded, program, table, is_native);
                 add_rejection(loaded, table, source, &mut assessment);
             }

@@ -5,7 +5,7 @@ use super::record::Record;
 use super::rules::{self, PlannedRule};
 use super::{notes, target};
 use crate::claude::{Hook, LoadedHook, Origin, Program, Scope, Settings, UserSettings};
-use crate::compat::{LocalGuards, Outcome, ProjectConfig, Skips};
+use crate::compat::{KnownEffects, LocalGuards, Outcome, ProjectConfig, Skips};
 use crate::env::Env;
 use crate::host::entries::Mode;
 use crate::host::{Host, Target};
@@ -28,6 +28,7 @@ pub struct Request {
     pub as_team: bool,
     /// Pass over hosts of which the project has no trace.
     pub only_migrated: bool,
+    pub known_effects: KnownEffects,
 }
 
 impl Request {

@@ -46,3 +46,21 @@ fn every_repeat_of_a_copy_is_replaced() {
     sandbox.run("--to gemini --yes").exits(0);
     assert!(!sandbox.read(GEMINI).contains("\"lint\""));
 }
+
+#[test]
+fn one_command_is_judged_by_the_script_of_each_project() {
+    let sandbox = Sandbox::new();
+    let guard = settings(&[("PreToolUse", "Bash", hook("sh guard.sh"))]);
+    for (project, script) in [("a", "exit 2"), ("b", "cat context.json"), ("c", "exit 2")] {
+        sandbox.write_json(&format!("{project}/{SHARED}"), &guard);
+        sandbox.write(&format!("{project}/guard.sh"), script);
+    }
+    sandbox.run("--to gemini --yes --recursive").exits(0);
+    let has_entry_after_commands = ["a", "b", "c"].map(|project| {
+        let file = format!("{project}/{GEMINI}");
+        sandbox
+            .entry(&file, "AfterTool", "run_shell_command")
+            .is_some()
+    });
+    assert_eq!(has_entry_after_commands, [false, true, false]);
+}

@@ -9,7 +9,9 @@ use crate::bridge::{Launcher, agreed, announce, log};
 use crate::claude::{
     Hook, MARKER_PREFIX, Owner, OwnerKind, Program, Scope, Settings, UserSettings, plugin_servers,
 };
-use crate::compat::{Assessment, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList};
+use crate::compat::{
+    Assessment, KnownEffects, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList,
+};
 use crate::env::{Env, PROGRAM};
 use crate::host::entries::{Installed, TIMEOUT_MARGIN};
 use crate::host::{Host, Target, Trust};
@@ -332,7 +334,8 @@ impl Reader<'_> {
         if !possible.beyond(&installed.subscriptions).is_empty() {
             let project = &self.header.launchers[running.hook.launcher].project;
             let program = Program::of_hook(self.env, hook, project);
-            needed.add_all(&assessment.possible.of_code(hook, &program, project));
+            let known = KnownEffects::default();
+            needed.add_all(&assessment.possible.of_code(hook, &program, project, &known));
         }
         let time = hook.timeout() + TIMEOUT_MARGIN;
         needed.beyond(&installed.subscriptions).is_empty()

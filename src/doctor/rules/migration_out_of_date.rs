@@ -1,7 +1,7 @@
 //! Finds entries that a new migration would change.
 
 use crate::claude::Scope;
-use crate::compat::{Findings, Stage};
+use crate::compat::{Findings, KnownEffects, Stage};
 use crate::doctor::{DoctorContext, Rule};
 use crate::host::HostContext;
 use crate::jsonc::Span;
@@ -41,6 +41,7 @@ fn check_scope(context: &DoctorContext, host: &HostContext, scope: Scope, findin
         mode: None,
         as_team: false,
         only_migrated: true,
+        known_effects: KnownEffects::default(),
     };
     let hooks: Vec<_> = context
         .of_scope(scope)

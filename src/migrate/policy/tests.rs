@@ -1,7 +1,7 @@
 //! Managed settings under a temporary system root, which no variable can give to the program.
 
 use crate::claude::{Managed, Origin, Scope, Settings, UserSettings};
-use crate::compat::{Outcome, Skips};
+use crate::compat::{KnownEffects, Outcome, Skips};
 use crate::env::Env;
 use crate::host::entries::Installed;
 use crate::host::{self, Host, Target};
@@ -61,6 +61,7 @@ impl Machine {
             mode: None,
             as_team: false,
             only_migrated: false,
+            known_effects: KnownEffects::default(),
         }
     }
 
