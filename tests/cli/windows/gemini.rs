@@ -1,7 +1,7 @@
 //! The real Windows build of Gemini CLI, against a scripted model. `tests/windows/run` installs it.
 
 use super::{folder_of, project, with_bash};
-use crate::sandbox::{PROGRAM, SHARED, Sandbox, hook, settings};
+use crate::sandbox::{PROGRAM, SHARED, Sandbox, eventually, hook, hook_with, settings};
 use hookmigrate::verify::model::{
     ModelMove, ModelRequest, ModelTurn, Script, ScriptedModel, ToolUse, wire_of,
 };
@@ -38,9 +38,9 @@ impl Script for Model {
     }
 }
 
-fn migrated(handler: Value) -> Sandbox {
+fn migrated(hooks: &[(&str, &str, Value)]) -> Sandbox {
     let mut sandbox = with_bash(project(&[]));
-    let mut claude = settings(&[("PreToolUse", "Bash", handler)]);
+    let mut claude = settings(hooks);
     claude["permissions"] = json!({ "deny": ["Edit(ruled.txt)", "Read(secret.txt)"] });
     sandbox.write_json(SHARED, &claude);
     sandbox.env[0].1 += &format!(";{}", folder_of("gemini").display());
@@ -84,7 +84,14 @@ fn write(file: &str) -> ToolUse {
 #[test]
 #[cfg_attr(not(wine), ignore = "needs the real CLI")]
 fn a_guard_and_a_deny_rule_block_and_other_calls_run() {
-    let sandbox = migrated(hook(GUARD));
+    // It waits for a later call, so the turn goes on only if the host does not wait for it.
+    let waits = "while (!(Test-Path written.txt)) { Start-Sleep 1 }; New-Item awaited.txt";
+    let in_background = json!({ "async": true, "shell": "powershell" });
+    let sandbox = migrated(&[
+        ("PreToolUse", "Bash", hook(GUARD)),
+        ("SessionStart", "", hook("echo WELCOME-$((6 * 7))")),
+        ("SessionStart", "", hook_with(waits, in_background)),
+    ]);
     let names = ["guarded.txt", "free.txt", "ruled.txt", "written.txt"];
     let calls = vec![
         make(names[0]),
@@ -98,12 +105,14 @@ fn a_guard_and_a_deny_rule_block_and_other_calls_run() {
         [false, true, false, true]
     );
     assert!(heard.contains("NOT-42") && heard.contains("Edit(ruled.txt)"));
+    assert!(heard.contains("WELCOME-42"));
+    eventually("the async hook ends", || sandbox.exists("awaited.txt"));
 }
 
 #[test]
 #[cfg_attr(not(wine), ignore = "needs the real CLI")]
 fn without_the_bridge_a_guarded_call_is_refused() {
-    let mut sandbox = migrated(hook(GUARD));
+    let mut sandbox = migrated(&[("PreToolUse", "Bash", hook(GUARD))]);
     let own = Path::new(PROGRAM).parent().unwrap();
     sandbox.env[0].1 = sandbox.env[0].1.replace(&format!("{};", own.display()), "");
     let heard = play(&sandbox, vec![make("free.txt")], Vec::new()).heard;
@@ -114,7 +123,8 @@ fn without_the_bridge_a_guarded_call_is_refused() {
 #[test]
 #[cfg_attr(not(wine), ignore = "needs the real CLI")]
 fn an_agent_judge_reads_only_what_the_rules_allow_and_blocks() {
-    let sandbox = migrated(json!({ "type": "agent", "prompt": JUDGE_PROMPT, "timeout": 300 }));
+    let judge = json!({ "type": "agent", "prompt": JUDGE_PROMPT, "timeout": 300 });
+    let sandbox = migrated(&[("PreToolUse", "Bash", judge)]);
     let mut reads = Vec::new();
     for (name, text) in [("open.txt", "OPEN-TEXT"), ("secret.txt", "SECRET-TEXT")] {
         sandbox.write(name, text);
@@ -135,7 +145,7 @@ fn an_agent_judge_reads_only_what_the_rules_allow_and_blocks() {
 #[test]
 #[cfg_attr(not(wine), ignore = "needs the real CLI")]
 fn verify_proves_the_wiring() {
-    let sandbox = migrated(hook(GUARD));
+    let sandbox = migrated(&[("PreToolUse", "Bash", hook(GUARD))]);
     sandbox.write("~/.gemini/policies/none.toml", "");
     sandbox.run("verify --on gemini").exits(0);
 }
