@@ -253,14 +253,16 @@ impl Log {
     fn append(&self, entry: &Entry) -> io::Result<()> {
         let mut line = serde_json::to_vec(entry)?;
         line.push(b'\n');
-        // Windows locks no file that is only open for appending.
-        let mut file = sys::open_private(&self.current, File::options().read(true).append(true))?;
+        let mut file = sys::open_private(&self.current, File::options().append(true))?;
         file.write_all(&line)?;
+        if !is_full(&file.metadata()?) {
+            return Ok(());
+        }
+        // On Windows, a lock on the log itself would make other calls' writes fail.
+        let lock = self.current.with_extension("lock");
+        let lock = sys::open_private(&lock, File::options().write(true))?;
         // The size is checked again under the lock, since another call may have just rotated it.
-        if is_full(&file.metadata()?)
-            && file.try_lock().is_ok()
-            && is_full(&fs::metadata(&self.current)?)
-        {
+        if lock.try_lock().is_ok() && is_full(&fs::metadata(&self.current)?) {
             self.rotate()?;
         }
         Ok(())
