@@ -24,13 +24,13 @@ pub fn build(
     let mut folders = folders(runner, run);
     let shell = shells.choose(written)?;
     let mut command = match shell {
-        Shell::Direct(args) => direct(runner.env, &written.line, args, &folders, plugin),
+        Shell::Direct(args) => direct(&shells.hooks_env(), &written.line, args, &folders, plugin),
         Shell::Posix => shell::posix(&written.line),
         Shell::GitBash(program) => shell::git_bash(program, &written.line),
         Shell::PowerShell => {
             let line = with_env_drive(&written.line, &folders);
             let must_answer = !written.in_powershell && shells.is_strict_with(run.hook);
-            shell::powershell(runner.env, &line, must_answer)?
+            shell::powershell(&shells.hooks_env(), &line, must_answer)?
         }
     };
     // In a static program, naming a folder makes the start a `fork`, which is slower than a spawn.
@@ -39,7 +39,7 @@ pub fn build(
     }
     command.envs(&run.launcher.variables);
     if let Shell::GitBash(program) = shell {
-        let path = runner.env.with(&run.launcher.variables).path("PATH");
+        let path = shells.hooks_env().path("PATH");
         command.env("PATH", shell::path_for_git_bash(program, path));
         for (_, folder) in &mut folders {
             *folder = folder.to_string_lossy().replace('\\', "/").into();

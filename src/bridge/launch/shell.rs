@@ -38,10 +38,18 @@ impl<'a> Shells<'a> {
         }
     }
 
+    /// Programs are looked for with the settings' variables too.
+    pub fn hooks_env(&self) -> Env {
+        if self.variables.is_empty() {
+            return self.env.clone();
+        }
+        self.env.with(self.variables)
+    }
+
     fn git_bash(&self) -> Option<&Path> {
         let found = self
             .git_bash
-            .get_or_init(|| find_git_bash(&self.env.with(self.variables)));
+            .get_or_init(|| find_git_bash(&self.hooks_env()));
         found.as_deref()
     }
 
