@@ -10,6 +10,7 @@ use crate::json::{Object, parse_wire};
 use crate::limits;
 use crate::sys::{ExitStatus, ProcessOutput};
 use crate::tables::Event;
+use anstream::adapter::strip_str;
 use schema::Reading;
 use serde_json::Value;
 use std::time::Duration;
@@ -167,7 +168,8 @@ fn failure(ending: &ExitStatus, rejection: Option<String>, stderr: &str) -> Opti
             Some(format!("gave an answer that Claude Code rejects: {cause}"))
         }
         (ExitStatus::Exited(status), None) => {
-            let last_line = stderr.lines().last().unwrap_or_default();
+            // PowerShell colours its errors even in a pipe.
+            let last_line = strip_str(stderr.lines().last().unwrap_or_default());
             Some(format!("exited with status {status}. {last_line}"))
         }
     }

@@ -101,6 +101,7 @@ fn without_git_bash_only_exit_0_lets_a_call_pass() {
     for handler in failing {
         let reason = reason(&guarded_by(handler.clone()));
         assert!(reason.contains("Git Bash was not found"), "{handler}");
+        assert!(!reason.contains('\u{1b}'), "{reason:?}");
     }
 }
 
