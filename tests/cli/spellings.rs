@@ -244,6 +244,22 @@ mod windows {
         );
     }
 
+    #[test]
+    fn a_powershell_call_can_be_tried_out_on_each_host() {
+        let mut sandbox = Sandbox::new();
+        let shell = std::path::PathBuf::from(&crate::system::host_shell()[0]);
+        let folders = [std::path::Path::new(PROGRAM), &shell].map(|it| it.parent().unwrap());
+        sandbox
+            .env
+            .push(("PATH", crate::system::search_path(&folders)));
+        deny(&sandbox, &["PowerShell(rm *)"]);
+        sandbox
+            .run("test PowerShell command='del a' --expect blocked")
+            .exits(0)
+            .says("Gemini CLI blocked")
+            .says("Grok blocked");
+    }
+
     /// As the real Claude Code for Windows reads these patterns.
     #[test]
     fn a_pattern_may_have_a_drive_or_backslashes() {
