@@ -29,7 +29,10 @@ pub struct HostProcess {
 impl HostProcess {
     /// `None` if the system does not tell.
     pub fn find() -> Option<Self> {
-        let parent = Self::read(parent_id()?)?;
+        let mut parent = Self::read(parent_id()?)?;
+        if parent.is_npm_launcher() {
+            parent = Self::read(system::parent_of(parent.id)?)?;
+        }
         if parent.is_entry_shell() {
             Self::read(system::parent_of(parent.id)?)
         } else {
@@ -40,6 +43,14 @@ impl HostProcess {
     fn read(id: u32) -> Option<Self> {
         let arguments = system::arguments_of(id)?;
         Some(Self { id, arguments })
+    }
+
+    /// The npm package's script, which starts the bridge where it could not put it on `PATH`.
+    fn is_npm_launcher(&self) -> bool {
+        self.arguments.windows(2).any(|pair| {
+            let script = pair[0].strip_suffix(".js").unwrap_or(&pair[0]);
+            is_named(script, PROGRAM) && pair[1] == "run"
+        }) && is_named(&self.arguments[0], "node")
     }
 
     fn is_entry_shell(&self) -> bool {
