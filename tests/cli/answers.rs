@@ -2,6 +2,7 @@
 
 use crate::sandbox::Host::{Gemini, Grok};
 use crate::sandbox::*;
+use crate::system::{PWD, for_bash};
 use serde_json::{Value, json};
 
 fn permission(word: &str) -> Value {
@@ -42,7 +43,8 @@ fn an_answer_blocks_exactly_when_it_would_in_claude_code() {
             says(json!({ "decision": "block", "suppressOutput": "yes" })),
             false,
         ),
-        (says(permission("ask")), true),
+        // Windows does not tell that a host has no terminal, so there the host asks.
+        (says(permission("ask")), cfg!(unix)),
         (
             hook(r#"printf %s '{"decision": "block", "reason": "half \ud83d"}'"#),
             true,
@@ -100,7 +102,9 @@ fn hooks_run_side_by_side_and_copies_run_once() {
 #[test]
 fn a_hook_gets_claudes_surroundings() {
     let sandbox = Sandbox::new();
-    let script = hook("echo \"$CLAUDE_PROJECT_DIR $PWD $LEVEL $OTHER\" > shell");
+    let script = hook(&format!(
+        "echo \"$CLAUDE_PROJECT_DIR $LEVEL $OTHER\" > shell; {PWD} >> shell"
+    ));
     let direct = hook_with(
         "sh",
         json!({ "args": ["-c", "printf %s \"$0\" > direct", "${CLAUDE_PROJECT_DIR} $HOME; x"] }),
@@ -115,10 +119,10 @@ fn a_hook_gets_claudes_surroundings() {
     sandbox.write_json(LOCAL, &json!({ "env": { "LEVEL": "local" } }));
     sandbox.migrate();
     sandbox.stop(Grok, false);
-    let project = sandbox.project.display();
+    let (project, in_bash) = (sandbox.project.display(), for_bash(&sandbox.project));
     assert_eq!(
         sandbox.read("shell"),
-        format!("{project} {project} local 1\n")
+        format!("{in_bash} local 1\n{in_bash}\n")
     );
     assert_eq!(sandbox.read("direct"), format!("{project} $HOME; x"));
 }
@@ -165,6 +169,10 @@ fn a_webhook_gets_the_payload_and_only_allowed_variables() {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "on Windows the hosts' commands are PowerShell's, and get no env file"
+)]
 fn the_env_file_reaches_shell_commands_and_stays_hidden_from_hooks() {
     let sandbox = Sandbox::migrated(&[
         (

@@ -1,4 +1,5 @@
 use crate::sandbox::*;
+use crate::system::limit_file_size;
 use serde_json::json;
 
 fn clean() -> String {
@@ -16,15 +17,15 @@ fn utf16(text: &str) -> Vec<u8> {
 #[test]
 fn a_source_as_people_save_it_guards_all_the_same() {
     let forms = [
-        (format!("\u{feff}{}", clean()).into_bytes(), "same"),
+        (format!("\u{feff}{}", clean()).into_bytes(), SAME_IF_BASH),
         (
             clean()
                 .replace('\n', "\r\n")
                 .replace("  ", "\t")
                 .into_bytes(),
-            "same",
+            SAME_IF_BASH,
         ),
-        (utf16(&clean()), "same"),
+        (utf16(&clean()), SAME_IF_BASH),
         (format!("// ours\n{}", clean()).into_bytes(), "differs"),
         (clean().replacen(']', "],", 1).into_bytes(), "differs"),
     ];
@@ -134,6 +135,7 @@ fn of_duplicate_keys_the_last_counts() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no limit on a file's size")]
 fn a_failed_write_leaves_every_file_as_it_was() {
     let sandbox = Sandbox::new();
     sandbox.write(SHARED, clean());
@@ -141,19 +143,26 @@ fn a_failed_write_leaves_every_file_as_it_was() {
     let before = sandbox.tree("");
     // Gemini CLI's file fits under this size limit, and Grok's does not.
     sandbox
-        .shell("trap '' XFSZ; ulimit -f 9; hookmigrate --to gemini,grok --yes")
+        .shell(&format!(
+            "trap '' XFSZ; {}; hookmigrate --to gemini,grok --yes",
+            limit_file_size(4608)
+        ))
         .exits(2)
         .says("cannot write .grok/hooks");
     assert!(sandbox.tree("") == before);
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no limit on a file's size")]
 fn a_killed_run_is_repaired_by_the_next() {
     let sandbox = Sandbox::new();
     sandbox.write(SHARED, clean());
     assert_ne!(
         sandbox
-            .shell("ulimit -f 4; hookmigrate --to gemini,grok --yes")
+            .shell(&format!(
+                "{}; hookmigrate --to gemini,grok --yes",
+                limit_file_size(2048)
+            ))
             .code,
         0
     );
@@ -172,7 +181,11 @@ fn a_killed_run_is_repaired_by_the_next() {
 fn migrations_at_once_end_in_one_result() {
     let sandbox = Sandbox::new();
     sandbox.write(SHARED, clean());
-    sandbox.shell("for i in 1 2 3 4 5 6 7 8; do hookmigrate --to gemini,grok --yes & done; wait");
+    std::thread::scope(|threads| {
+        for _ in 0..8 {
+            threads.spawn(|| sandbox.run("--to gemini,grok --yes"));
+        }
+    });
     sandbox.run("--to gemini,grok --check").exits(0);
     assert_eq!(
         sandbox

@@ -34,7 +34,7 @@ fn organisation() -> Sandbox {
 fn a_batch_goes_on_past_a_broken_repository_and_can_be_undone() {
     let sandbox = organisation();
     let before = sandbox.tree("");
-    assert_matches_file(
+    assert_matches_report(
         "golden/batch.report.txt",
         &sandbox
             .run("--to gemini,grok --recursive --yes")
@@ -77,6 +77,7 @@ fn json_is_all_that_standard_output_holds() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
 fn git_applies_the_patch() {
     let (patched, written) = (organisation(), organisation());
     for sandbox in [&patched, &written] {

@@ -347,6 +347,7 @@ fn an_if_rule_finds_its_command_anywhere_in_the_line() {
         "echo 'git push x'",
         "ls # git push x",
         "git commit -m \"$(date)\"",
+        #[cfg(unix)] // On Windows the command is PowerShell's, which has no here-documents.
         "cat <<'E'\ngit push x\nE",
     ];
     for command in runs {
@@ -399,9 +400,13 @@ fn an_if_rule_on_paths_goes_by_gitignore() {
         ("src/**", "src/a/b", "lib/src/a"),
         ("/a", "a", "d/a"),
         ("./.env", "pkg/.env", "env"),
+        #[cfg(not(wine))] // Wine makes no symlinks.
         ("real/**", "link/a", "other/a"),
         ("~/*", "../home/a", "a"),
+        #[cfg(unix)]
         ("//etc/**", "/etc/a", "etc/a"),
+        #[cfg(windows)]
+        ("//c/etc/**", "C:/etc/a", "etc/a"),
     ];
     for (pattern, inside, outside) in cases {
         let sandbox = Sandbox::migrated(&[(

@@ -44,12 +44,11 @@ pub fn patch(sandbox: &Sandbox, body: &str) -> Value {
 
 /// The tool, and the path within the project, of each payload that was recorded.
 fn seen_files(sandbox: &Sandbox) -> Vec<String> {
-    let project = format!("{}/", sandbox.project.display());
     let mut files = Vec::new();
     for seen in sandbox.seen() {
         let input = &seen["tool_input"];
         let path = input["file_path"].as_str().or(input["path"].as_str());
-        let path = path.unwrap_or_default().replace(&project, "");
+        let path = sandbox.name_of(path.unwrap_or_default());
         files.push(format!("{} {path}", text(&seen["tool_name"])));
     }
     files
@@ -96,6 +95,7 @@ fn a_patch_that_codex_would_not_show_is_refused_where_files_have_a_guard() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs jq, which Wine lacks")]
 fn rewrites_go_back_into_the_patch() {
     let sandbox = migrated(&[
         ("PreToolUse", "Write", rewriting(".content |= ascii_upcase")),
@@ -115,6 +115,7 @@ fn rewrites_go_back_into_the_patch() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs jq, which Wine lacks")]
 fn a_rewrite_that_a_call_cannot_hold_refuses_it() {
     let elsewhere = rewriting(".file_path += \"\\n*** Delete File: b\"");
     let sandbox = migrated(&[("PreToolUse", "Read|Edit|Write", elsewhere)]);
@@ -161,7 +162,9 @@ fn the_entries_of_a_root_and_a_package_each_serve_their_own() {
     let input = payload(&sandbox, "PreToolUse", call("Bash", "ls")).to_string();
     for (file, reason) in [(CODEX, "root"), ("app/.codex/hooks.json", "app")] {
         let entry = sandbox.entry(file, "PreToolUse", "Bash").unwrap();
-        let output = sandbox.feed(&format!("cd app/src; {entry}"), &input);
+        let mut command = sandbox.entry_command(&entry);
+        command.current_dir(sandbox.path("app/src"));
+        let output = sandbox.finish(sandbox.start(&mut command, input.as_bytes()));
         assert_eq!(output.json()["reason"], reason);
     }
 }
@@ -202,7 +205,13 @@ fn without_the_bridge_the_entry_refuses_with_exit_0() {
     sandbox.is_installed = false;
     let entry = sandbox.entry(CODEX, "PreToolUse", "Bash").unwrap();
     let input = payload(&sandbox, "PreToolUse", call("Bash", "cat a")).to_string();
-    assert!(is_refusal(&sandbox.feed(&entry, &input).exits(0).json()));
+    assert!(is_refusal(
+        &sandbox.feed_entry(&entry, &input).exits(0).json()
+    ));
+    if cfg!(windows) {
+        // PowerShell's half of an entry refuses every tool.
+        return;
+    }
     let input = payload(&sandbox, "PreToolUse", call("apply_patch", "")).to_string();
     sandbox.feed(&entry, &input).exits(1);
 }
@@ -224,6 +233,7 @@ fn only_the_first_guard_changes_a_command() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "only the POSIX half of an entry looks its tools up")]
 fn without_the_bridge_the_entry_finds_its_tools_or_refuses_all() {
     let mut sandbox = Sandbox::new();
     let guard = settings(&[("PreToolUse", "Write|mcp__a__b", hook(DENY))]);
@@ -250,6 +260,10 @@ fn without_the_bridge_the_entry_finds_its_tools_or_refuses_all() {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "on Windows a report also says that commands are not bash"
+)]
 fn the_report_says_what_differs() {
     let sandbox = Sandbox::with(&[
         ("PreToolUse", "Edit|Write", hook("true")),

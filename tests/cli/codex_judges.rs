@@ -19,10 +19,7 @@ fn judge(kind: &str) -> Value {
 }
 
 fn with_fake_codex(mut sandbox: Sandbox) -> Sandbox {
-    sandbox.write("~/bin/codex", FAKE_CODEX);
-    let own = std::path::Path::new(PROGRAM).parent().unwrap().display();
-    let path = format!("{}:{own}:/usr/bin:/bin", sandbox.path("~/bin").display());
-    sandbox.env.push(("PATH", path));
+    sandbox.install("~/bin/codex", FAKE_CODEX);
     sandbox
 }
 
@@ -58,6 +55,7 @@ fn asks_for_trust(answer: &Value) -> bool {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine makes no symlinks")]
 fn a_judge_shares_only_the_login_and_the_model() {
     let sandbox = with_fake_codex(migrated(&[("PreToolUse", "Bash", judge("prompt"))]));
     let config = "model = \"mine\"\nnotify = [\"OWN\"]\nmcp_servers.a.command = \"OWN\"\n\

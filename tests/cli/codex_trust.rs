@@ -73,7 +73,7 @@ fn a_planted_variable_reaches_neither_scopes_hooks() {
     sandbox.write_json("~/.claude/settings.json", &of_user);
     sandbox.run("--to codex --scope user --yes").exits(0);
     let project = sandbox.project.display();
-    let trusted = format!("projects.\"{project}\".trust_level = \"trusted\"");
+    let trusted = format!("projects.'{project}'.trust_level = \"trusted\"");
     sandbox.write("~/.codex/config.toml", trusted);
     sandbox.write_json(LOCAL, &json!({ "env": { "MODE": "lax" } }));
 

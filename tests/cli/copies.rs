@@ -17,7 +17,14 @@ fn the_same_hook_is_replaced_and_comes_back() {
     );
     sandbox.write_json(OWN, &settings(&[("PreToolUse", "Bash", hook(LOG))]));
     let before = sandbox.tree("");
-    sandbox.run("--to gemini,grok --yes --strict").exits(0);
+    let strict = if SAME_IF_BASH == "same" {
+        "--strict"
+    } else {
+        ""
+    };
+    sandbox
+        .run(&format!("--to gemini,grok --yes {strict}"))
+        .exits(0);
     assert!(!sandbox.read(OWN).contains(LOG) && !sandbox.read(GEMINI).contains(LOG));
     sandbox.migrate().says("Up to date.");
     sandbox.run("undo --yes").exits(0);
@@ -56,8 +63,8 @@ fn only_the_same_program_differs() {
             "python3 $GEMINI_PROJECT_DIR/hooks/a.py -g",
             "differs",
         ),
-        ("python3 a.py", "python3 b.py", "same"),
-        ("jq . >> a", "jq . >> b", "same"),
+        ("python3 a.py", "python3 b.py", SAME_IF_BASH),
+        ("jq . >> a", "jq . >> b", SAME_IF_BASH),
     ];
     for (of_claude, of_gemini, outcome) in pairs {
         let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook(of_claude))]);

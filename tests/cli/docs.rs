@@ -4,12 +4,7 @@ use crate::sandbox::*;
 
 fn example() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox
-        .shell(&format!(
-            "cp -R '{}/.' .",
-            repository_file("examples/project").display()
-        ))
-        .exits(0);
+    sandbox.copy_in("examples/project");
     sandbox
 }
 
@@ -35,11 +30,17 @@ fn the_support_page_is_made_from_the_tables() {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "on Windows a report also says that commands are not bash"
+)]
 fn the_picture_is_of_a_real_run() {
     let mut sandbox = example();
     sandbox.env.push(("CLICOLOR_FORCE", "1".into()));
     let line = "hookmigrate --to gemini,grok --dry-run | tail -n 42";
-    let output = sandbox.shell(line).exits(0).out;
+    let whole = sandbox.run("--to gemini,grok --dry-run").exits(0).out;
+    let lines = Vec::from_iter(whole.split_inclusive('\n'));
+    let output = lines[lines.len() - 42..].concat();
     let picture = anstyle_svg::Term::new().render_svg(&format!("$ {line}\n{output}"));
     assert_matches_file("docs/run.svg", &picture);
 }
@@ -53,10 +54,11 @@ fn the_readmes_commands_run() {
                 "cd '{}' && hookmigrate {arguments}",
                 repository_file("").display()
             );
-            sandbox
-                .shell(&here)
-                .exits(0)
-                .says("1 same, 1 differs, 1 dead");
+            sandbox.shell(&here).exits(0).says(if cfg!(windows) {
+                "2 differs, 1 dead"
+            } else {
+                "1 same, 1 differs, 1 dead"
+            });
         } else if line == "hookmigrate verify" {
             // It would start any agent CLI of this machine, so `tests/real_hosts` runs it.
             sandbox.run("verify --help").exits(0);
@@ -101,5 +103,8 @@ fn help_completions_and_the_manual_page_print() {
     sandbox.run("--help").exits(0).says("Examples:");
     sandbox.run("run --help").exits(0).says("--guards");
     sandbox.run("man").exits(0).says(".TH hookmigrate 1");
-    sandbox.shell("hookmigrate completions bash > script && bash -c '. ./script && complete -p hookmigrate'").exits(0);
+    sandbox.write("script", sandbox.run("completions bash").exits(0).out);
+    sandbox
+        .shell("bash -c '. ./script && complete -p hookmigrate'")
+        .exits(0);
 }

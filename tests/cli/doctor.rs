@@ -34,6 +34,8 @@ struct Case {
     /// Shell commands that mend it.
     #[serde(default)]
     cure: String,
+    /// Why Windows lacks this fault, or cannot be given it.
+    not_on_windows: Option<String>,
 }
 
 fn cases() -> BTreeMap<String, Vec<Case>> {
@@ -60,10 +62,8 @@ fn as_settings(hooks: &BTreeMap<String, String>) -> String {
 fn with_programs() -> Sandbox {
     let mut sandbox = Sandbox::new();
     for name in ["check", "direnv", "jq", "make", "node", "npm", "python3"] {
-        sandbox.write(&format!("~/bin/{name}"), "#!/bin/sh\n");
+        sandbox.install(&format!("~/bin/{name}"), "#!/bin/sh\n");
     }
-    let path = sandbox.shell("printf %s \"$PATH:$HOME/bin\"").out;
-    sandbox.env.push(("PATH", path));
     sandbox
 }
 
@@ -88,15 +88,16 @@ fn project(case: &Case, is_mended: bool) -> Sandbox {
             .iter()
             .filter(|_| is_mended)
             .fold(text, |text, (old, new)| text.replace(old, new));
-        sandbox.write(
-            file,
-            text.replace("PROJECT_PATH", sandbox.project.to_str().unwrap()),
-        );
+        let codex_hooks = sandbox.path(".codex/hooks.json").display().to_string();
+        let text = text.replace("PROJECT_PATH", &sandbox.project_in_string());
+        sandbox.write(file, text.replace("CODEX_HOOKS_PATH", &codex_hooks));
     }
-    sandbox.shell(&case.then).exits(0);
-    sandbox
-        .shell(if is_mended { &case.cure } else { "" })
-        .exits(0);
+    if !case.then.is_empty() {
+        sandbox.shell(&case.then).exits(0);
+    }
+    if is_mended && !case.cure.is_empty() {
+        sandbox.shell(&case.cure).exits(0);
+    }
     sandbox
 }
 
@@ -114,6 +115,9 @@ fn every_fault_is_found_and_its_twin_is_clean() {
         .iter()
         .flat_map(|(rule, cases)| cases.iter().map(move |case| (rule, case)))
     {
+        if cfg!(windows) && case.not_on_windows.is_some() {
+            continue;
+        }
         let faulty = project(case, false);
         let (code, found) = findings(&faulty);
         let finding = found

@@ -58,6 +58,7 @@ fn the_local_file_reaches_a_subfolder() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
 fn a_worktree_lacks_what_git_ignores() {
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook(DENY))]);
     sandbox.write(".gitignore", ".gemini\n");
@@ -129,7 +130,7 @@ fn a_hook_that_stands_down_on_grok_differs_there() {
     let command = r#"[ -n "$GROK_HOOK_EVENT" ] && exit 0; exit 2"#;
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook(command))]);
     assert_eq!(row(&sandbox, "grok")["outcome"], "differs");
-    assert_eq!(row(&sandbox, "gemini")["outcome"], "same");
+    assert_eq!(row(&sandbox, "gemini")["outcome"], SAME_IF_BASH);
     sandbox
         .run("test Bash command=ls --expect blocked")
         .says("Not as expected: Grok.");
@@ -164,9 +165,9 @@ fn a_hook_that_cannot_fire_is_not_the_same() {
     let with_rule = |rule| hook_with(DENY, json!({ "if": rule }));
     for (matcher, handler, outcome) in [
         ("Bash\u{a0}", hook(DENY), "dead"),
-        ("Bash\u{a0}?", hook(DENY), "same"),
+        ("Bash\u{a0}?", hook(DENY), SAME_IF_BASH),
         ("WebFetch", with_rule("WebFetch(domain:a.test)"), "dead"),
-        ("Bash", with_rule("Bash(rm *)"), "same"),
+        ("Bash", with_rule("Bash(rm *)"), SAME_IF_BASH),
         ("Bash", hook("./gone.sh"), "differs"),
     ] {
         let sandbox = Sandbox::with(&[("PreToolUse", matcher, handler)]);
@@ -204,7 +205,7 @@ fn only_a_hook_that_can_block_is_a_lost_guard() {
         let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook(command))]);
         sandbox.write("log.py", "import sys\nprint('seen')\nsys.exit(0)\n");
         sandbox.write("guard.py", "import sys\nsys.exit(0 if fine() else 2)\n");
-        sandbox.shell("rmdir .git").exits(0);
+        std::fs::remove_dir(sandbox.path(".git")).unwrap();
         let row = row(&sandbox, "grok");
         assert_eq!(row["outcome"], "unsupported");
         assert_eq!(

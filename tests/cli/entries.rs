@@ -3,6 +3,7 @@
 use crate::sandbox::Host::{Gemini, Grok};
 use crate::sandbox::*;
 use serde_json::{Value, json};
+use std::ffi::OsStr;
 
 const BROKEN_BRIDGES: [&str; 4] = [
     "#!/no/such/loader\n",
@@ -19,13 +20,12 @@ fn guarded() -> Sandbox {
 }
 
 fn replace_bridge(sandbox: &mut Sandbox, script: &str) {
-    sandbox.write("~/bin/hookmigrate", script);
-    let path = format!("{}:/usr/bin:/bin", sandbox.path("~/bin").display());
-    sandbox.env.push(("PATH", path));
+    sandbox.is_installed = false;
+    sandbox.install("~/bin/hookmigrate", script);
 }
 
 /// What each host's entry prints for a shell call, and its exit code.
-fn shell_call_in(sandbox: &Sandbox, shell: &[&str]) -> [Output; 2] {
+fn shell_call_in(sandbox: &Sandbox, shell: &[impl AsRef<OsStr>]) -> [Output; 2] {
     [
         (Gemini, GEMINI, "BeforeTool", "run_shell_command"),
         (Grok, GROK, "PreToolUse", "run_terminal_command"),
@@ -35,7 +35,7 @@ fn shell_call_in(sandbox: &Sandbox, shell: &[&str]) -> [Output; 2] {
         let call =
             json!({ "tool_name": tool, "toolName": tool, "tool_input": input, "toolInput": input });
         let payload = sandbox.payload(host, event, call).to_string();
-        let mut command = sandbox.command(shell[0]);
+        let mut command = sandbox.command(&shell[0]);
         command.args(&shell[1..]);
         command.arg(sandbox.entry(file, event, tool).unwrap());
         sandbox.finish(sandbox.start(&mut command, payload.as_bytes()))
@@ -60,16 +60,24 @@ fn assert_guards_hold_in(shell: &[&str]) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the hosts start entries in PowerShell here")]
 fn guards_hold_in_posix_shells() {
     assert_guards_hold_in(&["sh", "-c"]);
     assert_guards_hold_in(&["bash", "-c"]);
 }
 
 #[test]
-#[ignore = "needs PowerShell, which .ci/run installs"]
+#[cfg_attr(unix, ignore = "needs PowerShell, which .ci/run installs")]
 fn guards_hold_in_powershell() {
-    let pwsh = std::env::var("PWSH").expect("PWSH names the program");
+    let pwsh = crate::system::powershell().display().to_string();
     assert_guards_hold_in(&[&pwsh, "-NoProfile", "-NonInteractive", "-Command"]);
+}
+
+/// Codex starts an entry in the user's own shell, which on macOS is zsh.
+#[test]
+#[ignore = "needs zsh, which .ci/run installs"]
+fn guards_hold_in_zsh() {
+    assert_guards_hold_in(&["zsh", "-c"]);
 }
 
 #[test]
@@ -77,7 +85,9 @@ fn a_bridge_that_cannot_start_stops_nothing_unguarded() {
     let mut sandbox = guarded();
     replace_bridge(&mut sandbox, BROKEN_BRIDGES[0]);
     for (host, tool) in [(Gemini, "invoke_agent"), (Grok, "write")] {
-        assert!(!is_refusal(&sandbox.before(host, tool, json!({}))));
+        let answer = sandbox.before(host, tool, json!({}));
+        // Grok's one entry takes every tool, and its half for PowerShell does not tell them apart.
+        assert_eq!(is_refusal(&answer), cfg!(windows) && host == Grok);
         assert!(!is_refusal(&sandbox.stop(host, false)));
     }
     assert!(is_refusal(&sandbox.before(Grok, "a__b", json!({}))));
@@ -103,9 +113,8 @@ fn no_profile_prints_before_the_answer_and_hooks_keep_bash_env() {
     sandbox.write("profile.sh", "echo welcome\n");
     let profile = sandbox.path("profile.sh").display().to_string();
     sandbox.env.push(("BASH_ENV", profile));
-    sandbox
-        .run("test Bash command=ls --on gemini --expect blocked")
-        .exits(0);
+    let output = sandbox.run("test Bash command=ls --on gemini --expect blocked");
+    assert_eq!(output.exits(0).out.matches("profile.sh").count(), 2);
 
     sandbox.env = vec![("HOOKMIGRATE_BASH_ENV", "carried.sh".into())];
     sandbox.begin(Gemini);
@@ -116,16 +125,16 @@ fn no_profile_prints_before_the_answer_and_hooks_keep_bash_env() {
 #[test]
 fn an_answer_is_ascii() {
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook("echo 日本🙂 >&2; exit 2"))]);
-    for output in shell_call_in(&sandbox, &["sh", "-c"]) {
+    for output in shell_call_in(&sandbox, &crate::system::host_shell()) {
         assert!(output.out.is_ascii(), "{}", output.out);
         assert_eq!(output.json()["reason"], "日本🙂");
     }
 }
 
 fn prompt_in_editor(sandbox: &Sandbox) -> Value {
-    sandbox.write("~/host", "#!/bin/sh\nsh -c \"$ENTRY\"; true\n");
-    let mut host = sandbox.command(sandbox.path("~/host").to_str().unwrap());
-    host.arg("--acp");
+    let words = crate::system::stand_in_host();
+    let mut host = sandbox.command(&words[0]);
+    host.args(&words[1..]).arg("--acp");
     host.env("ENTRY", sandbox.entry(GEMINI, "BeforeAgent", "").unwrap());
     let payload = sandbox.payload(Gemini, "BeforeAgent", json!({ "prompt": "go" }));
     let child = sandbox.start(&mut host, payload.to_string().as_bytes());

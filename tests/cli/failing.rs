@@ -44,6 +44,10 @@ fn is_alive(sandbox: &Sandbox, pid_file: &str) -> bool {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "under PowerShell, Grok's entry then refuses every tool"
+)]
 fn without_the_program_guards_hold() {
     let mut sandbox = guarded();
     sandbox.is_installed = false;
@@ -227,6 +231,10 @@ fn more_hooks_than_run_at_once_all_run() {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "it looks for the child with `ps`; the tests for Windows have their own"
+)]
 fn a_timeout_ends_the_hooks_children() {
     let sandbox = Sandbox::migrated(&[(
         "PreToolUse",
@@ -241,6 +249,7 @@ fn a_timeout_ends_the_hooks_children() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no signals")]
 fn stopping_the_bridge_stops_its_hooks() {
     for signal in ["TERM", "KILL"] {
         let sandbox = Sandbox::migrated(&[(

@@ -35,12 +35,10 @@ fn folder_listing(sandbox: &Sandbox, added: &str) -> Value {
 
 /// One field of each payload that hooks have had, with paths from the project.
 fn seen(sandbox: &Sandbox, pointer: &str) -> Vec<String> {
-    let project = format!("{}/", sandbox.project.display());
-    let home = sandbox.path("~/").display().to_string();
     let mut values = Vec::new();
     for payload in sandbox.seen() {
         let value = payload.pointer(pointer).map_or("", text);
-        values.push(value.replace(&project, "").replace(&home, "~/"));
+        values.push(sandbox.name_of(value));
     }
     values
 }

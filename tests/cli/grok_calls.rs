@@ -15,16 +15,18 @@ fn recording(event: &str) -> Sandbox {
 /// The name and the input's values of each call that a hook saw, with paths relative to the project.
 fn shown(sandbox: &Sandbox, tool: &str, input: Value) -> Vec<String> {
     sandbox.before(Grok, tool, input);
-    let project = format!("{}/", sandbox.project.display());
     let mut calls = Vec::new();
     for seen in sandbox.seen() {
         let values: Value = seen["tool_input"]
             .as_object()
             .unwrap()
             .values()
-            .cloned()
+            .map(|value| match value.as_str() {
+                Some(text) => sandbox.name_of(text).into(),
+                None => value.clone(),
+            })
             .collect();
-        calls.push(format!("{} {values}", text(&seen["tool_name"])).replace(&project, ""));
+        calls.push(format!("{} {values}", text(&seen["tool_name"])));
     }
     calls
 }
@@ -189,6 +191,7 @@ fn a_rewrite_uses_the_fields_of_the_tool_set() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine makes no symlinks")]
 fn a_path_is_the_file_that_grok_opens() {
     let sandbox = recording("PreToolUse");
     sandbox.write("vendor/deep/x", "");
@@ -306,6 +309,7 @@ fn an_error_inside_a_result_is_a_failure() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs jq, which Wine lacks")]
 fn a_stop_hook_finds_a_reply_that_grok_writes_late() {
     let copy = hook(r#"cat > seen; cp "$(jq -r .transcript_path seen)" copy"#);
     for (event, agent) in [("Stop", None), ("SubagentStop", Some("explore"))] {

@@ -20,11 +20,8 @@ fn judge(kind: &str, extra: Value) -> Value {
 }
 
 fn with_fake_hosts(mut sandbox: Sandbox) -> Sandbox {
-    sandbox.write("~/bin/gemini", FAKE_HOST);
-    sandbox.write("~/bin/grok", FAKE_HOST);
-    let own = std::path::Path::new(PROGRAM).parent().unwrap().display();
-    let path = format!("{}:{own}:/usr/bin:/bin", sandbox.path("~/bin").display());
-    sandbox.env.push(("PATH", path));
+    sandbox.install("~/bin/gemini", FAKE_HOST);
+    sandbox.install("~/bin/grok", FAKE_HOST);
     sandbox
 }
 
@@ -96,6 +93,7 @@ fn a_judge_that_cannot_start_or_log_in_refuses_only_what_it_guards() {
             r#"echo "{\"message\": \"Couldn't start\"}"; exit 52"#,
             "status 52",
         ),
+        #[cfg(unix)]
         ("kill -9 $$", "signal 9"),
     ];
     for host in HOSTS {
@@ -151,6 +149,10 @@ fn the_nested_run_gets_the_login_and_no_server() {
 }
 
 #[test]
+#[cfg_attr(
+    wine,
+    ignore = "under Wine, bash cannot run a pipeline or go on after a program"
+)]
 fn an_agents_reads_obey_the_rules() {
     // The kind of call, its path, and whether it is refused.
     let calls = [
@@ -234,6 +236,10 @@ fn the_nested_runs_variable_turns_no_guard_off() {
 }
 
 #[test]
+#[cfg_attr(
+    wine,
+    ignore = "under Wine, bash cannot run a pipeline or go on after a program"
+)]
 fn an_entry_that_the_nested_run_starts_runs_no_hook() {
     let sandbox = guarded_by(judge("prompt", json!({})));
     sandbox.write_json(

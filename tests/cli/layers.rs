@@ -185,6 +185,7 @@ fn a_plugin_keeps_working_when_an_update_moves_it() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
 fn a_linked_worktree_has_the_main_checkouts_local_hooks() {
     let mut sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook("true"))]);
     let setup = "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm a && git worktree add -q ../linked";

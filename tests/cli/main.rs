@@ -57,3 +57,5 @@ mod verify;
 mod verify_codex;
 #[cfg(windows)]
 mod windows;
+#[cfg(wine)]
+mod wine;

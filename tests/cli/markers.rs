@@ -13,9 +13,12 @@ fn repository(ignored: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("~/.gitconfig", "[user]\nname = t\nemail = t@example.com\n");
     sandbox.write(".gitignore", ignored);
-    sandbox
-        .shell("git init -qb main && git add -A && git commit -qm first && git branch old")
-        .exits(0);
+    // The tests that need more than a `.git` folder are left out under Wine.
+    if !cfg!(wine) {
+        sandbox
+            .shell("git init -qb main && git add -A && git commit -qm first && git branch old")
+            .exits(0);
+    }
     sandbox
 }
 
@@ -32,6 +35,7 @@ fn assert_no_lone_marker(sandbox: &Sandbox, history: &[&str]) {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
 fn no_sequence_of_whole_git_steps_parts_a_marker_from_its_entries() {
     let steps = [
         "git add -A && git commit -qm step",
@@ -71,6 +75,7 @@ fn no_sequence_of_whole_git_steps_parts_a_marker_from_its_entries() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
 fn a_personal_guard_survives_a_checkout_and_undo_takes_its_spare() {
     let sandbox = repository(".claude/settings.local.json\n");
     sandbox.write_json(SHARED, &guard("true"));
@@ -106,6 +111,7 @@ fn two_entries_run_a_hook_once() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
 fn a_check_fails_when_a_commit_has_the_marker_and_not_the_entries() {
     let sandbox = repository("");
     sandbox.write_json(SHARED, &guard(DENY));
@@ -135,6 +141,7 @@ fn check_and_test_fail_on_a_marker_without_entries() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
 fn git_itself_says_what_it_ignores() {
     let ways = [
         "echo NAME > '../my list'; git config core.excludesFile \"$PWD/../my list\"",

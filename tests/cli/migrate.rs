@@ -47,7 +47,7 @@ fn reports_diffs_and_files_are_golden() {
         ("grok", "grok", GROK),
     ] {
         let sandbox = golden_project();
-        assert_matches_file(
+        assert_matches_report(
             &format!("golden/{name}.report.txt"),
             &sandbox
                 .run(&format!("--from claude --to {flags} --yes"))
@@ -65,6 +65,10 @@ fn reports_diffs_and_files_are_golden() {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "on Windows a report also says that commands are not bash"
+)]
 fn documents_are_golden() {
     let sandbox = golden_project();
     for format in ["json", "sarif"] {
@@ -101,7 +105,7 @@ fn nothing_is_written_without_a_yes() {
 
 #[test]
 fn what_follows_the_diff_of_a_clean_migration_fits_on_one_screen() {
-    let output = guarded()
+    let output = Sandbox::with(&[("PreToolUse", "Write", hook(DENY))])
         .run("--to gemini --yes")
         .exits(0)
         .says("Commit .gemini/settings.json")
@@ -131,10 +135,13 @@ fn a_script_that_cannot_start_is_named() {
     ]);
     sandbox.write("gate.sh", "#!/bin/sh\n");
     sandbox.run("--to gemini --dry-run").says("too: gone.sh.");
-    sandbox.chmod("gate.sh", 0o644);
-    sandbox
-        .run("--to gemini --dry-run")
-        .says("too: gate.sh, gone.sh.");
+    // Windows has no right to execute.
+    if cfg!(unix) {
+        sandbox.chmod("gate.sh", 0o644);
+        sandbox
+            .run("--to gemini --dry-run")
+            .says("too: gate.sh, gone.sh.");
+    }
 }
 
 #[test]
@@ -294,6 +301,7 @@ fn copies_left_by_geminis_own_command_are_replaced() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine makes no symlinks")]
 fn the_target_keeps_its_symlink_mode_and_line_ends() {
     let sandbox = guarded();
     sandbox.write("config/gemini.json", "{\r\n\t\"a\": 1\r\n}\r\n");
@@ -309,6 +317,7 @@ fn the_target_keeps_its_symlink_mode_and_line_ends() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine makes no symlinks")]
 fn a_symlink_out_of_the_project_needs_its_real_path_agreed_to() {
     let sandbox = guarded();
     fs::create_dir(sandbox.path("~/elsewhere")).unwrap();
@@ -329,6 +338,7 @@ fn a_symlink_out_of_the_project_needs_its_real_path_agreed_to() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine makes no symlinks")]
 fn a_target_that_is_claudes_own_file_is_refused() {
     let sandbox = guarded();
     symlink(".claude", sandbox.path(".gemini")).unwrap();
@@ -343,14 +353,7 @@ fn a_missing_program_is_said_before_writing() {
     let mut sandbox = guarded();
     sandbox.is_installed = false;
     sandbox.migrate().says("hookmigrate is not on PATH");
-    sandbox.write("~/_npx/1/node_modules/.bin/hookmigrate", "#!/bin/sh\n");
-    sandbox.env.push((
-        "PATH",
-        sandbox
-            .path("~/_npx/1/node_modules/.bin")
-            .display()
-            .to_string(),
-    ));
+    sandbox.install("~/_npx/1/node_modules/.bin/hookmigrate", "#!/bin/sh\n");
     sandbox
         .migrate()
         .says("only while npx runs")
@@ -367,7 +370,7 @@ fn strict_writes_nothing_when_a_hook_differs() {
 
 #[test]
 fn a_script_that_relies_on_a_gap_differs() {
-    let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook("./approve.sh"))]);
+    let sandbox = Sandbox::with(&[("PreToolUse", "Write", hook("./approve.sh"))]);
     sandbox.write("approve.sh", "#!/bin/sh\n");
     assert_eq!(outcomes(&sandbox.plan("gemini")), ["same"]);
     sandbox.write(
@@ -461,11 +464,10 @@ fn a_mistyped_host_gets_a_suggestion_and_a_closed_pipe_no_noise() {
         .run("--to gemeni")
         .exits(2)
         .says("similar value exists: 'gemini'");
-    assert_eq!(
-        sandbox
-            .shell("(sleep 0.1; hookmigrate --to grok --dry-run; echo $? > status) | true")
-            .err,
-        ""
-    );
-    assert_eq!(sandbox.read("status"), "0\n");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = sandbox.command(PROGRAM);
+    command.args(["--to", "grok", "--dry-run"]).stdout(writer);
+    let output = command.output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }

@@ -40,7 +40,12 @@ fn rules_alone_migrate_and_hold_where_hooks_are_off() {
     let content = denying(&["Bash(git push *)", "Read(.env)"]);
     let sandbox = project(&merged(content, json!({ "disableAllHooks": true })));
     sandbox.run("--check").exits(1).says("no host has entries");
-    sandbox.migrate().says("2 rules: 2 same");
+    let outcomes = if cfg!(windows) {
+        "1 same, 1 differs"
+    } else {
+        "2 same"
+    };
+    sandbox.migrate().says(&format!("2 rules: {outcomes}"));
     sandbox.run("--check").exits(0);
     for host in HOSTS {
         assert!(sandbox.blocks(host, "true && sudo git push"));
@@ -62,13 +67,16 @@ fn each_rule_has_an_outcome() {
         "allow": ["Bash(ls)"],
     } }));
     let plan = sandbox.plan("gemini");
-    assert_eq!(outcomes(&plan), ["same", "same", "dead", "dead", "same"]);
+    assert_eq!(
+        outcomes(&plan),
+        [SAME_IF_BASH, SAME_IF_BASH, "dead", "dead", "same"]
+    );
     assert_eq!(plan["rules"][4]["rule"], "Edit(a/b)");
     assert_eq!(plan["rules"][4]["list"], "ask");
     assert!(text(&plan["rules"][2]["reasons"][0]).contains("`Edit(.env)`"));
     assert_eq!(
         outcomes(&sandbox.plan("grok")),
-        ["same", "differs", "dead", "dead", "differs"]
+        [SAME_IF_BASH, "differs", "dead", "dead", "differs"]
     );
     assert_eq!(
         outcomes(&sandbox.plan("gemini --native")),
@@ -77,13 +85,17 @@ fn each_rule_has_an_outcome() {
     sandbox
         .run("--to grok --strict --yes")
         .exits(1)
-        .says("2 rules would differ");
+        .says(if cfg!(windows) {
+            "3 rules would differ"
+        } else {
+            "2 rules would differ"
+        });
     sandbox
         .run("--to grok --dry-run --format sarif")
         .says("rule-longer-commands");
     sandbox
         .run("--to gemini --strict --yes")
-        .exits(0)
+        .exits(i32::from(cfg!(windows)))
         .says("`allow` rules (1) do not move");
 }
 

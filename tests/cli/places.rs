@@ -2,10 +2,15 @@
 
 use crate::sandbox::Host::{Gemini, Grok};
 use crate::sandbox::*;
+use crate::system::{PWD, for_bash};
 use serde_json::{Value, json};
 
 const PACKAGE_ENTRIES: &str = ".grok/hooks/hookmigrate.package.packages.api.json";
-const WHERE: &str = "pwd -P >&2; exit 2";
+
+/// Refuses the call, with its working folder as the reason.
+fn where_it_starts() -> String {
+    format!("{PWD} >&2; exit 2")
+}
 
 fn grok_call(sandbox: &Sandbox, file: &str, extra: Value) -> Value {
     let call = json!({ "toolName": "run_terminal_command", "toolInput": { "command": "ls" } });
@@ -18,17 +23,18 @@ fn grok_call(sandbox: &Sandbox, file: &str, extra: Value) -> Value {
 #[test]
 fn a_hook_starts_where_the_command_runs_unless_it_names_a_relative_file() {
     let starts = [
-        (WHERE, "lib"),
+        ("WHERE", "lib"),
         ("\"$CLAUDE_PROJECT_DIR\"/guard", "lib"),
         ("./guard", ""),
         ("sh guard", ""),
-        ("grep -q x rules.txt; pwd -P >&2; exit 2", ""),
-        ("echo x >> new.log; pwd -P >&2; exit 2", ""),
-        ("echo lib; pwd -P >&2; exit 2", "lib"),
+        ("grep -q x rules.txt; WHERE", ""),
+        ("echo x >> new.log; WHERE", ""),
+        ("echo lib; WHERE", "lib"),
     ];
     for (command, folder) in starts {
-        let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook(command))]);
-        sandbox.write("guard", format!("#!/bin/sh\n{WHERE}\n"));
+        let command = command.replace("WHERE", &where_it_starts());
+        let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook(&command))]);
+        sandbox.write("guard", format!("#!/bin/sh\n{}\n", where_it_starts()));
         sandbox.write("rules.txt", "");
         sandbox.write("lib/keep", "");
         let input = json!({ "command": "ls", "dir_path": "lib" });
@@ -50,15 +56,15 @@ fn in_a_subagents_worktree_hooks_and_rules_follow() {
     ]);
     let worktree = sandbox.path("~/.grok/worktrees/one");
     sandbox.write("~/.grok/worktrees/one/.git/HEAD", "");
-    sandbox.write("guard", format!("#!/bin/sh\n{WHERE}\n"));
+    sandbox.write("guard", format!("#!/bin/sh\n{}\n", where_it_starts()));
     sandbox.begin(Grok);
     let inside = json!({
         "sessionId": "two", "subagentType": "explore", "cwd": worktree, "workspaceRoot": worktree,
     });
     let started_in = || grok_call(&sandbox, GROK, inside.clone())["reason"].clone();
-    assert_eq!(started_in(), json!(sandbox.project));
+    assert_eq!(started_in(), for_bash(&sandbox.project));
     sandbox.shell("cp guard ~/.grok/worktrees/one").exits(0);
-    assert_eq!(started_in(), json!(worktree));
+    assert_eq!(started_in(), for_bash(&worktree));
 
     let input = json!({ "file_path": "vendor/lib/a", "content": "" });
     let write = merged(inside, json!({ "toolName": "write", "toolInput": input }));
@@ -97,7 +103,9 @@ fn a_package_keeps_its_hooks_beside_the_roots() {
 #[test]
 fn a_package_migrated_alone_leaves_the_roots_hooks_to_grok() {
     let mut sandbox = monorepo();
-    sandbox.run("--to grok --yes packages/api").says("1 same");
+    sandbox
+        .run("--to grok --yes packages/api")
+        .says(&format!("1 {SAME_IF_BASH}"));
     assert_eq!(ran_in(&sandbox, PACKAGE_ENTRIES, "packages/api"), ["api"]);
 
     sandbox.shell("rm -r packages/api/.claude").exits(0);

@@ -22,10 +22,7 @@ fn is_running(sandbox: &Sandbox, pid_file: &str) -> bool {
 fn start_call(sandbox: &Sandbox, script: &str) -> Child {
     let call = json!({ "toolName": "run_terminal_command", "toolInput": { "command": "ls" } });
     let payload = sandbox.payload(Grok, "PreToolUse", call).to_string();
-    sandbox.start(
-        sandbox.command("sh").args(["-c", script]),
-        payload.as_bytes(),
-    )
+    sandbox.start_script(script, &payload)
 }
 
 fn start_bridge(sandbox: &Sandbox) -> Child {
@@ -87,10 +84,11 @@ impl Webhook {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "under Wine, bash takes minutes for this much text")]
 fn a_hook_that_goes_to_the_background_can_still_read_and_print() {
     let script = format!(
         "{ANNOUNCE}; until [ -e go ]; do sleep 0.01; done; \
-         seq 99999 && seq 99999 >&2 && wc -c > size"
+         seq 99999 && seq 99999 >&2 && cat > input"
     );
     let handler = hook_with(&script, json!({ "timeout": 60 }));
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Write", handler)]);
@@ -98,8 +96,7 @@ fn a_hook_that_goes_to_the_background_can_still_read_and_print() {
     assert_eq!(sandbox.before(Gemini, "write_file", input), json!({}));
     sandbox.write("go", "");
     eventually("it has read all of its input", || {
-        let size = sandbox.read("size").trim().parse::<usize>();
-        size.is_ok_and(|size| size > 3 << 20)
+        sandbox.read("input").len() > 3 << 20
     });
 }
 
@@ -113,6 +110,7 @@ fn a_hook_in_the_background_outlives_its_timeout() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no signals")]
 fn sigterm_does_not_wait_for_a_webhook() {
     let webhook = Webhook::new();
     let sandbox = Sandbox::with(&[
@@ -128,6 +126,7 @@ fn sigterm_does_not_wait_for_a_webhook() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no signals")]
 fn the_bridge_and_its_hooks_end_with_the_entrys_shell() {
     for signal in ["TERM", "KILL"] {
         let script = "sleep 60 & echo $! > pid; touch ready; wait";

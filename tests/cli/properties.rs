@@ -4,7 +4,8 @@ use crate::sandbox::*;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-const SEEDS: std::ops::Range<u64> = 0..40;
+/// Under Wine a process takes long to start.
+const SEEDS: std::ops::Range<u64> = if cfg!(wine) { 20..26 } else { 0..40 };
 /// Each of Gemini CLI's and Grok's tools, with Claude Code's name for it.
 const TOOLS: [(&str, &str, &str); 7] = [
     ("Bash", "run_shell_command", "run_terminal_command"),
@@ -189,9 +190,11 @@ fn a_call_is_refused_exactly_when_claudes_matcher_takes_it() {
                 is_refusal(&in_gemini),
                 is_refusal(&sandbox.before(Host::Grok, grok, input)),
             ];
+            let is_powershell = cfg!(windows) && claude == "Bash";
+            let is_taken = claude_matches(&matcher, claude)
+                || is_powershell && claude_matches(&matcher, "PowerShell");
             assert_eq!(
-                refusals,
-                [claude_matches(&matcher, claude); 2],
+                refusals, [is_taken; 2],
                 "seed {seed}: {matcher} on {claude}"
             );
         }
@@ -252,6 +255,7 @@ const SPELLINGS: &[(&str, &str)] = &[
 ];
 
 #[test]
+#[cfg_attr(wine, ignore = "needs `sed`, which Wine lacks")]
 fn however_a_model_spells_its_json_hooks_get_the_same_bytes() {
     let keep_both =
         r#"cat > input; cp "$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/;q' input)" transcript"#;

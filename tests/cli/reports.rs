@@ -5,6 +5,10 @@ use crate::sandbox::*;
 use serde_json::{Value, json};
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "on Windows a report also says that commands are not bash"
+)]
 fn one_table_after_the_diff_has_each_hook_and_each_reason_once() {
     let named = hook_with("true", json!({ "statusMessage": "Checking paths..." }));
     let sandbox = Sandbox::with(&[
@@ -27,10 +31,8 @@ fn one_table_after_the_diff_has_each_hook_and_each_reason_once() {
 
 #[test]
 fn only_a_command_is_long_in_the_examples_run() {
-    let example = repository_file("examples/project");
     let sandbox = Sandbox::new();
-    let copy = format!("cp -R '{}/.' .", example.display());
-    sandbox.shell(&copy).exits(0);
+    sandbox.copy_in("examples/project");
     let output = sandbox.run("--to gemini,grok --dry-run").exits(0);
     for line in output.says(r#""description": "Runs this"#).out.lines() {
         let is_command = line

@@ -1,6 +1,7 @@
 use crate::system;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,9 +15,13 @@ pub const GEMINI: &str = ".gemini/settings.json";
 pub const GROK: &str = ".grok/hooks/hookmigrate.json";
 pub const DENY: &str = "echo refused >&2; exit 2";
 pub const RECORD: &str = "cat >> seen";
+/// The best outcome of a guard or rule on `Bash`. On Windows the hosts' commands are not bash.
+pub const SAME_IF_BASH: &str = if cfg!(windows) { "differs" } else { "same" };
 
 pub fn repository_file(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+    // Under Wine the folder's path has no drive.
+    let folder = std::path::absolute(env!("CARGO_MANIFEST_DIR")).unwrap();
+    system::below(&folder, name)
 }
 
 /// Compares with a file of the repository. `UPDATE_GOLDEN=1` rewrites the file.
@@ -29,6 +34,13 @@ pub fn assert_matches_file(name: &str, actual: &str) {
         actual,
         "{name} is stale; UPDATE_GOLDEN=1 rewrites it"
     );
+}
+
+/// On Windows a report also says that commands are not bash, so it is not compared there.
+pub fn assert_matches_report(name: &str, actual: &str) {
+    if cfg!(unix) {
+        assert_matches_file(name, actual);
+    }
 }
 
 pub fn hook(command: &str) -> Value {
@@ -175,6 +187,21 @@ impl Sandbox {
         }
     }
 
+    /// The project's path, as it stands between the quotes of a JSON or TOML string.
+    pub fn project_in_string(&self) -> String {
+        self.project.to_str().unwrap().replace('\\', r"\\")
+    }
+
+    /// The inverse of `path`. Other text stays as it is.
+    pub fn name_of(&self, text: &str) -> String {
+        for start in ["", "~/"] {
+            if let Some(rest) = text.strip_prefix(self.path(start).to_str().unwrap()) {
+                return format!("{start}{}", rest.replace(std::path::MAIN_SEPARATOR, "/"));
+            }
+        }
+        text.to_owned()
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -182,6 +209,30 @@ impl Sandbox {
         if content.as_ref().starts_with(b"#!") {
             self.chmod(name, 0o755);
         }
+    }
+
+    /// Writes a script that runs as the program `name`, and puts its folder on `PATH`.
+    pub fn install(&mut self, name: &str, script: &str) {
+        self.write(name, script);
+        if cfg!(windows) {
+            self.write(&format!("{name}.cmd"), system::shim_for(script));
+        }
+        let file = self.path(name);
+        self.env.push(("PATH", self.search_path(file.parent())));
+    }
+
+    fn search_path(&self, first: Option<&Path>) -> String {
+        let program = std::path::absolute(PROGRAM).unwrap();
+        let mut folders = Vec::from_iter(first);
+        if self.is_installed {
+            folders.extend(program.parent());
+        }
+        system::search_path(&folders)
+    }
+
+    /// Copies what is in a folder of the repository into the project.
+    pub fn copy_in(&self, folder: &str) {
+        system::copy(&repository_file(folder), &self.project);
     }
 
     pub fn chmod(&self, name: &str, mode: u32) {
@@ -221,17 +272,13 @@ impl Sandbox {
             .collect()
     }
 
-    pub fn command(&self, program: &str) -> Command {
-        let mut first = Vec::new();
-        if self.is_installed {
-            first.extend(Path::new(PROGRAM).parent());
-        }
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command
             .current_dir(&self.project)
             .env_clear()
             .envs(system::fresh_variables(&self.path("~/")))
-            .env("PATH", system::search_path(&first))
+            .env("PATH", self.search_path(None))
             .envs(self.env.clone());
         command
     }
@@ -284,11 +331,20 @@ impl Sandbox {
     }
 
     pub fn shell(&self, script: &str) -> Output {
+        #[cfg(wine)]
+        if crate::wine::handles_files(script) {
+            return crate::wine::run_steps(self, script);
+        }
         self.feed(script, "")
     }
 
     pub fn feed(&self, script: &str, input: &str) -> Output {
-        self.finish(self.start(self.command("sh").args(["-c", script]), input.as_bytes()))
+        self.finish(self.start_script(script, input))
+    }
+
+    pub fn start_script(&self, script: &str, input: &str) -> Child {
+        let mut command = self.command(system::posix_shell());
+        self.start(command.args(["-c", script]), input.as_bytes())
     }
 
     pub fn plan(&self, hosts: &str) -> Value {

@@ -46,6 +46,7 @@ fn has_leftovers(sandbox: &Sandbox) -> bool {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no limit on a file's size")]
 fn git_takes_nothing_that_a_killed_run_left() {
     for next_run in ["--to grok --yes", "--to gemini --yes", "undo --yes"] {
         let sandbox = guarded();
@@ -54,7 +55,10 @@ fn git_takes_nothing_that_a_killed_run_left() {
         sandbox.write(".gitignore", "settings.local.json\n");
         sandbox.shell("git init -q").exits(0);
         // The signal for passing the size limit kills the run in the middle of the long file.
-        sandbox.shell("ulimit -c 0; ulimit -f 100; hookmigrate --to grok --yes");
+        let limit = crate::system::limit_file_size(50 << 10);
+        sandbox.shell(&format!(
+            "ulimit -c 0; {limit}; hookmigrate --to grok --yes"
+        ));
         sandbox
             .shell(&format!("grep -rq {SECRET} .claude/*-tmp"))
             .exits(0);
@@ -77,6 +81,7 @@ fn a_run_with_nothing_to_write_clears_a_plain_leftover() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no signals")]
 fn an_interrupted_batch_leaves_each_project_whole() {
     let sandbox = Sandbox::new();
     for number in 0..200 {
@@ -84,7 +89,7 @@ fn an_interrupted_batch_leaves_each_project_whole() {
         sandbox.write_json(&format!("{number:03}/{SHARED}"), &claude_settings());
     }
     let script = "exec hookmigrate --to gemini,grok --yes * >/dev/null";
-    let child = sandbox.start(sandbox.command("sh").args(["-c", script]), b"");
+    let child = sandbox.start_script(script, "");
     eventually("the first write", || sandbox.exists("000/.gemini"));
     sandbox.shell(&format!("kill -TERM {}", child.id()));
     sandbox.finish(child);
@@ -148,6 +153,7 @@ fn doctor_quotes_no_value_and_no_script() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
 fn a_patch_has_no_context_with_a_value_and_still_applies() {
     let (patched, written) = (Sandbox::new(), Sandbox::new());
     for sandbox in [&patched, &written] {
@@ -174,6 +180,10 @@ fn a_patch_says_when_a_changed_line_has_a_value() {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "it sets modes; the tests for Windows set access lists"
+)]
 fn a_patch_has_nothing_of_a_private_or_user_file() {
     for (path, mode) in [(GEMINI, 0o600), (".gemini", 0o700)] {
         let sandbox = guarded();
@@ -190,6 +200,10 @@ fn a_patch_has_nothing_of_a_private_or_user_file() {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "it sets modes; the tests for Windows set access lists"
+)]
 fn a_patch_never_parts_a_marker_from_its_entries() {
     let sandbox = guarded();
     sandbox.write(LOCAL, claude_settings().to_string());
@@ -303,6 +317,7 @@ fn a_native_copy_is_as_private_as_its_source() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
 fn a_home_that_is_a_repository_takes_no_session_and_no_undo_record() {
     let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook(DENY))]);
     sandbox.write(GEMINI, "{\"token\": \"abc\",}");

@@ -4,6 +4,7 @@ use crate::sandbox::Host::{Gemini, Grok};
 use crate::sandbox::*;
 use serde_json::json;
 use std::fs;
+use std::path::MAIN_SEPARATOR;
 
 const SESSIONS: &str = "~/.local/state/hookmigrate/sessions";
 
@@ -23,12 +24,15 @@ fn session_count(sandbox: &Sandbox) -> usize {
 
 #[test]
 fn a_shared_file_that_is_gone_refuses_what_it_guarded() {
-    let losses = [
+    let mut losses = vec![
         "rm .claude/settings.json",
         "rm -r .claude",
         ": > .claude/settings.json",
-        "ln -sf nowhere .claude/settings.json",
     ];
+    // The `ln` of Git Bash makes copies.
+    if cfg!(unix) {
+        losses.push("ln -sf nowhere .claude/settings.json");
+    }
     for loss in losses {
         let sandbox = guarded();
         sandbox.shell(loss).exits(0);
@@ -57,7 +61,7 @@ fn the_users_file_is_missed_under_another_config_folder() {
     let call = json!({ "toolName": "run_terminal_command", "toolInput": { "command": "ls" } });
     let payload = sandbox.payload(Grok, "PreToolUse", call);
     let answer = sandbox.send_to("~/.grok/hooks/hookmigrate.json", &payload);
-    assert!(text(&answer["reason"]).contains("/nowhere/settings.json"));
+    assert!(text(&answer["reason"]).contains(&format!("nowhere{MAIN_SEPARATOR}settings.json")));
 }
 
 #[test]
@@ -65,7 +69,7 @@ fn a_personal_guard_on_everything_does_not_hide_the_teams() {
     let sandbox = guarded();
     sandbox.write_json(LOCAL, &settings(&[("PreToolUse", "", hook("true"))]));
     sandbox.migrate();
-    sandbox.shell("rm .claude/settings*.json").exits(0);
+    sandbox.shell(&format!("rm {SHARED} {LOCAL}")).exits(0);
     for host in HOSTS {
         assert!(sandbox.blocks(host, "ls") && !read(&sandbox, host));
     }
@@ -105,22 +109,24 @@ fn a_broken_local_file_that_spells_a_guard_refuses() {
 
 #[test]
 fn a_damaged_snapshot_is_rebuilt() {
-    let damages = [
-        "head -n 2 $f > cut; mv cut $f",
-        "sed s/forbidden/other/ $f > cut; mv cut $f",
-        "sed 1s/^/0/ $f > cut; mv cut $f",
-        "printf '\\377' > $f",
-        ": > $f",
+    let damages: [fn(&str) -> Vec<u8>; 5] = [
+        |text| String::from_iter(text.split_inclusive('\n').take(2)).into(),
+        |text| text.replace("forbidden", "other").into(),
+        |text| format!("0{text}").into(),
+        |_| vec![0xff],
+        |_| Vec::new(),
     ];
-    for damage in damages {
+    for (number, damage) in damages.iter().enumerate() {
         for host in HOSTS {
             let sandbox = guarded();
             sandbox.begin(host);
-            sandbox
-                .shell(&format!("f=$(ls {SESSIONS}/*/*.hooks) && {damage}"))
-                .exits(0);
+            let mut files = sandbox.tree(SESSIONS).into_keys();
+            let file = files
+                .find(|file| file.extension() == Some("hooks".as_ref()))
+                .unwrap();
+            fs::write(&file, damage(&fs::read_to_string(&file).unwrap())).unwrap();
             let answer = sandbox.before_shell(host, "forbidden");
-            assert!(is_refusal(&answer), "{damage}");
+            assert!(is_refusal(&answer), "damage {number}");
             assert!(text(&answer["systemMessage"]).contains("read again"));
             assert_eq!(sandbox.before_shell(host, "ls"), json!({}));
         }
@@ -135,13 +141,16 @@ fn a_session_that_another_process_resumes_without_a_start_reads_its_hooks_again(
     assert!(!is_refusal(&sandbox.prompt(Gemini, "go")));
 
     let payload = sandbox.payload(Gemini, "BeforeAgent", json!({ "prompt": "go" }));
-    sandbox.write("~/host", "#!/bin/sh\nhookmigrate run gemini; true\n");
-    let mut host = sandbox.command("../home/host");
+    let words = crate::system::stand_in_host();
+    let mut host = sandbox.command(&words[0]);
+    host.args(&words[1..])
+        .env("ENTRY", "hookmigrate run gemini");
     let child = sandbox.start(&mut host, payload.to_string().as_bytes());
     assert!(is_refusal(&sandbox.finish(child).json()));
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs `find`, which Wine lacks")]
 fn sessions_expire_at_any_command() {
     let sandbox = guarded();
     sandbox.begin(Gemini);

@@ -377,6 +377,9 @@ mod windows {
         let mut sandbox = Sandbox::with(&[("PreToolUse", "Bash", guard)]);
         sandbox.write("guard.sh", "#!/bin/sh\r\n[[ -n a ]] && exit 2\r\n");
         sandbox.env.push(("PATH", String::new()));
+        sandbox
+            .env
+            .push(("CLAUDE_CODE_GIT_BASH_PATH", String::new()));
         // No variable hides a Git that is installed in its usual place.
         if !std::path::Path::new(r"C:\Program Files\Git").exists() {
             assert_eq!(findings(&sandbox), ["no-git-bash"]);

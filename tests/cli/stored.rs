@@ -24,16 +24,18 @@ fn version_1() -> Sandbox {
         ("undo.json", &record),
         ("log.jsonl", &log),
     ];
+    let in_json = sandbox.project_in_string() + "/";
     for (name, file) in files {
-        sandbox.write(
-            file,
-            sample(name).replace("/project/", &format!("{project}/")),
-        );
+        sandbox.write(file, sample(name).replace("/project/", &in_json));
     }
     sandbox
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "entries of 0.1.0 need a POSIX shell, as `doctor` says there"
+)]
 fn entries_and_skips_still_work() {
     let sandbox = version_1();
     assert!(
@@ -52,12 +54,19 @@ fn the_next_migration_replaces_the_entries_and_keeps_what_they_held() {
         let entries = sandbox.read(file);
         assert!(!entries.contains("command -v") && entries.contains("a guard on read_file"));
     }
-    sandbox.run("--check").exits(0).says("1 same, 1 skipped");
-    sandbox.run("undo --yes").exits(0);
-    assert_eq!(sandbox.read(GEMINI), "{\"theme\": \"dark\",}");
+    sandbox
+        .run("--check")
+        .exits(0)
+        .says(&format!("1 {SAME_IF_BASH}, 1 skipped"));
+    // 0.1.0 stored no undo record on Windows.
+    if cfg!(unix) {
+        sandbox.run("undo --yes").exits(0);
+        assert_eq!(sandbox.read(GEMINI), "{\"theme\": \"dark\",}");
+    }
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "0.1.0 stored nothing on Windows")]
 fn the_log_still_reads() {
     let sandbox = version_1();
     let idle_row = "gemini PreToolUse echo";
@@ -75,6 +84,7 @@ fn the_log_still_reads() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "0.1.0 stored nothing on Windows")]
 fn undo_still_restores() {
     let sandbox = version_1();
     sandbox.run("undo --yes").exits(0);

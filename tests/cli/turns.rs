@@ -106,7 +106,9 @@ fn a_gemini_subagent_is_recognised_from_start_to_stop() {
         "SubagentStart",
         json!({ "additionalContext": "BRIEF" }),
     ));
-    let gate = hook("tee -a seen | grep -q 'stop_hook_active\":false' && exit 2; true");
+    let gate = hook(
+        "cat > last; cat last >> seen; grep -q 'stop_hook_active\":false' last && exit 2; true",
+    );
     let sandbox = Sandbox::migrated(&[
         ("SubagentStart", "Explore", briefing),
         ("SubagentStop", "", gate),

@@ -3,7 +3,6 @@
 use crate::sandbox::Host::Gemini;
 use crate::sandbox::*;
 use serde_json::json;
-use std::path::Path;
 
 /// A project with a guard that leaves the file `ran`, and a `gemini` that runs this script.
 fn with_gemini(version: &str, script: &str) -> Sandbox {
@@ -13,16 +12,12 @@ fn with_gemini(version: &str, script: &str) -> Sandbox {
     sandbox.write_json("~/.gemini/trustedFolders.json", &trust);
     let package = json!({ "name": "@google/gemini-cli", "version": version });
     sandbox.write_json("~/npm/package.json", &package);
-    sandbox.write("~/npm/bin/gemini", format!("#!/bin/sh\n{script}\n"));
+    sandbox.install("~/npm/bin/gemini", &format!("#!/bin/sh\n{script}\n"));
     std::fs::create_dir(sandbox.path("~/tmp")).unwrap();
 
-    let own = Path::new(PROGRAM).parent().unwrap().display();
-    let path = format!(
-        "{own}:{}:/usr/bin:/bin",
-        sandbox.path("~/npm/bin").display()
-    );
     let temporary = sandbox.path("~/tmp").display().to_string();
-    sandbox.env.extend([("PATH", path), ("TMPDIR", temporary)]);
+    let variable = if cfg!(windows) { "TEMP" } else { "TMPDIR" };
+    sandbox.env.push((variable, temporary));
     let call = json!({ "tool_name": "run_shell_command", "tool_input": { "command": "ls" } });
     sandbox.write_json("call.json", &sandbox.payload(Gemini, "BeforeTool", call));
     sandbox
@@ -58,6 +53,7 @@ fn a_host_that_fails_is_quoted_and_leaves_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no signals")]
 fn a_signal_leaves_nothing() {
     let sandbox = with_gemini("9.9.9", "kill $PPID; sleep 30");
     sandbox.run("verify").exits(143);
@@ -65,6 +61,10 @@ fn a_signal_leaves_nothing() {
 }
 
 #[test]
+#[cfg_attr(
+    wine,
+    ignore = "under Wine, bash cannot run a pipeline or go on after a program"
+)]
 fn the_host_gets_the_users_settings_and_no_login() {
     let script = "env > seen; cd $GEMINI_CLI_HOME/.gemini; (ls; cat settings.json) >> $OLDPWD/seen";
     let mut sandbox = with_gemini("9.9.9", script);
@@ -101,6 +101,10 @@ fn a_login_that_cannot_be_overridden_starts_nothing() {
 }
 
 #[test]
+#[cfg_attr(
+    wine,
+    ignore = "under Wine, bash cannot run a pipeline or go on after a program"
+)]
 fn the_bridge_runs_no_hook_for_it_and_refuses_other_calls() {
     let sandbox = with_gemini("9.9.9", "hookmigrate run gemini < call.json > answer");
     sandbox.run("verify").exits(2);
@@ -111,6 +115,10 @@ fn the_bridge_runs_no_hook_for_it_and_refuses_other_calls() {
 }
 
 #[test]
+#[cfg_attr(
+    wine,
+    ignore = "under Wine, bash cannot run a pipeline or go on after a program"
+)]
 fn its_variables_and_files_alone_turn_no_hook_off() {
     let script = "export -p > variables; cp -R $GEMINI_CLI_HOME kept";
     let sandbox = with_gemini("9.9.9", script);

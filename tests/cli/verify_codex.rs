@@ -7,9 +7,7 @@ use serde_json::json;
 fn with_codex(script: &str) -> Sandbox {
     let mut sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook("touch ran"))]);
     sandbox.run("--to codex --yes").exits(0);
-    sandbox.write("~/package/bin/codex", format!("#!/bin/sh\n{script}\n"));
-    let path = sandbox.shell("printf %s \"$HOME/package/bin:$PATH\"").out;
-    sandbox.env.push(("PATH", path));
+    sandbox.install("~/package/bin/codex", &format!("#!/bin/sh\n{script}\n"));
     sandbox
 }
 
@@ -27,6 +25,10 @@ fn doctor_reads_the_version_from_either_kind_of_package() {
 }
 
 #[test]
+#[cfg_attr(
+    wine,
+    ignore = "under Wine, bash cannot run a pipeline or go on after a program"
+)]
 fn the_run_gets_no_login_and_no_trust_that_the_user_did_not_give() {
     let mut sandbox =
         with_codex(r#"{ echo "$@"; env; cat "$CODEX_HOME"/*.toml "$CODEX_HOME"/*.json; } > seen"#);

@@ -109,6 +109,18 @@ fn a_native_copy_is_as_private_as_its_source() {
     }
 }
 
+#[test]
+fn a_patch_has_nothing_of_a_file_that_has_fewer_readers_than_its_project() {
+    let sandbox = with_gemini_settings();
+    for name in ["", ".gemini", ".claude", SHARED] {
+        open_to_all(&sandbox.path(name));
+    }
+    grant(&sandbox.path(GEMINI), "");
+    let output = sandbox.run("--to gemini,grok --dry-run --format patch");
+    let output = output.exits(1).says("the patch leaves it out");
+    assert!(output.out.contains(GROK) && !output.out.contains(GEMINI));
+}
+
 fn hold_open(sandbox: &Sandbox) -> File {
     let mut options = File::options();
     options.read(true).share_mode(FILE_SHARE_READ_AND_WRITE);

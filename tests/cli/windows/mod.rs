@@ -29,6 +29,9 @@ fn project(hooks: &[(&str, &str, Value)]) -> Sandbox {
     let path = std::env::join_paths(folders).unwrap().into_string();
     sandbox.env.push(("Path", path.unwrap()));
     sandbox
+        .env
+        .push(("CLAUDE_CODE_GIT_BASH_PATH", String::new()));
+    sandbox
 }
 
 fn guarded_by(handler: Value) -> Sandbox {
