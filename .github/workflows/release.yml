@@ -29,13 +29,17 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable && rustup default stable
-      - if: matrix.os != 'win32'
-        run: cargo test --locked
-      - run: |
+      - run: cargo test --locked
+      - name: Pack the single tarball, the platform's package and the archive
+        run: |
           program=$(npm/build)
+          mkdir archive
+          export NOTICES=$PWD/archive/NOTICES
+          npm/notices > "$NOTICES"
           npm/pack "$program" "$SYSTEM" "$CPU"
-          cp "$program" LICENSE-* dist/NOTICES "$RUNNER_TEMP"
-          tar -czf "dist/hookmigrate-$SYSTEM-$CPU.tar.gz" -C "$RUNNER_TEMP" "$PROGRAM" LICENSE-APACHE LICENSE-MIT NOTICES
+          npm/pack --platform "$program" "$SYSTEM" "$CPU"
+          cp "$program" LICENSE-* archive
+          tar -czf "dist/hookmigrate-$SYSTEM-$CPU.tar.gz" -C archive "$PROGRAM" LICENSE-APACHE LICENSE-MIT NOTICES
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}-${{ matrix.cpu }}
@@ -47,11 +51,17 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
+          path: dist
+      - name: Pack the package that depends on each platform's
+        run: npm/pack --main
       - run: sha256sum hookmigrate-* > SHA256SUMS
+        working-directory: dist
       - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes hookmigrate-* SHA256SUMS
+        working-directory: dist
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
