@@ -56,6 +56,10 @@ impl Simulator for Gemini {
         let mut command = host::shell::command(env, OWN.shell, &line)?;
         command.env(OWN.variables.session, "hookmigrate-test");
         command.envs(folder_names.map(|name| (name, project)));
+        // A real session keeps these from the entry of its start.
+        for (name, value) in OWN.start_entry_env {
+            command.env(name, as_loaded(env, value));
+        }
         for (name, value) in hook.handler.entries("env") {
             if let Some(value) = value.as_str() {
                 command.env(name, as_loaded(env, value));
