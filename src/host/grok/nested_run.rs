@@ -12,7 +12,6 @@ use crate::sys::{self, ProcessOutput};
 use crate::tables::CLAUDE;
 use anyhow::{Result, anyhow};
 use serde_json::json;
-use std::process::Command;
 use std::time::Duration;
 
 impl NestedRunner for Grok {
@@ -23,9 +22,11 @@ impl NestedRunner for Grok {
         let message = question.home.join("message.txt");
         sys::write_private(&message, question.message.as_bytes())?;
 
-        let mut command = program(env);
+        let mut command = sys::command_named(env, facts.program);
         command.args(facts.flags).arg("--prompt-file").arg(message);
-        command.args(["--system-prompt-override", &question.instructions]);
+        // On Windows npm's program is a `.cmd` file, which takes no argument of several lines.
+        let instructions = question.instructions.replace('\n', " ");
+        command.args(["--system-prompt-override", &instructions]);
         if let Some(reading) = &question.reading {
             let gate = reading.handler(TABLE.timeout_units_per_s);
             let hooks = json!({ "hooks": { "PreToolUse": [{ "hooks": [gate] }] } }).to_string();
@@ -67,16 +68,6 @@ impl NestedRunner for Grok {
         }
         not_started(facts.program, "-p hello", status)
     }
-}
-
-/// On Windows npm's program is a `.cmd` file, which takes no argument of several lines.
-fn program(env: &Env) -> Command {
-    let own = TABLE.home(env).join(OWN.files.own_program);
-    let own = own.with_extension(std::env::consts::EXE_EXTENSION);
-    if cfg!(windows) && own.is_file() {
-        return Command::new(own);
-    }
-    sys::command_named(env, OWN.nested_run.program)
 }
 
 /// The tables of the user's config that say which model to ask, and how to log in.
