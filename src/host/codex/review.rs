@@ -10,6 +10,7 @@ use crate::jsonc::{Document, RawHook, Shape};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::fmt::Write;
+use std::path::PathBuf;
 
 /// The keys that every hash has.
 const USUAL_KEYS: [&str; 4] = ["type", "command", "timeout", "async"];
@@ -54,6 +55,8 @@ fn keys(env: &Env, document: &Document, event: &str) -> Vec<String> {
         Ok(inside) => files::home_as_codex_names_it(env).join(inside),
         Err(_) => document.path.clone(),
     };
+    // The tables' names have slashes, and on Windows Codex writes backslashes.
+    let path = PathBuf::from_iter(path.components());
     let (file, name) = (path.display(), snake_case(event));
     let mut keys = Vec::new();
     for (index, group) in document.root["hooks"].items(event).iter().enumerate() {
