@@ -4,6 +4,7 @@ use super::select::SelectedHook;
 use super::serve::Call;
 use super::shell_env;
 use crate::claude::{self, Decision, HookEvent, Program, ToolCall, Verdict};
+use crate::env::PROGRAM;
 use crate::host::{Reply, SessionState};
 use crate::json::decoded_object;
 use crate::sys::{self, OrLog, digest};
@@ -102,6 +103,15 @@ pub(super) fn apply(call: &Call, event: &HookEvent, mut verdict: Verdict, reply:
         }
         if event.kind == Event::UserPromptSubmit && reply.is_refusal() {
             return;
+        }
+        let has_context = event.kind == Event::PreToolUse && !verdict.context.is_empty();
+        if has_context && reply.lacks_entry_after && !reply.is_refusal() {
+            reply.messages.push(format!(
+                "{PROGRAM}: a hook gave context, which needs an entry after this tool. Run \
+                 `{PROGRAM} --to {}{}`, then restart.",
+                call.host.table().id,
+                call.scope.flag(),
+            ));
         }
         let is_due = event.kind != Event::PreCompact;
         for context in verdict.context {

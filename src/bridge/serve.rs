@@ -63,7 +63,9 @@ fn reply_to(call: &Call) -> Result<Reply> {
     let (envelope, header) = (call.incoming.envelope, &call.snapshot.header);
     let decoded = decode::decode(call)?;
     let first = decoded.first().map(|it| &it.event);
+    let served_after = header.tools_served_after.as_ref();
     let mut reply = Reply {
+        lacks_entry_after: served_after.is_some_and(|tools| !tools.matches(&envelope.subject)),
         agent_id: first.and_then(HookEvent::agent_id).map(str::to_owned),
         is_contested: header.contested.contains(&envelope.event),
         messages: call.snapshot.notices.clone(),

@@ -61,7 +61,10 @@ static MAY_ANSWER: Pattern =
 static ANY_EXIT: Pattern = Pattern::new(r"(?i)exit.{0,12}");
 static HARMLESS_EXIT: Pattern = Pattern::new(r#"(?i)^exit[ (]+[01] *($|[);}"'#])"#);
 static WRITES_OUTPUT: Pattern = Pattern::new(r"(?i)print|stdout|json\.dump\(|console\.");
-static GIVES_CONTEXT: Pattern = Pattern::new(r#"(?i)context|continue\\?["']? *[:=]"#);
+static GIVES_CONTEXT: Pattern =
+    Pattern::new(r#"(?i)context|stopReason|["']continue|continue\\?["']? *[:=]"#);
+/// Python that prints a name's value, and not a text or an object that stands in its code.
+static PRINTS_VALUE: Pattern = Pattern::new(r#"(print|stdout\.write)\( *(\w\w|[^\Wfr])[\w.]*"#);
 static PYTHON_IMPORT: Pattern = Pattern::new(r"(?m)(^|[:;])[ \t]*(from +\S+|import +[^#;\n]+)");
 static LOADS_TEXT: Pattern = Pattern::new(r"open\(|read_(text|bytes)|eval\(|__import__");
 /// Python modules that neither print nor fetch anything by themselves.
@@ -122,8 +125,16 @@ pub fn may_give_context(program: &Program) -> bool {
     let codes = Code::all_of(&Span::default(), program);
     !is_self_contained(program, &codes)
         || GIVES_CONTEXT.is_in_any(&codes)
-        || other_texts(program).any(|text| LOADS_TEXT.is_in(text))
+        || other_texts(program).any(|text| LOADS_TEXT.is_in(text) || prints_a_value(text))
         || !all_that_print(program, |it| is_quiet(it, program) || prints_own_words(it))
+}
+
+fn prints_a_value(python: &str) -> bool {
+    let mut lines = python.lines().filter(|it| !TO_STANDARD_ERROR.is_in(it));
+    lines.any(|line| {
+        let mut printed = PRINTS_VALUE.all_in(line);
+        printed.any(|(_, call)| !call.ends_with("json.dumps"))
+    })
 }
 
 pub fn may_write_env_file(program: &Program) -> bool {
@@ -168,7 +179,7 @@ fn prints_own_words(command: &SimpleCommand) -> bool {
     match command.program() {
         "echo" | "printf" => !words.iter().any(|word| word.is_dynamic),
         "grep" => has_short_flag(words, 'q'),
-        // `--arg` gives a string, which the filter can only use as a value.
+        // `--arg` gives a string, never a whole object.
         "jq" => {
             let mut long_flags = words.iter().filter(|word| word.text.starts_with("--"));
             has_short_flag(words, 'n')
@@ -186,7 +197,9 @@ fn has_short_flag(words: &[Word], letter: char) -> bool {
 }
 
 fn is_object_filter(filter: &Word) -> bool {
-    !filter.is_dynamic && filter.text.trim_start().starts_with('{')
+    // `{($name): …}` takes its key from elsewhere.
+    let text = filter.text.replace(char::is_whitespace, "");
+    !filter.is_dynamic && text.starts_with('{') && !text.contains("):")
 }
 
 /// Whether all of its code was read, and is shell or Python with plain modules only.

@@ -183,6 +183,8 @@ pub struct Reply {
     pub agent_id: Option<String>,
     /// The other scope's entry may have the one rewrite that the host keeps on this event.
     pub is_contested: bool,
+    /// No entry follows this call, so nothing can wait for its result.
+    pub lacks_entry_after: bool,
 }
 
 impl Reply {

@@ -72,6 +72,8 @@ pub struct Header {
     pub user_entry_sees_shell: bool,
     /// The host events on which the project's entry sends context as a rewrite.
     pub contested: Vec<String>,
+    /// The tools that have an entry after the call. `None` if a guard needs none on this host.
+    pub tools_served_after: Option<ToolList>,
     pub lost_guards: Vec<LostGuards>,
     pub plugin_servers: Vec<PluginServer>,
     /// The skills that have hooks.

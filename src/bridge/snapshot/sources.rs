@@ -84,6 +84,7 @@ pub(super) fn read(
     }
     installed.subscriptions.add_all(&served.of_other_files);
     reader.note_missing_entries(project, &installed);
+    reader.header.tools_served_after = tools_served_after(reader.table, &installed);
     if scope == Scope::Project && host.warns_of_new_hooks() {
         reader.note_new_hooks(session);
     }
@@ -103,6 +104,17 @@ pub(super) fn read(
     }
     reader.header.log_name = log::name_for(served.package.as_ref().unwrap_or(project));
     Ok((reader.header, lines))
+}
+
+fn tools_served_after(table: &HostTable, installed: &Installed) -> Option<ToolList> {
+    let mut rows = table.rows_for(Event::PreToolUse);
+    if rows.all(|row| row.context_subscribes.is_empty()) {
+        return None;
+    }
+    let entries = installed
+        .subscriptions
+        .on(table.host_event(Event::PostToolUse)?);
+    Some(entries.map(|it| it.tool.as_str()).collect())
 }
 
 impl Reader<'_> {

@@ -156,6 +156,10 @@ fn before_tool(incoming: Incoming, reply: &mut Reply, session: &mut SessionState
         output.reason = Some(reason.clone());
         reply.messages.push(reason.clone());
     }
+    // In Claude Code the call would still run, but then nothing could end the turn.
+    if reply.lacks_entry_after {
+        return output.with_halt(reply, session);
+    }
     output
 }
 
