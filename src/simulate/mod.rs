@@ -8,7 +8,7 @@ pub use synthetic_event::synthetic_event;
 
 use crate::bridge::log::{Effect, HookEntry};
 use crate::claude::{Decision, HookEvent, Verdict};
-use crate::env::Env;
+use crate::env::{Env, PROGRAM};
 use crate::host::Host;
 use crate::sys::paths;
 use anyhow::Result;
@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 /// Set for hooks, so that they can tell a test from a real call.
 const TEST_VARIABLE: &str = "HOOKMIGRATE_REHEARSAL";
+const NO_MATCH: &str = "no hook matched";
 
 /// What one host's hooks made of the event.
 pub struct Simulation {
@@ -61,6 +62,15 @@ pub fn simulate(
         };
         if scene.project != project && simulation.effect == Some(Effect::Allowed) {
             simulation.blame_subfolder(&paths::shown(env, start, project));
+        }
+        if let Some(host) = host
+            && simulation.why == NO_MATCH
+            && simulations
+                .first()
+                .is_some_and(|it: &Simulation| !it.hooks.is_empty())
+        {
+            let id = host.table().id;
+            simulation.why = format!("it ran none of these hooks; see `{PROGRAM} --to {id}`");
         }
         simulation.took = started.elapsed();
         simulations.push(simulation);
@@ -144,7 +154,7 @@ fn lost_refusal(hooks: &[HookEntry]) -> Option<String> {
 
 fn why_nothing_happened(hooks: &[HookEntry]) -> String {
     if hooks.is_empty() {
-        return "no hook matched".into();
+        return NO_MATCH.into();
     }
     let Some(failed) = hooks.iter().find(|hook| hook.verdict == Effect::Failed) else {
         return "no hook objected".into();

@@ -50,6 +50,11 @@ fn on_gemini_only_a_guard_that_may_give_context_has_an_entry_after_the_call() {
         ("a.sh", ". ./library.sh", true),
         ("a.py", "import sys, hook_kit\nhook_kit.run()", true),
         ("a.py", "print(open('notes.json').read())", true),
+        ("a.py", "out['continue'] = False", true),
+        ("a.py", "print(os.environ['ANSWER'])", true),
+        ("a.py", "print(a)", true),
+        ("a.py", "print(reason, file=sys.stderr)", false),
+        ("a.sh", r#"jq -n --arg a "$1" '{($a): false}'"#, true),
         ("~/a.sh", "exit 2", true),
     ] {
         let sandbox = with_script("PreToolUse", name, code);
@@ -78,6 +83,37 @@ fn a_script_that_comes_to_need_an_entry_is_announced() {
     sandbox.write("a.sh", "cat notes.json");
     assert!(text(&sandbox.begin(Gemini)["systemMessage"]).contains("cannot run fully"));
     sandbox.run("--to gemini --check").exits(1);
+}
+
+#[test]
+fn without_its_entry_after_the_call_a_guard_still_ends_the_turn() {
+    let halt = r#"echo '{"continue": false, "stopReason": "spent"}'"#;
+    let sandbox = with_script("PreToolUse", "a.sh", "exit 0");
+    sandbox.begin(Gemini);
+    sandbox.write("a.sh", halt);
+    assert_eq!(
+        sandbox.before_shell(Gemini, "ls"),
+        json!({ "continue": false, "stopReason": "spent" })
+    );
+    sandbox.write("a.sh", text(&note()["command"]));
+    let answer = sandbox.before_shell(Gemini, "ls");
+    assert!(text(&answer["systemMessage"]).contains("hookmigrate --to gemini"));
+
+    // With the entry the call runs first, as in Claude Code.
+    let sandbox = with_script("PreToolUse", "a.sh", halt);
+    assert_eq!(sandbox.before_shell(Gemini, "ls"), json!({}));
+    assert_eq!(sandbox.after_shell(Gemini, "ls", "", 0)["continue"], false);
+}
+
+#[test]
+fn a_test_says_when_a_hook_has_no_entry() {
+    let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", hook("true"))]);
+    let later = settings(&[("PreToolUse", "Write", hook("exit 2"))]);
+    sandbox.write_json(LOCAL, &later);
+    sandbox
+        .run("test Write file_path=a content=b --on gemini")
+        .says("Gemini CLI allowed")
+        .says("it ran none of these hooks; see `hookmigrate --to gemini`");
 }
 
 #[test]
