@@ -163,6 +163,15 @@ impl Machine {
 
 #[test]
 #[ignore = "needs the real CLIs"]
+fn hooks_on_edits_alone_are_checked_on_every_event() {
+    let machine = Machine::new("Edit");
+    for host in HOSTS {
+        assert_eq!(machine.passes(host), EVENTS.len() + 3);
+    }
+}
+
+#[test]
+#[ignore = "needs the real CLIs"]
 fn a_healthy_project_passes_without_its_login_or_mcp_servers() {
     let machine = Machine::new("Bash");
     let started = machine.path("server-started");

@@ -3,7 +3,7 @@
 use super::Grok;
 use super::table::{OWN, TABLE};
 use crate::env::{Env, PROGRAM};
-use crate::host::headless::print_command;
+use crate::host::headless::{SAMPLE_WORD, print_command};
 use crate::host::toml_file;
 use crate::host::{
     Headless, Installation, ModelMove, ModelRequest, ModelResponse, ModelTurn, ModelWire, Stage,
@@ -44,17 +44,18 @@ impl Headless for Grok {
         Ok(vec!["--single".into(), stage.prompt.into()])
     }
 
-    /// Every entry takes every tool, so one call of each tool set is enough.
     fn harmless_calls(&self, file: &Path) -> Vec<ToolUse> {
+        let path = file.to_string_lossy();
+        let edit = json!({ "file_path": path, "old_string": SAMPLE_WORD, "new_string": "new" });
         let command = json!({ "command": print_command(file), "description": "Print a file" });
         vec![
             ToolUse::new("run_terminal_command", command.clone()),
             ToolUse::new("run_terminal_cmd", command.clone()),
             ToolUse::new("bash", command),
-            ToolUse::new(
-                "read_file",
-                json!({ "target_file": file.to_string_lossy() }),
-            ),
+            ToolUse::new("read_file", json!({ "target_file": path })),
+            ToolUse::new("write", json!({ "file_path": path, "content": "new" })),
+            ToolUse::new("search_replace", edit),
+            ToolUse::new("grep", json!({ "pattern": SAMPLE_WORD, "path": path })),
         ]
     }
 
