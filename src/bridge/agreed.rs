@@ -88,5 +88,7 @@ fn stand_in(changed: &AgreedHook, project: &Path, host: &str) -> Option<LoadedHo
     if let Some(rule) = hook.handler.condition {
         handler["if"] = rule.into();
     }
-    changed.load_with(&handler, project)
+    let mut stand_in = changed.load_with(&handler, project)?;
+    stand_in.hook.label = hook.label;
+    Some(stand_in)
 }

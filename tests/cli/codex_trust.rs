@@ -47,6 +47,9 @@ fn only_the_calls_of_a_changed_guard_are_refused() {
     assert_eq!(shell(&sandbox, "ls"), json!({}));
     assert_eq!(patch(&sandbox, NEW_FILE), json!({}));
     assert!(!sandbox.exists("ran"));
+    sandbox
+        .run("log")
+        .says("touch (.claude/settings.local.json:9)");
 }
 
 #[test]
