@@ -1,9 +1,10 @@
+# A hook's script can lie anywhere, so both run on every commit.
 - id: hookmigrate-check
   name: hookmigrate --check
   description: Fails when the entries for a migrated host are out of date.
   entry: hookmigrate --check
   language: rust
-  files: ^\.(claude|gemini|grok)/
+  always_run: true
   pass_filenames: false
 
 - id: hookmigrate-doctor
@@ -11,5 +12,5 @@
   description: Fails when a hook will not load, not match, or be ignored.
   entry: hookmigrate doctor
   language: rust
-  files: ^\.(claude|gemini|grok)/
+  always_run: true
   pass_filenames: false
