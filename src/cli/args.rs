@@ -65,7 +65,7 @@ pub enum Format {
     Patch,
 }
 
-/// Which projects to change, and how sure to be.
+// Which projects to change. As a doc comment, clap would take this for a command's description.
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Selection {

@@ -15,7 +15,7 @@ pub fn markdown() -> String {
          `hookmigrate support` makes this page from `mappings/`.\n",
         CLAUDE.title,
         CLAUDE.version,
-        versions.join(" and ")
+        versions.join(", ")
     );
     events_table(&mut page, &tables);
     tools_table(&mut page, &tables);
@@ -81,10 +81,14 @@ fn gaps_table(page: &mut String, title: &str, gaps: &[&Gap]) {
         &["Gap", "Reported for", "What differs", "What to do"],
     );
     for gap in gaps.iter().filter(|gap| gap.is_conditional()) {
+        let mut why = fill(gap.why, &[("host", "the host")]);
+        if gap.why.starts_with("{host}") {
+            why.replace_range(..1, "T");
+        }
         let cells = [
             format!("`{}`", gap.id),
             conditions(gap),
-            fill(gap.why, &[("host", "the host")]),
+            why,
             gap.fix.unwrap_or_default().to_owned(),
         ];
         add_row(page, &cells);

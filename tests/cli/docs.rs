@@ -101,6 +101,9 @@ fn help_completions_and_the_manual_page_print() {
         .exits(0)
         .says(env!("CARGO_PKG_VERSION"));
     sandbox.run("--help").exits(0).says("Examples:");
+    sandbox
+        .run("undo --help")
+        .says("Remove what migrations added");
     sandbox.run("run --help").exits(0).says("--guards");
     sandbox.run("man").exits(0).says(".TH hookmigrate 1");
     sandbox.write("script", sandbox.run("completions bash").exits(0).out);
