@@ -1,7 +1,7 @@
 //! Each command on an input of the usual size, and on one ten times as large.
 
 use crate::fixture::{Machine, OURS, group, usual_hooks};
-use crate::timing::{Channel, head, time};
+use crate::timing::{Channel, head, median, time};
 use serde_json::{Value, json};
 use std::fs;
 use std::path::Path;
@@ -97,11 +97,6 @@ pub fn commands() {
             println!("| {usual} {name} | `{line}` | {small:.1} ms | {large:.1} ms | {growth:.1} |");
         }
     }
-}
-
-fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
 }
 
 fn run(machine: &Machine, line: &str, project: &Path) -> f64 {

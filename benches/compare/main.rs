@@ -1,6 +1,7 @@
 //! Times hookmigrate beside its peers in one run, and prints Markdown tables. `benches/run` starts it.
 
 mod bridge;
+mod call_growth;
 #[path = "../../tests/real_hosts/cli.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod cli;
@@ -16,13 +17,14 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("bridge", bridge::overhead),
         ("sessions", sessions::tool_calls),
         ("rules", bridge::rules),
         ("memory", bridge::memory),
         ("hooks", bridge::side_by_side),
         ("migrate", commands::against_peers),
+        ("calls", call_growth::calls),
         ("growth", growth::commands),
     ];
     for (_, run) in parts
