@@ -122,7 +122,7 @@ fn dispatch(env: &Env, cli: Cli) -> Result<Exit> {
         Some(Command::RunAsync) => background::supervise(env)?,
         Some(Command::RunJudgeGate { host, access }) => gate::serve(env, &host, &access)?,
         Some(Command::RunDiscard) => {
-            _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink())?
+            _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink())?;
         }
         Some(Command::Support) => document = support::markdown().into_bytes(),
         Some(Command::Completions { shell }) => {

@@ -64,7 +64,7 @@ static WRITES_OUTPUT: Pattern = Pattern::new(r"(?i)print|stdout|json\.dump\(|con
 static GIVES_CONTEXT: Pattern =
     Pattern::new(r#"(?i)context|stopReason|["']continue|continue\\?["']? *[:=]"#);
 /// Python that prints a name's value, and not a text or an object that stands in its code.
-static PRINTS_VALUE: Pattern = Pattern::new(r#"(print|stdout\.write)\( *(\w\w|[^\Wfr])[\w.]*"#);
+static PRINTS_VALUE: Pattern = Pattern::new(r"(print|stdout\.write)\( *(\w\w|[^\Wfr])[\w.]*");
 static PYTHON_IMPORT: Pattern = Pattern::new(r"(?m)(^|[:;])[ \t]*(from +\S+|import +[^#;\n]+)");
 static LOADS_TEXT: Pattern = Pattern::new(r"open\(|read_(text|bytes)|eval\(|__import__");
 /// Python modules that neither print nor fetch anything by themselves.

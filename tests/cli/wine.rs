@@ -46,7 +46,9 @@ fn start_first_bash() -> Child {
 }
 
 pub fn handles_files(script: &str) -> bool {
-    let mut programs = script.split(" && ").flat_map(|step| step.split(' ').next());
+    let mut programs = script
+        .split(" && ")
+        .filter_map(|step| step.split(' ').next());
     script.starts_with("hookmigrate ") && script.contains(" && ")
         || programs.any(|program| FILE_TOOLS.contains(&program))
 }

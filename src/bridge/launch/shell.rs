@@ -13,6 +13,7 @@ use std::process::Command;
 const INSTALL_BASH: &str = "The user needs to install Git for Windows";
 
 #[derive(Clone, Copy)]
+#[expect(clippy::enum_variant_names, reason = "PowerShell is its name")]
 pub enum Shell<'a> {
     /// A program with these arguments, and no shell.
     Direct(&'a [String]),

@@ -83,11 +83,11 @@ impl Machine {
 
 #[test]
 fn the_managed_scope_writes_system_entries_once() {
-    for id in [
-        "gemini",
-        #[cfg(unix)]
-        "grok",
-    ] {
+    for id in ["gemini", "grok"] {
+        // On Windows, Grok has no file for all users.
+        if cfg!(windows) && id == "grok" {
+            continue;
+        }
         let machine = Machine::with(&guard("Bash"));
         machine.drop_in("10-write.json", &guard("Write"));
         machine.drop_in(".hidden.json", &guard("Read"));

@@ -43,7 +43,7 @@ fn migrated(hooks: &[(&str, &str, Value)]) -> Sandbox {
     let mut claude = settings(hooks);
     claude["permissions"] = json!({ "deny": ["Edit(ruled.txt)", "Read(secret.txt)"] });
     sandbox.write_json(SHARED, &claude);
-    sandbox.env[0].1 += &format!(";{}", folder_of("gemini").display());
+    sandbox.env[0].1 = format!("{};{}", sandbox.env[0].1, folder_of("gemini").display());
     let login = json!({ "security": { "auth": { "selectedType": "gemini-api-key" } } });
     sandbox.write_json("~/.gemini/settings.json", &login);
     let trust = json!({ sandbox.project.display().to_string(): "TRUST_FOLDER" });

@@ -10,7 +10,7 @@ use std::process::Child;
 
 /// Starts a grandchild that keeps the file `held` open until there is a file `end`. Node would
 /// end a child with its parent, unless it is detached.
-const SPAWN: &str = r#"
+const SPAWN: &str = r"
 const fs = require('fs');
 require('child_process').spawn(process.execPath, ['-e', `
   const fs = require('fs');
@@ -19,7 +19,7 @@ require('child_process').spawn(process.execPath, ['-e', `
   setInterval(() => fs.existsSync('end') && process.exit(), 50);
   setTimeout(process.exit, 120000);
 `], { detached: true, stdio: 'ignore' }).unref();
-"#;
+";
 const HANG: &str = "setTimeout(() => {}, 120000);";
 
 fn grandchild_runs(sandbox: &Sandbox) -> bool {
