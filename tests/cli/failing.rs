@@ -89,7 +89,8 @@ fn running_out_of_memory_never_passes_a_guard() {
     let entry = sandbox.entry(GEMINI, "BeforeTool", "write_file").unwrap();
     let call = json!({ "tool_name": "write_file", "tool_input": { "file_path": "a", "content": "x".repeat(30 << 20) } });
     let payload = sandbox.payload(Gemini, "BeforeTool", call).to_string();
-    let answers = [80, 120, 140].map(|megabytes| {
+    // The steps are smaller than the content, so one limit falls between reading and copying it.
+    let answers = [80, 95, 110, 125, 140].map(|megabytes| {
         let capped = format!("ulimit -v {}; {entry}", megabytes << 10);
         sandbox.feed(&capped, &payload).exits(0).json()
     });
