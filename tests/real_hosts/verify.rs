@@ -355,7 +355,7 @@ fn an_entry_that_codex_would_skip_fails() {
     // A guard on another tool keeps Codex's trust. A changed command does not.
     machine.passes("codex");
     machine.edit("project/.codex/hooks.json", |it| {
-        it.replace("echo `#", "echo  `#")
+        it.replace("This call has", "This call  has")
     });
     machine.fails_for(
         "codex",
