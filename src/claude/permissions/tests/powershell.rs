@@ -160,3 +160,18 @@ fn a_condition_holds_where_only_a_run_would_tell() {
         assert_eq!(condition.holds(&call, folders()), holds, "{command}");
     }
 }
+
+#[test]
+fn rules_meet_the_programs_and_aliases_of_a_stock_windows() {
+    for (rule, hit) in [
+        ("PowerShell(curl *)", "Invoke-WebRequest a"),
+        ("PowerShell(wget *)", "iwr a"),
+        ("PowerShell(curl *)", "curl.exe a"),
+        ("Read(.env)", "findstr KEY .env"),
+        ("Read(.env)", "findstr /i KEY .env"),
+        ("Edit(vendor/**)", "xcopy a vendor/b /e"),
+        ("Edit(vendor/**)", "robocopy a vendor"),
+    ] {
+        check(rule, POWERSHELL, &[hit], &["findstr .env a"]);
+    }
+}
