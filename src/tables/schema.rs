@@ -330,6 +330,8 @@ pub struct HostFiles {
 pub struct HostVariables {
     /// Gives a hook the project's folder.
     pub project: Option<Text>,
+    /// The host sets these for its own Git Bash, and Claude Code's has none of them.
+    pub for_git_bash: List,
 }
 
 /// One way in which the bridge recognises a Claude event.

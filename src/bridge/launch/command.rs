@@ -37,6 +37,13 @@ pub fn build(
     if !std::env::current_dir().is_ok_and(|here| here == run.cwd) {
         command.current_dir(&run.cwd);
     }
+    if cfg!(windows)
+        && let Some(host) = runner.host
+    {
+        for name in host.table().variables.for_git_bash {
+            command.env_remove(name);
+        }
+    }
     command.envs(&run.launcher.variables);
     if let Shell::GitBash(program) = shell {
         let path = shells.hooks_env().path("PATH");

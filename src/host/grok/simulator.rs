@@ -61,12 +61,8 @@ impl Simulator for Grok {
         let mut command;
         if let Some(program) = self.program_path(hook) {
             command = Command::new(program);
-        } else if cfg!(windows)
-            && let Some(chosen) = env.var(OWN.variables.shell)
-            && chosen.trim().to_ascii_lowercase().starts_with("cmd")
-        {
-            let name = OWN.variables.shell;
-            return Err(format!("{name} chooses `cmd`, which cannot run it"));
+        } else if let Some(reason) = super::hook_policy::why_shell_fails(env) {
+            return Err(reason.sentence());
         } else {
             command = crate::host::shell::command(env, OWN.shell, line)?;
         }
