@@ -42,6 +42,10 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup update stable && rustup default stable
       - run: cargo test --locked --no-fail-fast
+      - name: Run the entries in Windows PowerShell 5.1
+        run: cargo test --locked --test cli -- entries without_the_bridge
+        env:
+          TEST_POWERSHELL: powershell
       - name: Install by npm, and start it in Windows PowerShell under the Restricted policy
         run: |
           npm install --global "$(npm/pack target/debug/hookmigrate.exe win32 x64)"

@@ -57,7 +57,11 @@ fn windows_tool_folders() -> Vec<PathBuf> {
     folders.map(Path::to_owned).collect()
 }
 
+/// `TEST_POWERSHELL` names another than the one that the hosts would take.
 pub fn powershell() -> PathBuf {
+    if let Some(name) = std::env::var_os("TEST_POWERSHELL") {
+        return which::which(name).unwrap();
+    }
     let program = which::which("pwsh").or_else(|_| which::which("powershell"));
     program.expect("PowerShell is on PATH")
 }

@@ -2,23 +2,17 @@
 
 use super::{guarded_by, node, project, with_bash};
 use crate::sandbox::Host::{Gemini, Grok};
-use crate::sandbox::{DENY, Sandbox, hook, hook_with, is_refusal, text};
+use crate::sandbox::{DENY, SHARED, Sandbox, hook, hook_with, is_refusal, settings, text};
 use serde_json::{Value, json};
 
 fn in_powershell(command: &str) -> Value {
     hook_with(command, json!({ "shell": "powershell" }))
 }
 
-/// Under Wine, bash first prints a paragraph about the system's version.
-fn without_warning(answer: &Value) -> String {
-    let paragraphs = text(&answer["reason"]).split("problems.html\n\n");
-    paragraphs.last().unwrap().to_owned()
-}
-
 fn reason(sandbox: &Sandbox) -> String {
     let answer = sandbox.before_shell(Gemini, "ls");
     assert!(is_refusal(&answer), "{answer}");
-    without_warning(&answer)
+    text(&answer["reason"]).to_owned()
 }
 
 fn with_slashes(sandbox: &Sandbox) -> String {
@@ -33,7 +27,7 @@ fn git_bash_gets_the_payload_and_a_project_with_forward_slashes() {
     assert!(!sandbox.blocks(Grok, "ls"));
     let answer = sandbox.before_shell(Gemini, "git push");
     let expected = format!(r#"{} a\b "c" *"#, with_slashes(&sandbox));
-    assert_eq!(without_warning(&answer), expected);
+    assert_eq!(answer["reason"], expected);
 }
 
 #[test]
@@ -144,4 +138,50 @@ fn test_starts_each_entry_in_powershell() {
         .says("Claude Code blocked")
         .says("Gemini CLI blocked")
         .says("Grok blocked");
+}
+
+#[test]
+fn groks_variables_for_git_bash_reach_no_hook() {
+    let guard = hook(r#"echo "[$MSYS_NO_PATHCONV$MSYS2_ARG_CONV_EXCL]" >&2; exit 2"#);
+    let mut sandbox = with_bash(guarded_by(guard));
+    sandbox.env.push(("MSYS_NO_PATHCONV", "1".into()));
+    sandbox.env.push(("MSYS2_ARG_CONV_EXCL", "*".into()));
+    assert_eq!(sandbox.before_shell(Grok, "ls")["reason"], "[]");
+    assert_eq!(sandbox.before_shell(Gemini, "ls")["reason"], "[1*]");
+}
+
+#[test]
+fn no_command_calls_a_guard_live_when_groks_shell_is_cmd() {
+    let mut sandbox = guarded_by(node("process.exit(2)", json!({})));
+    sandbox.env.push(("GROK_SHELL", "cmd".into()));
+    sandbox
+        .run("doctor")
+        .exits(1)
+        .says("error[grok-shell-is-cmd]");
+    assert_eq!(sandbox.plan("grok")["hooks"][0]["outcome"], "unsupported");
+    sandbox
+        .run("test Bash command=ls --on grok")
+        .says("Grok allowed");
+}
+
+#[test]
+fn an_async_hook_differs_on_grok() {
+    let sandbox = project(&[("Stop", "", node("", json!({ "async": true })))]);
+    let plan = sandbox.plan("grok");
+    assert_eq!(plan["hooks"][0]["gaps"], json!(["async-on-windows"]));
+}
+
+#[test]
+fn a_guard_runs_in_a_folder_with_any_name() {
+    let mut sandbox = with_bash(project(&[]));
+    sandbox.project = sandbox.root.join("Zoë O'Neil 日本");
+    let guard = hook(r#". "$CLAUDE_PROJECT_DIR/é.sh""#);
+    sandbox.write_json(SHARED, &settings(&[("PreToolUse", "Bash", guard)]));
+    sandbox.write("é.sh", "echo süß >&2; exit 2");
+    sandbox.run("--to gemini --yes").exits(0);
+    assert_eq!(reason(&sandbox), "süß");
+    sandbox
+        .run("test Bash command=ls --expect blocked")
+        .exits(0)
+        .says("Gemini CLI blocked");
 }
