@@ -1,5 +1,6 @@
 //! Reads a session's hooks from the Claude files, and notes what the user should hear of them.
 
+mod entries;
 mod policy;
 
 use super::rules::RuleReader;
@@ -7,16 +8,13 @@ use super::{Header, LostGuards, Section, SessionHook, write_line};
 use crate::bridge::session::Session;
 use crate::bridge::{Launcher, agreed, announce, log};
 use crate::claude::{
-    Hook, MARKER_PREFIX, Owner, OwnerKind, Program, Scope, Settings, UserSettings, plugin_servers,
+    Hook, MARKER_PREFIX, Owner, OwnerKind, Scope, Settings, UserSettings, plugin_servers,
 };
-use crate::compat::{
-    Assessment, KnownEffects, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList,
-};
+use crate::compat::{Assessment, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList};
 use crate::env::{Env, PROGRAM};
-use crate::host::entries::{Installed, TIMEOUT_MARGIN};
+use crate::host::entries::Installed;
 use crate::host::{Host, Target, Trust};
 use crate::jsonc::{Unreadable, read_bytes};
-use crate::sys::paths;
 use crate::tables::{CLAUDE, Event, HostTable, claude as gaps};
 use anyhow::Result;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -84,7 +82,7 @@ pub(super) fn read(
     }
     installed.subscriptions.add_all(&served.of_other_files);
     reader.note_missing_entries(project, &installed);
-    reader.header.tools_served_after = tools_served_after(reader.table, &installed);
+    reader.header.tools_served_after = entries::tools_served_after(reader.table, &installed);
     if scope == Scope::Project && host.warns_of_new_hooks() {
         reader.note_new_hooks(session);
     }
@@ -104,17 +102,6 @@ pub(super) fn read(
     }
     reader.header.log_name = log::name_for(served.package.as_ref().unwrap_or(project));
     Ok((reader.header, lines))
-}
-
-fn tools_served_after(table: &HostTable, installed: &Installed) -> Option<ToolList> {
-    let mut rows = table.rows_for(Event::PreToolUse);
-    if rows.all(|row| row.context_subscribes.is_empty()) {
-        return None;
-    }
-    let entries = installed
-        .subscriptions
-        .on(table.host_event(Event::PostToolUse)?);
-    Some(entries.map(|it| it.tool.as_str()).collect())
 }
 
 impl Reader<'_> {
@@ -323,65 +310,6 @@ impl Reader<'_> {
         if let Some(notice) = announce::new_hooks(self.table, target, &session.place, hooks) {
             self.notify(&notice);
         }
-    }
-
-    fn note_unserved_rule(&mut self, project: &Path) {
-        if let Some(rule) = self.rules.unserved.take() {
-            self.notify(&format!(
-                "the permission rule at {}:{} does not hold for every call with the present \
-                 entries. Run `{PROGRAM} --to {}{}`, then restart.",
-                paths::shown(self.env, &rule.file, project),
-                rule.line,
-                self.table.id,
-                self.scope.flag(),
-            ));
-        }
-    }
-
-    fn is_served(&self, running: &Running, installed: &Installed) -> bool {
-        let (hook, assessment) = (&running.hook.hook, &running.assessment);
-        let mut needed = assessment.subscriptions.to_run();
-        // Scripts are read only if that can change the answer.
-        let possible = assessment.possible.all();
-        if !possible.beyond(&installed.subscriptions).is_empty() {
-            let project = &self.header.launchers[running.hook.launcher].project;
-            let program = Program::of_hook(self.env, hook, project);
-            let known = KnownEffects::default();
-            needed.add_all(&assessment.possible.of_code(hook, &program, project, &known));
-        }
-        let time = hook.timeout() + TIMEOUT_MARGIN;
-        needed.beyond(&installed.subscriptions).is_empty()
-            && installed.timeout.is_none_or(|given| given >= time)
-    }
-
-    fn note_missing_entries(&mut self, project: &Path, installed: &Installed) {
-        let mut unserved = self
-            .running
-            .iter()
-            .filter(|it| !self.is_served(it, installed));
-        let Some(Running { hook: first, .. }) = unserved.next() else {
-            return;
-        };
-        let others = match unserved.count() {
-            0 => String::new(),
-            count => format!(", and {count} more,"),
-        };
-        let target = Target {
-            env: self.env,
-            project,
-            scope: self.scope,
-        };
-        let notice = format!(
-            "the {} hook at {}:{}{others} cannot run fully with the entries in {}. \
-             Run `{PROGRAM} --to {}{}`, then restart.",
-            first.hook.event_name,
-            target.shown(&first.hook.span.file),
-            first.hook.span.line,
-            target.shown(&self.host.entries_file(target)),
-            self.table.id,
-            self.scope.flag(),
-        );
-        self.notify(&notice);
     }
 }
 
