@@ -31,6 +31,8 @@ impl Plan {
             folders.extend(git::root_of(project));
             folders.dedup();
         }
+        // Every package has a file at the root, and each needs to know only its own and the root's.
+        let is_package = folders.len() > 1;
         for folder in folders {
             for host in host::ALL {
                 let entries_file = host.entries_file(Target {
@@ -38,7 +40,11 @@ impl Plan {
                     project: folder,
                     scope,
                 });
-                files.extend(with_ours_beside(entries_file));
+                if is_package {
+                    files.push(entries_file);
+                } else {
+                    files.extend(with_ours_beside(entries_file));
+                }
             }
         }
         files
