@@ -68,9 +68,13 @@ const INPUTS: [Input; 9] = [
     ("logged calls", 100, logged_calls, LOG_COMMANDS),
     (
         "packages in one repository",
-        10,
+        30,
         packages,
-        &["--to ALL --yes --recursive", "undo --yes --recursive"],
+        &[
+            "--to ALL --yes --recursive",
+            "--check --recursive",
+            "undo --yes --recursive",
+        ],
     ),
 ];
 

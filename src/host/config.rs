@@ -35,6 +35,10 @@ pub trait Config {
     fn trust(&self, env: &Env, project: &Path) -> Trust;
     /// The settings files that the host reads in this project.
     fn setup(&self, env: &Env, project: &Path) -> Setup;
+    /// For a package, without our files for other packages, which a batch would read for each.
+    fn setup_without_siblings(&self, env: &Env, project: &Path) -> Setup {
+        self.setup(env, project)
+    }
     /// Why the host would ignore all of a file's hooks.
     fn rejection(&self, document: &Document) -> Option<Rejection>;
     /// Whether a matcher in the host's own settings takes this event.

@@ -16,7 +16,10 @@ impl WiderEntries {
             Scope::Managed => &[],
         };
         let mut all = Vec::new();
-        for file in host.setup(target.env, target.project).files {
+        for file in host
+            .setup_without_siblings(target.env, target.project)
+            .files
+        {
             let is_ours = file.document.path == host.entries_file(target.with_scope(file.scope));
             if is_ours && scopes.contains(&file.scope) && file.rejection.is_none() {
                 all.push(Installed::read(host.table(), Some(&file.document)));

@@ -36,7 +36,11 @@ pub(super) fn is_unreached(host: &dyn Host, source: &Source) -> bool {
     }
     let target = source.target();
     let of_system = host.installed(target.with_scope(Scope::Managed));
-    of_system.mode.is_none() && host.setup(target.env, target.project).all_off.is_some()
+    of_system.mode.is_none()
+        && host
+            .setup_without_siblings(target.env, target.project)
+            .all_off
+            .is_some()
 }
 
 /// Of the managed hooks that no wider entries serve. Teammates may have another policy.

@@ -52,7 +52,7 @@ pub(super) fn plan(
     };
     outcomes.apply_switches(source, mode);
 
-    let setup = host.setup(&request.env, source.project);
+    let setup = host.setup_without_siblings(&request.env, source.project);
     let mut copies = copies::find(host, &setup, &path, &mut outcomes.hooks, source);
     let in_same_file = copies.remove(&path).unwrap_or_default();
     entries_file::write(host, &path, document.as_ref(), &wanted, in_same_file, draft)?;

@@ -36,36 +36,20 @@ impl Config for Grok {
     }
 
     fn setup(&self, env: &Env, project: &Path) -> Setup {
-        let repository = files::repository_root(env, project);
-        let root = repository.unwrap_or(project);
-        let loads_claude_files = !is_switched_off(env, OWN.variables.claude_hooks)
-            && home_file(env, OWN.files.config)["compat"]["claude"]["hooks"] != false;
-        let mut setup = Setup {
-            ignores_project: repository.is_none(),
-            all_off: hook_policy::managed_only(env),
-            ..Setup::default()
+        setup_of(env, project, |_| true)
+    }
+
+    fn setup_without_siblings(&self, env: &Env, project: &Path) -> Setup {
+        let scope = Scope::Project;
+        let target = Target {
+            env,
+            project,
+            scope,
         };
-        for (folder, scope) in [(env.home(), Scope::User), (root, Scope::Project)] {
-            if scope == Scope::Project && env.is_home(root) {
-                continue;
-            }
-            let project = root;
-            for path in files::hook_files(Target {
-                env,
-                project,
-                scope,
-            }) {
-                add_file(&mut setup, &path, scope, false);
-            }
-            if loads_claude_files {
-                for name in [CLAUDE.files.shared, CLAUDE.files.local] {
-                    let path = folder.join(CLAUDE.files.folder).join(name);
-                    add_file(&mut setup, &path, scope, true);
-                }
-            }
-        }
-        add_system_file(&mut setup, env, root);
-        setup
+        let (own, is_package) = (files::entries(target), files::is_package(target));
+        setup_of(env, project, |file| {
+            !is_package || !files::is_of_a_package(file) || file == own
+        })
     }
 
     fn rejection(&self, document: &Document) -> Option<Rejection> {
@@ -198,6 +182,41 @@ impl Config for Grok {
     fn served(&self, target: Target, cwd: &Path, settings: &Settings) -> Served {
         markers::served(target, cwd, settings)
     }
+}
+
+fn setup_of(env: &Env, project: &Path, is_read: impl Fn(&Path) -> bool) -> Setup {
+    let repository = files::repository_root(env, project);
+    let root = repository.unwrap_or(project);
+    let loads_claude_files = !is_switched_off(env, OWN.variables.claude_hooks)
+        && home_file(env, OWN.files.config)["compat"]["claude"]["hooks"] != false;
+    let mut setup = Setup {
+        ignores_project: repository.is_none(),
+        all_off: hook_policy::managed_only(env),
+        ..Setup::default()
+    };
+    for (folder, scope) in [(env.home(), Scope::User), (root, Scope::Project)] {
+        if scope == Scope::Project && env.is_home(root) {
+            continue;
+        }
+        let project = root;
+        for path in files::hook_files(Target {
+            env,
+            project,
+            scope,
+        }) {
+            if is_read(&path) {
+                add_file(&mut setup, &path, scope, false);
+            }
+        }
+        if loads_claude_files {
+            for name in [CLAUDE.files.shared, CLAUDE.files.local] {
+                let path = folder.join(CLAUDE.files.folder).join(name);
+                add_file(&mut setup, &path, scope, true);
+            }
+        }
+    }
+    add_system_file(&mut setup, env, root);
+    setup
 }
 
 /// A TOML file in Grok's home. Empty if it is absent or damaged.

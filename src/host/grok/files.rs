@@ -8,6 +8,8 @@ use crate::sys::{git, paths};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use std::path::{Path, PathBuf};
 
+const PACKAGE_PREFIX: &str = concat!(env!("CARGO_PKG_NAME"), ".package");
+
 /// A repository in the home does not count: its hooks would be the user's, for every folder.
 pub fn repository_root<'a>(env: &Env, folder: &'a Path) -> Option<&'a Path> {
     git::root_of(folder).filter(|root| !env.is_home(root))
@@ -36,7 +38,7 @@ pub fn entries(target: Target) -> PathBuf {
     if target.scope != Scope::Project || parts.is_empty() {
         return of_root;
     }
-    let mut name = format!("{PROGRAM}.package");
+    let mut name = PACKAGE_PREFIX.to_owned();
     for part in parts {
         name.push('.');
         name.extend(percent_encode(part.as_encoded_bytes(), ESCAPED));
@@ -58,13 +60,18 @@ pub fn hook_files(target: Target) -> Vec<PathBuf> {
             files.push(entry.path());
         }
     }
-    files.sort();
+    files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     files
 }
 
 pub fn is_ours(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default();
     name.to_string_lossy().starts_with(PROGRAM)
+}
+
+pub fn is_of_a_package(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default();
+    name.to_string_lossy().starts_with(PACKAGE_PREFIX)
 }
 
 /// The package that a session belongs to, if it was started in one below the root.

@@ -7,7 +7,7 @@ use crate::compat::Subscription;
 use crate::host::entries::{self, Installed};
 use crate::host::grok::table::{MARKER_ALONE, MARKER_STAGED_ALONE, OWN, TABLE, UNMARKED};
 use crate::host::grok::{Grok, files};
-use crate::host::{Config, HostFile, Served, Target};
+use crate::host::{Config, HostFile, Served, Setup, Target};
 use crate::jsonc::Span;
 use crate::sys::{git, paths};
 use crate::tables::Reason;
@@ -52,10 +52,14 @@ pub fn served(target: Target, cwd: &Path, settings: &Settings) -> Served {
 
 /// Markers without entries, in the files as they are now.
 pub fn alone(target: Target) -> Vec<(Span, Reason)> {
-    let mut setup = Grok.setup(target.env, target.project);
-    setup.files.retain(|file| file.scope == target.scope);
-    if setup.files.iter().any(starts_the_bridge) {
-        return Vec::new();
+    let mut setup = Setup::default();
+    // Any package's entries serve the root too, but the nearer files mostly settle it.
+    for read in [Grok::setup_without_siblings, Grok::setup] {
+        setup = read(&Grok, target.env, target.project);
+        setup.files.retain(|file| file.scope == target.scope);
+        if setup.files.iter().any(starts_the_bridge) {
+            return Vec::new();
+        }
     }
     let entries = target.shown(&files::entries(files::at_root(target)));
     let mut found = Vec::new();
