@@ -2,7 +2,7 @@
 
 use crate::entry::{Entry, HOSTS, News, Via};
 use crate::fixture::{GUARD, Machine, group};
-use crate::timing::{head, medians, peak_in};
+use crate::timing::{head, medians, megabytes_in};
 use serde_json::{Value, json};
 
 /// The usual form of a hook. Each project has this script, which holds `GUARD`.
@@ -142,8 +142,8 @@ pub fn rules() {
 }
 
 pub fn memory() {
-    head(&["Peak memory of the bridge", "Gemini CLI", "Grok", "Codex"]);
-    let reporter = "cat >/dev/null; grep VmHWM /proc/$PPID/status >&2; exit 2";
+    head(&["Peak memory (private)", "Gemini CLI", "Grok", "Codex"]);
+    let reporter = "cat >/dev/null; grep -e VmHWM -e RssAnon /proc/$PPID/status >&2; exit 2";
     let settings = before_tool(&json!([group("", &[reporter.into()])]));
     for (name, content) in [
         ("Small call", None),
@@ -155,11 +155,9 @@ pub fn memory() {
             let machine = Machine::new();
             let entry = Entry::install(&machine, via, &settings, content.as_deref());
             let answer = entry.start(&entry.command).1.replace("\\t", " ");
-            let report = answer
-                .split('"')
-                .find(|text| text.starts_with("VmHWM"))
-                .unwrap();
-            print!(" {:.1} MB |", peak_in(report).unwrap());
+            let [peak, private] =
+                ["VmHWM:", "RssAnon:"].map(|it| megabytes_in(&answer, it).unwrap());
+            print!(" {peak:.1} MB ({private:.1}) |");
         }
         println!();
     }

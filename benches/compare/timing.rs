@@ -55,19 +55,11 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// The peak in a `/proc/PID/status`, in MB.
-pub fn peak_in(status: &str) -> Option<f64> {
-    let kilobytes = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(
-        kilobytes
-            .trim()
-            .trim_end_matches(" kB")
-            .parse::<f64>()
-            .ok()?
-            / 1024.0,
-    )
+/// A size in the text of a `/proc/PID/status`.
+pub fn megabytes_in(status: &str, field: &str) -> Option<f64> {
+    let (_, rest) = status.split_once(field)?;
+    let kilobytes: f64 = rest.split_whitespace().next()?.parse().ok()?;
+    Some(kilobytes / 1024.0)
 }
 
 pub fn peak_memory(command: &mut Command) -> f64 {
@@ -82,7 +74,7 @@ pub fn peak_memory(command: &mut Command) -> f64 {
     while child.try_wait().unwrap().is_none() {
         peak = std::fs::read_to_string(format!("/proc/{}/status", child.id()))
             .ok()
-            .and_then(|status| peak_in(&status))
+            .and_then(|status| megabytes_in(&status, "VmHWM:"))
             .unwrap_or(peak);
         std::thread::sleep(Duration::from_millis(1));
     }
