@@ -35,7 +35,7 @@ impl Reader<'_> {
         }
     }
 
-    fn is_served(&self, running: &Running, installed: &Installed) -> bool {
+    fn is_served(&self, running: &Running, installed: &Installed, known: &KnownEffects) -> bool {
         let (hook, assessment) = (&running.hook.hook, &running.assessment);
         let mut needed = assessment.subscriptions.to_run();
         // Scripts are read only if that can change the answer.
@@ -43,8 +43,7 @@ impl Reader<'_> {
         if !possible.beyond(&installed.subscriptions).is_empty() {
             let project = &self.header.launchers[running.hook.launcher].project;
             let program = Program::of_hook(self.env, hook, project);
-            let known = KnownEffects::default();
-            needed.add_all(&assessment.possible.of_code(hook, &program, project, &known));
+            needed.add_all(&assessment.possible.of_code(hook, &program, project, known));
         }
         let time = hook.timeout() + TIMEOUT_MARGIN;
         needed.beyond(&installed.subscriptions).is_empty()
@@ -52,10 +51,11 @@ impl Reader<'_> {
     }
 
     pub(super) fn note_missing_entries(&mut self, project: &Path, installed: &Installed) {
+        let known = KnownEffects::default();
         let mut unserved = self
             .running
             .iter()
-            .filter(|it| !self.is_served(it, installed));
+            .filter(|it| !self.is_served(it, installed, &known));
         let Some(Running { hook: first, .. }) = unserved.next() else {
             return;
         };

@@ -16,12 +16,13 @@ use std::path::Path;
 pub fn served(target: Target, cwd: &Path, settings: &Settings) -> Served {
     let mut entry_files = files::hook_files(target);
     entry_files.retain(|file| files::is_ours(file));
-    let has_main_entries = entry_files.contains(&files::entries(target));
+    let main_file = files::entries(target);
+    let has_main_entries = entry_files.contains(&main_file);
     let mut served = Served {
         has_several_entries: entry_files.len() > usize::from(has_main_entries),
         ..Served::default()
     };
-    entry_files.retain(|file| *file != files::entries(target));
+    entry_files.retain(|file| *file != main_file);
     for file in &entry_files {
         let installed = Installed::in_file(&TABLE, file);
         served.of_other_files.add_all(&installed.subscriptions);
