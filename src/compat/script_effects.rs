@@ -97,14 +97,8 @@ pub fn may_block(hook: &Hook, program: &Program) -> bool {
             return true;
         }
     }
-    for source in shell_texts(program) {
-        let script = Script::parse(source);
-        let mut commands = script.commands.iter();
-        if !script.is_understood || !commands.all(|it| is_plain(it, program)) {
-            return true;
-        }
-    }
-    other_texts(program).any(|text| STARTS_OTHERS.is_in(text))
+    !all_commands(program, |it| is_plain(it, program))
+        || other_texts(program).any(|text| STARTS_OTHERS.is_in(text))
 }
 
 pub fn may_print(program: &Program) -> bool {
@@ -142,16 +136,17 @@ pub fn may_write_env_file(program: &Program) -> bool {
     if !is_self_contained(program, &codes) || program.mentions(CLAUDE.variables.env_file) {
         return true;
     }
-    for source in shell_texts(program) {
+    !all_commands(program, |it| {
+        is_plain(it, program) || UNAWARE.contains(&it.program())
+    })
+}
+
+/// Whether all of the shell code is understood, and `is_harmless` holds for each command.
+fn all_commands(program: &Program, is_harmless: impl Fn(&SimpleCommand) -> bool) -> bool {
+    shell_texts(program).all(|source| {
         let script = Script::parse(source);
-        let mut commands = script.commands.iter();
-        if !script.is_understood
-            || !commands.all(|it| is_plain(it, program) || UNAWARE.contains(&it.program()))
-        {
-            return true;
-        }
-    }
-    false
+        script.is_understood && script.commands.iter().all(&is_harmless)
+    })
 }
 
 /// Whether `is_harmless` holds for every shell command whose output is the hook's.
