@@ -191,18 +191,7 @@ fn an_agents_reads_obey_the_rules() {
         for (index, (kind, path, _)) in calls.iter().enumerate() {
             let (tool, field) = tools[host as usize][*kind];
             let input = json!({ field: sandbox.path(path), "pattern": "x", "content": "x" });
-            let payload = match host {
-                Host::Gemini => sandbox.payload(
-                    host,
-                    "BeforeTool",
-                    json!({ "tool_name": tool, "tool_input": input }),
-                ),
-                Host::Grok => sandbox.payload(
-                    host,
-                    "PreToolUse",
-                    json!({ "toolName": tool, "toolInput": input }),
-                ),
-            };
+            let payload = sandbox.payload_before(host, tool, input);
             sandbox.write_json(&format!("~/calls/{index}"), &payload);
         }
         let reply = r#"gate=$(grep -o '"command":"[^|]*' "$HOME/config" | cut -d'"' -f4)

@@ -76,19 +76,24 @@ impl Sandbox {
         )
     }
 
-    pub fn before(&self, host: Host, tool: &str, input: Value) -> Value {
+    pub fn payload_before(&self, host: Host, tool: &str, input: Value) -> Value {
         match host {
-            Host::Gemini => self.send(
+            Host::Gemini => self.payload(
                 host,
                 "BeforeTool",
                 json!({ "tool_name": tool, "tool_input": input }),
             ),
-            Host::Grok => self.send(
+            Host::Grok => self.payload(
                 host,
                 "PreToolUse",
                 json!({ "toolName": tool, "toolUseId": "call_1", "toolInput": input }),
             ),
         }
+    }
+
+    pub fn before(&self, host: Host, tool: &str, input: Value) -> Value {
+        let payload = self.payload_before(host, tool, input);
+        self.send_to([GEMINI, GROK][host as usize], &payload)
     }
 
     pub fn before_shell(&self, host: Host, command: &str) -> Value {

@@ -66,6 +66,15 @@ fn with_gemini_settings() -> Sandbox {
     sandbox
 }
 
+fn with_only_gemini_settings_private() -> Sandbox {
+    let sandbox = with_gemini_settings();
+    for name in ["", ".gemini", ".claude", SHARED] {
+        open_to_all(&sandbox.path(name));
+    }
+    grant(&sandbox.path(GEMINI), "");
+    sandbox
+}
+
 #[test]
 fn state_is_private_even_in_a_home_that_all_can_read() {
     let sandbox = project(&[("PreToolUse", "Bash", node("process.exit(2)", json!({})))]);
@@ -82,11 +91,7 @@ fn state_is_private_even_in_a_home_that_all_can_read() {
 
 #[test]
 fn a_replaced_file_keeps_its_readers_and_a_new_one_gets_its_folders() {
-    let sandbox = with_gemini_settings();
-    for name in ["", ".gemini", ".claude", SHARED] {
-        open_to_all(&sandbox.path(name));
-    }
-    grant(&sandbox.path(GEMINI), "");
+    let sandbox = with_only_gemini_settings_private();
     sandbox.migrate();
     assert!(sandbox.read(GEMINI).contains("hookmigrate run gemini"));
     assert_eq!(others(&sandbox.path(GEMINI)), [""; 0]);
@@ -111,11 +116,7 @@ fn a_native_copy_is_as_private_as_its_source() {
 
 #[test]
 fn a_patch_has_nothing_of_a_file_that_has_fewer_readers_than_its_project() {
-    let sandbox = with_gemini_settings();
-    for name in ["", ".gemini", ".claude", SHARED] {
-        open_to_all(&sandbox.path(name));
-    }
-    grant(&sandbox.path(GEMINI), "");
+    let sandbox = with_only_gemini_settings_private();
     let output = sandbox.run("--to gemini,grok --dry-run --format patch");
     let output = output.exits(1).says("the patch leaves it out");
     assert!(output.out.contains(GROK) && !output.out.contains(GEMINI));
