@@ -3,6 +3,7 @@
 use crate::sandbox::Host::{Gemini, Grok};
 use crate::sandbox::{GEMINI, GROK, LOCAL, Sandbox, context, hook, says, settings, specific, text};
 use serde_json::{Value, json};
+use std::time::Duration;
 
 const SHELL: &str = "run_shell_command";
 const HISTORY: &str = "~/grok/chat_history.jsonl";
@@ -174,6 +175,24 @@ fn context_that_grok_dropped_with_a_refused_call_is_sent_again() {
             "{history}"
         );
     }
+}
+
+#[test]
+fn dropped_context_goes_with_the_next_call_though_groks_history_lags() {
+    let sandbox = Sandbox::migrated(&[("SessionStart", "", hook("echo START"))]);
+    sandbox.begin(Grok);
+    assert_eq!(context(&sandbox.before_shell(Grok, "ls")), "START");
+    let refused = json!({ "type": "assistant", "tool_calls": [{ "id": "call_1" }] });
+    sandbox.write(HISTORY, format!("{refused}\n"));
+
+    let fields = json!({
+        "toolName": "run_terminal_command", "toolUseId": "call_2", "toolInput": { "command": "ls" },
+    });
+    let child = sandbox.start_entry(GROK, &sandbox.payload(Grok, "PreToolUse", fields));
+    std::thread::sleep(Duration::from_millis(100));
+    let next = json!({ "type": "assistant", "tool_calls": [{ "id": "call_2" }] });
+    sandbox.write(HISTORY, format!("{refused}\n{next}\n"));
+    sandbox.finish(child.unwrap()).exits(0).says("START");
 }
 
 #[test]

@@ -30,7 +30,16 @@ pub fn take_for_call(
     if let Some(notice) = session.halt_notice(agent_id) {
         return Some(notice);
     }
-    put_back_dropped(&incoming.envelope.transcript, agent_id, session);
+    let (history, call_id) = (
+        &incoming.envelope.transcript,
+        incoming.payload.text("toolUseId"),
+    );
+    put_back_dropped(history, agent_id, session);
+    // On a busy disk the history can be several calls behind, so wait until it has this one.
+    if has_unsettled(agent_id, session) {
+        transcript::current_call(history, call_id, false);
+        put_back_dropped(history, agent_id, session);
+    }
     let text = session.take_context(agent_id, OWN.max_context_chars)?;
     let mut state: GrokState = session.host_state();
     if state.sent_context.len() >= MAX_KEPT {
@@ -38,11 +47,17 @@ pub fn take_for_call(
     }
     state.sent_context.push(SentContext {
         agent_id: agent_id.map(str::to_owned),
-        call_id: incoming.payload.text("toolUseId").to_owned(),
+        call_id: call_id.to_owned(),
         text: text.clone(),
     });
     session.set_host_state(&state);
     Some(text)
+}
+
+fn has_unsettled(agent_id: Option<&str>, session: &SessionState) -> bool {
+    let state: GrokState = session.host_state();
+    let mut sent = state.sent_context.iter();
+    sent.any(|it| it.agent_id.as_deref() == agent_id)
 }
 
 /// Lets the context that Grok has dropped wait for another event.
