@@ -4,6 +4,7 @@ use super::Exit;
 use super::args::{HostArg, host_parser};
 use crate::bridge;
 use crate::claude::Scope;
+use crate::compat::ANY_TOOL;
 use crate::env::{DEPTH_VARIABLE, Env};
 use clap::{Args as _, FromArgMatches};
 
@@ -16,7 +17,7 @@ pub struct Args {
     scope: Scope,
     /// The host's tools to refuse if the hooks cannot be run, joined by `+` [default: all before a
     /// tool]
-    #[arg(long, value_name = "TOOLS")]
+    #[arg(long, value_name = "TOOLS", num_args = 0..=1, default_missing_value = ANY_TOOL)]
     guards: Option<String>,
     /// How many folders below the root of its repository the entry's project lies
     #[arg(long, value_name = "FOLDERS")]

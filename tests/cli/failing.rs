@@ -1,5 +1,6 @@
 //! When the bridge cannot do its job, or a hook misbehaves.
 
+use crate::codex::{self, CODEX};
 use crate::sandbox::Host::{Gemini, Grok};
 use crate::sandbox::*;
 use serde_json::{Value, json};
@@ -64,6 +65,7 @@ fn with_unreadable_settings_guards_hold() {
 #[test]
 fn a_payload_that_is_not_understood_never_passes_a_guard() {
     let sandbox = guarded();
+    sandbox.run("--to codex --yes").exits(0);
     let oversized = json!({ "content": "x".repeat(65 << 20) }).to_string();
     for input in [
         "",
@@ -73,34 +75,44 @@ fn a_payload_that_is_not_understood_never_passes_a_guard() {
         r#"{"cwd": "/", "hook_event_name": "BeforeTool"}"#,
         &oversized,
     ] {
-        let answer = |event, tool| {
-            let entry = sandbox.entry(GEMINI, event, tool).unwrap();
-            sandbox.feed_entry(&entry, input).exits(0).json()
-        };
-        assert!(is_refusal(&answer("BeforeTool", "run_shell_command")));
-        assert!(input.contains("BeforeTool") || !is_refusal(&answer("AfterAgent", "")));
+        for (file, before, tool, stop) in [
+            (GEMINI, "BeforeTool", "run_shell_command", "AfterAgent"),
+            (GROK, "PreToolUse", "run_terminal_command", "Stop"),
+            (CODEX, "PreToolUse", "Bash", "Stop"),
+        ] {
+            let answer = |event, tool| {
+                let entry = sandbox.entry(file, event, tool).unwrap();
+                sandbox.feed_entry(&entry, input).exits(0).json()
+            };
+            assert!(is_refusal(&answer(before, tool)), "{file}");
+            assert!(input.contains(before) || !is_refusal(&answer(stop, "")));
+        }
     }
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn running_out_of_memory_never_passes_a_guard() {
-    let sandbox = Sandbox::migrated(&[("PreToolUse", "Write", hook(DENY))]);
-    let entry = sandbox.entry(GEMINI, "BeforeTool", "write_file").unwrap();
-    let call = json!({ "tool_name": "write_file", "tool_input": { "file_path": "a", "content": "x".repeat(30 << 20) } });
-    let payload = sandbox.payload(Gemini, "BeforeTool", call).to_string();
-    // The steps are smaller than the content, so one limit falls between reading and copying it.
-    let answers = [80, 95, 110, 125, 140].map(|megabytes| {
-        let capped = format!("ulimit -v {}; {entry}", megabytes << 10);
-        sandbox.feed(&capped, &payload).exits(0).json()
-    });
-    assert!(answers.iter().all(is_refusal), "{answers:?}");
-    assert!(
-        answers
-            .iter()
-            .any(|answer| text(&answer["reason"]).contains("aborted")),
-        "{answers:?}"
-    );
+    let sandbox = Sandbox::with(&[("PreToolUse", "Write", hook(DENY))]);
+    sandbox.run("--to gemini,codex --yes").exits(0);
+    let content = "x".repeat(30 << 20);
+    let input = json!({ "file_path": "a", "content": content });
+    let write = sandbox.payload_before(Gemini, "write_file", input);
+    let patch = format!("*** Begin Patch\n*** Add File: a\n+{content}\n*** End Patch");
+    let patch = codex::payload(&sandbox, "PreToolUse", codex::call("apply_patch", &patch));
+    for (file, payload) in [(GEMINI, write), (CODEX, patch)] {
+        let (event, tool) = (&payload["hook_event_name"], &payload["tool_name"]);
+        let entry = sandbox.entry(file, text(event), text(tool)).unwrap();
+        let payload = payload.to_string();
+        // The steps are smaller than the content, so one limit falls between reading and copying it.
+        let answers = [80, 95, 110, 125, 140].map(|megabytes| {
+            let capped = format!("ulimit -v {}; {entry}", megabytes << 10);
+            sandbox.feed(&capped, &payload).exits(0).json()
+        });
+        assert!(answers.iter().all(is_refusal), "{answers:?}");
+        let mut reasons = answers.iter().map(|answer| text(&answer["reason"]));
+        assert!(reasons.any(|it| it.contains("aborted")), "{answers:?}");
+    }
 }
 
 #[test]

@@ -56,7 +56,7 @@ pub fn guarding_command(
 /// does it look them up, in the `description` of the entry in `file`. `file` is shell text that
 /// prints that file, and without it every tool is refused.
 pub fn constant_guarding_command(host: &dyn Host, scope: Scope, file: Option<&str>) -> String {
-    let run = start_command(host.table()) + scope.flag();
+    let run = guarding_every_tool(host.table(), scope);
     let mut spare_others = String::new();
     if let Some(file) = file {
         // With no list the pattern is empty, and takes every tool.
@@ -64,6 +64,11 @@ pub fn constant_guarding_command(host: &dyn Host, scope: Scope, file: Option<&st
         spare_others = sparing(&format!("\"$({file}|sed -n '{script}')\""));
     }
     refusing_command(host, &run, &spare_others)
+}
+
+/// The flag tells the bridge to refuse even where it cannot read which event this is.
+fn guarding_every_tool(host: &HostTable, scope: Scope) -> String {
+    format!("{}{}{GUARDS_FLAG}", start_command(host), scope.flag())
 }
 
 /// What a `description` says for `constant_guarding_command`.
@@ -95,8 +100,9 @@ fn with_fallback(run: &str, first_in_sh: &str, fallback: &str) -> String {
 
 /// The tools after `--guards`.
 pub(super) fn guards_in(command: &str) -> ToolList {
-    let (_, rest) = command.split_once(GUARDS_FLAG).unwrap_or_default();
-    let quoted = rest.strip_prefix(" '").unwrap_or_default();
+    let (_, quoted) = command
+        .split_once(&format!("{GUARDS_FLAG} '"))
+        .unwrap_or_default();
     ToolList::parse(quoted.split('\'').next().unwrap_or_default())
 }
 
