@@ -273,6 +273,8 @@ pub struct HostTable {
     pub event_timeouts_s: &'static [(HostEventName, f64)],
     /// The host cuts a longer timeout down to this, with a warning.
     pub longest_timeouts_s: &'static [(HostEventName, u64)],
+    /// On Windows it may start an entry in `cmd`, and not in PowerShell.
+    pub may_use_cmd: bool,
     /// It runs the hooks of Claude's files itself, until a migration stops that.
     pub loads_claude_files: bool,
     /// Its folder implements `NestedRunner`, so `prompt` and `agent` hooks can ask its model.

@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// These need more than files, so each has a test of its own.
-const TESTED_APART: [&str; 7] = [
-    "grok-shell-is-cmd",
+const TESTED_APART: [&str; 6] = [
     "bridge-behind-script",
     "entry-needs-sh",
     "no-git-bash",

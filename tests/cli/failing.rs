@@ -1,6 +1,6 @@
 //! When the bridge cannot do its job, or a hook misbehaves.
 
-use crate::codex::{self, CODEX};
+use crate::codex::CODEX;
 use crate::sandbox::Host::{Gemini, Grok};
 use crate::sandbox::*;
 use serde_json::{Value, json};
@@ -99,7 +99,11 @@ fn running_out_of_memory_never_passes_a_guard() {
     let input = json!({ "file_path": "a", "content": content });
     let write = sandbox.payload_before(Gemini, "write_file", input);
     let patch = format!("*** Begin Patch\n*** Add File: a\n+{content}\n*** End Patch");
-    let patch = codex::payload(&sandbox, "PreToolUse", codex::call("apply_patch", &patch));
+    let patch = crate::codex::payload(
+        &sandbox,
+        "PreToolUse",
+        crate::codex::call("apply_patch", &patch),
+    );
     for (file, payload) in [(GEMINI, write), (CODEX, patch)] {
         let (event, tool) = (&payload["hook_event_name"], &payload["tool_name"]);
         let entry = sandbox.entry(file, text(event), text(tool)).unwrap();

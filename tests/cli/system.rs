@@ -144,7 +144,7 @@ pub fn for_bash(path: &Path) -> String {
 
 /// The arguments that an entry gives to the bridge.
 pub fn bridge_arguments(entry: &str) -> Vec<String> {
-    let run = &entry[entry.find("hookmigrate run ").unwrap()..];
+    let run = &entry[entry.rfind("hookmigrate run ").unwrap()..];
     let words = run.split([';', '|']).next().unwrap();
     shlex::split(words).unwrap().split_off(1)
 }

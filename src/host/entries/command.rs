@@ -1,4 +1,4 @@
-//! The command line of an entry. It means the same in a POSIX shell and in PowerShell.
+//! The command line of an entry. It means the same in a POSIX shell, in PowerShell and in `cmd`.
 
 use crate::claude::Scope;
 use crate::compat::{ANY_TOOL, ToolList};
@@ -30,7 +30,7 @@ pub fn warning_command(host: &dyn Host, scope: Scope) -> String {
     let run = start_command(host.table()) + scope.flag();
     let message = format!("{PROGRAM} could not run, so no Claude Code hook will. {HOW_TO_INSTALL}");
     let warn = format!("echo '{}';exit 0", host.go_on(Some(&message)));
-    with_fallback(&run, "", &warn)
+    with_fallback(host.table(), &run, &run, "", &warn)
 }
 
 /// Refuses the call if the bridge is missing, cannot start or dies. `gets_other_tools` says that
@@ -49,7 +49,7 @@ pub fn guarding_command(
         let names = guards.joined("|").replace(ANY_TOOL, "[^\"]*");
         spare_others = sparing(&format!("'\"tool_name\": ?\"({names})\"'"));
     }
-    refusing_command(host, &run, &spare_others)
+    refusing_command(host, scope, &run, &spare_others)
 }
 
 /// Like `guarding_command`, but the same whichever tools have guards. Only when the bridge fails
@@ -63,7 +63,7 @@ pub fn constant_guarding_command(host: &dyn Host, scope: Scope, file: Option<&st
         let script = format!(r#"s/.*{GUARDED}\(([^)]*)\).*/"tool_name": ?"\1"/p"#);
         spare_others = sparing(&format!("\"$({file}|sed -n '{script}')\""));
     }
-    refusing_command(host, &run, &spare_others)
+    refusing_command(host, scope, &run, &spare_others)
 }
 
 /// The flag tells the bridge to refuse even where it cannot read which event this is.
@@ -82,20 +82,33 @@ fn sparing(quoted_pattern: &str) -> String {
     format!("grep -Ev {quoted_pattern}|grep -q '^{{'&&exit 1;")
 }
 
-fn refusing_command(host: &dyn Host, run: &str, spare_others: &str) -> String {
+fn refusing_command(host: &dyn Host, scope: Scope, run: &str, spare_others: &str) -> String {
     let reason = format!("This call has a guard, and {PROGRAM} could not run. {HOW_TO_INSTALL}");
     let refuse = format!("echo '{}';exit 2", host.refusal(&reason));
-    with_fallback(run, spare_others, &refuse)
+    // A host escapes the double quotes that it hands to `cmd`, so no JSON can be printed there.
+    let in_cmd = guarding_every_tool(host.table(), scope) + "||exit 2";
+    with_fallback(host.table(), run, &in_cmd, spare_others, &refuse)
 }
 
-/// Runs `fallback` if `run` fails. A POSIX shell runs `first_in_sh` before it.
+/// Runs `fallback` if `run` fails. A POSIX shell runs `first_in_sh` before it. `cmd` runs only
+/// `in_cmd`, which must have no quote.
 ///
-/// Each shell runs its own half. To sh, `\'` is a letter, so `<#` is quoted, and `#>` starts a
+/// Each shell runs its own part. To sh, `\'` is a letter, so `<#` is quoted, and `#>` starts a
 /// comment. To PowerShell `''` is a whole string, so `<# … #>` is a comment. `set` is silent in
-/// both, and costs no process.
-fn with_fallback(run: &str, first_in_sh: &str, fallback: &str) -> String {
+/// both, and costs no process. `cmd` finds no file `#`, goes on after `&`, and skips from `rem` on.
+fn with_fallback(
+    host: &HostTable,
+    run: &str,
+    in_cmd: &str,
+    first_in_sh: &str,
+    fallback: &str,
+) -> String {
+    let mut cmd_part = String::new();
+    if host.may_use_cmd {
+        cmd_part = format!("&{in_cmd}&rem ");
+    }
     let in_sh = format!("{run}||{{ {first_in_sh}{fallback};}}");
-    format!("set \\'' <#';{in_sh} #>;{run};if(!$?){{{fallback}}}")
+    format!("set \\'' <#{cmd_part}';{in_sh} #>;{run};if(!$?){{{fallback}}}")
 }
 
 /// The tools after `--guards`.

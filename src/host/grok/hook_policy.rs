@@ -1,6 +1,6 @@
-//! What keeps Grok from running our entries on one machine: a policy, or the choice of its shell.
+//! The policy that keeps Grok from running our entries on one machine.
 
-use super::table::{MANAGED_HOOKS_ONLY, OWN, SHELL_IS_CMD, TABLE};
+use super::table::{MANAGED_HOOKS_ONLY, OWN, TABLE};
 use crate::claude::{Managed, Scope};
 use crate::env::Env;
 use crate::host::{Target, toml_file};
@@ -20,15 +20,7 @@ pub fn managed_only(env: &Env) -> Option<Span> {
     files.iter().find_map(|file| set_in(file))
 }
 
-pub fn why_shell_fails(env: &Env) -> Option<Reason> {
-    let chosen = env.var(OWN.variables.shell)?.trim().to_ascii_lowercase();
-    (cfg!(windows) && chosen.starts_with("cmd")).then(|| SHELL_IS_CMD.reason(&[]))
-}
-
 pub fn why_entries_never_run(target: Target) -> Option<Reason> {
-    if let Some(reason) = why_shell_fails(target.env) {
-        return Some(reason);
-    }
     if target.scope == Scope::Managed {
         return None;
     }

@@ -62,8 +62,6 @@ pub struct Variables {
     pub hook_name: Text,
     pub hook_event: Text,
     pub session: Text,
-    /// Chooses the shell of hooks on Windows.
-    pub shell: Text,
     pub set_for_hooks: List,
 }
 

@@ -58,14 +58,10 @@ impl Simulator for Grok {
         if let Some(name) = unset_variable(env, hook, &Script::parse(line)) {
             return Err(format!("${name} is not set"));
         }
-        let mut command;
-        if let Some(program) = self.program_path(hook) {
-            command = Command::new(program);
-        } else if let Some(reason) = super::hook_policy::why_shell_fails(env) {
-            return Err(reason.sentence());
-        } else {
-            command = crate::host::shell::command(env, OWN.shell, line)?;
-        }
+        let mut command = match self.program_path(hook) {
+            Some(program) => Command::new(program),
+            None => crate::host::shell::command(env, OWN.shell, line)?,
+        };
         let root = git::root_of(project).unwrap_or(project);
         command.current_dir(root);
         for name in TABLE

@@ -1,6 +1,7 @@
 //! What only Windows has. Hooks here are Node programs, PowerShell, or bash's own commands, since
 //! under Wine bash can start no second program.
 
+mod cmd;
 mod files;
 mod gemini;
 mod processes;

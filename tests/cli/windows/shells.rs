@@ -151,20 +151,6 @@ fn groks_variables_for_git_bash_reach_no_hook() {
 }
 
 #[test]
-fn no_command_calls_a_guard_live_when_groks_shell_is_cmd() {
-    let mut sandbox = guarded_by(node("process.exit(2)", json!({})));
-    sandbox.env.push(("GROK_SHELL", "cmd".into()));
-    sandbox
-        .run("doctor")
-        .exits(1)
-        .says("error[grok-shell-is-cmd]");
-    assert_eq!(sandbox.plan("grok")["hooks"][0]["outcome"], "unsupported");
-    sandbox
-        .run("test Bash command=ls --on grok")
-        .says("Grok allowed");
-}
-
-#[test]
 fn an_async_hook_differs_on_grok() {
     let sandbox = project(&[("Stop", "", node("", json!({ "async": true })))]);
     let plan = sandbox.plan("grok");

@@ -7,13 +7,11 @@ mod managed_hooks_only;
 mod marker_without_bridge;
 mod misreads_hook;
 mod no_repository;
-mod shell_is_cmd;
 mod unset_variable;
 
 pub static ALL: &[&crate::host::Lint] = &[
     &no_repository::LINT,
     &managed_hooks_only::LINT,
-    &shell_is_cmd::LINT,
     &file_skipped::LINT,
     &marker_without_bridge::LINT,
     &unset_variable::LINT,
