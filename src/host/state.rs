@@ -17,6 +17,8 @@ const MAX_WAITING: usize = 200;
 pub struct SessionState {
     /// The host process whose start has been seen.
     pub process: Option<u32>,
+    /// A prompt has given up waiting for the start.
+    lacks_start: bool,
     /// Kept only for `PermissionRequest` hooks, since a permission prompt does not name its call.
     pub last_call: Vec<ToolCall>,
     stops: BTreeMap<String, StopState>,
@@ -34,11 +36,18 @@ struct WaitingContext {
 }
 
 impl SessionState {
-    pub fn of_process(process: u32) -> Self {
-        Self {
-            process: Some(process),
-            ..Self::default()
+    /// A start forgets what came before, unless it is only late for its session's first prompt.
+    pub fn start_in(&mut self, process: u32) {
+        if !(self.lacks_start && self.process == Some(process)) {
+            *self = Self::default();
         }
+        self.process = Some(process);
+        self.lacks_start = false;
+    }
+
+    pub fn go_on_without_start(&mut self, process: u32) {
+        self.process = Some(process);
+        self.lacks_start = true;
     }
 
     pub(super) fn host_state<T: Default + DeserializeOwned>(&self) -> T {

@@ -196,6 +196,14 @@ fn dropped_context_goes_with_the_next_call_though_groks_history_lags() {
 }
 
 #[test]
+fn a_start_that_grok_sends_late_keeps_the_context_of_the_first_prompt() {
+    let sandbox = Sandbox::migrated(&[("UserPromptSubmit", "", hook("echo PROMPT"))]);
+    sandbox.prompt(Grok, "go");
+    sandbox.begin(Grok);
+    assert_eq!(context(&sandbox.before_shell(Grok, "ls")), "PROMPT");
+}
+
+#[test]
 #[cfg_attr(windows, ignore = "Git Bash starts every hook")]
 fn a_plain_script_fares_as_it_would_in_the_shell() {
     let command = r#""$CLAUDE_PROJECT_DIR"/guard first"#;

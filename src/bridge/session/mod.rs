@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// How long a first prompt waits for the start that it has overtaken.
-const LONGEST_START_LAG: Duration = Duration::from_millis(200);
+const LONGEST_START_LAG: Duration = Duration::from_secs(1);
 const MAX_PADDING: usize = 4096;
 
 pub struct Session {
@@ -74,18 +74,22 @@ impl Session {
     pub fn take_turn(&self, envelope: &EventEnvelope) {
         if matches!(envelope.role, Role::Starts | Role::Restarts) {
             self.hold();
-            self.update(|state| *state = SessionState::of_process(host_process_id()));
+            self.update(|state| state.start_in(host_process_id()));
         } else if envelope.turn == Turn::HoldsOthers {
             self.hold();
         } else if envelope.turn == Turn::AwaitsStart {
-            let (process, since) = (Some(host_process_id()), Instant::now());
-            while self.update(|state| state.process) != process {
-                if since.elapsed() > LONGEST_START_LAG {
-                    self.update(|state| state.process = process);
-                    return;
-                }
-                std::thread::sleep(Duration::from_millis(4));
+            self.await_start();
+        }
+    }
+
+    fn await_start(&self) {
+        let (process, since) = (Some(host_process_id()), Instant::now());
+        while self.update(|state| state.process) != process {
+            if since.elapsed() > LONGEST_START_LAG || !self.is_lasting() {
+                self.update(|state| state.go_on_without_start(host_process_id()));
+                return;
             }
+            std::thread::sleep(Duration::from_millis(4));
         }
     }
 

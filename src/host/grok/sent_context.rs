@@ -35,9 +35,8 @@ pub fn take_for_call(
         incoming.payload.text("toolUseId"),
     );
     put_back_dropped(history, agent_id, session);
-    // On a busy disk the history can be several calls behind, so wait until it has this one.
-    if has_unsettled(agent_id, session) {
-        transcript::current_call(history, call_id, false);
+    if needs_history(agent_id, session) {
+        await_history(history, call_id, session);
         put_back_dropped(history, agent_id, session);
     }
     let text = session.take_context(agent_id, OWN.max_context_chars)?;
@@ -54,10 +53,19 @@ pub fn take_for_call(
     Some(text)
 }
 
-fn has_unsettled(agent_id: Option<&str>, session: &SessionState) -> bool {
+fn needs_history(agent_id: Option<&str>, session: &SessionState) -> bool {
     let state: GrokState = session.host_state();
     let mut sent = state.sent_context.iter();
-    sent.any(|it| it.agent_id.as_deref() == agent_id)
+    !state.history_is_stuck && sent.any(|it| it.agent_id.as_deref() == agent_id)
+}
+
+/// On a busy disk the history can be several calls behind.
+fn await_history(history: &Path, call_id: &str, session: &mut SessionState) {
+    if history.is_file() && transcript::current_call(history, call_id, false).is_none() {
+        let mut state: GrokState = session.host_state();
+        state.history_is_stuck = true;
+        session.set_host_state(&state);
+    }
 }
 
 /// Lets the context that Grok has dropped wait for another event.

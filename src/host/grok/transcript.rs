@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// Grok writes the history in the background, so on a busy machine it lags behind the events.
-const LONGEST_LAG: Duration = Duration::from_secs(1);
+const LONGEST_LAG: Duration = Duration::from_secs(3);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 /// Context is looked for at the next call, so one that is further back was compacted away.
 const MESSAGES_SEARCHED: usize = 16;
