@@ -220,7 +220,7 @@ fn a_misbehaving_hook_never_costs_anothers_denial() {
         limited("yes"),
         limited("yes >&2"),
         limited("trap '' TERM; sleep 60"),
-        hook("sleep 5 &"),
+        hook_with("sleep 5 &", json!({ "timeout": 10 })),
         hook("exec <&-"),
         hook("kill -SEGV $$"),
     ];

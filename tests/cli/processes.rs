@@ -102,8 +102,13 @@ fn a_hook_that_goes_to_the_background_can_still_read_and_print() {
 
 #[test]
 fn a_hook_in_the_background_outlives_its_timeout() {
-    let script = format!("{ANNOUNCE}; sleep 3; echo working && touch finished");
-    let handler = hook_with(&script, json!({ "timeout": 2 }));
+    // The hook must announce itself in time, and on Windows bash starts slowly.
+    let timeout = if cfg!(windows) { 10 } else { 3 };
+    let work = format!("sleep {}; echo working && touch finished", timeout + 1);
+    let handler = hook_with(
+        &format!("{ANNOUNCE}; {work}"),
+        json!({ "timeout": timeout }),
+    );
     let sandbox = Sandbox::migrated(&[("PreToolUse", "Bash", handler)]);
     assert_eq!(answer(&sandbox), json!({}));
     eventually("the hook finishes", || sandbox.exists("finished"));

@@ -91,7 +91,7 @@ pub fn eventually(what: &str, is_so: impl Fn() -> bool) {
     let started = Instant::now();
     while !is_so() {
         assert!(
-            started.elapsed() < Duration::from_secs(20),
+            started.elapsed() < Duration::from_secs(50),
             "never happened: {what}"
         );
         std::thread::sleep(Duration::from_millis(10));

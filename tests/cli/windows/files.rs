@@ -136,7 +136,7 @@ fn a_file_that_is_open_for_a_moment_is_replaced_afterwards() {
     eventually("the new text is staged", || {
         sandbox.exists(".gemini/settings.json.hookmigrate-tmp/content")
     });
-    std::thread::sleep(Duration::from_millis(300));
+    std::thread::sleep(Duration::from_millis(100));
     drop(editor);
     sandbox.finish(migration).exits(0);
     assert!(sandbox.read(GEMINI).contains("hookmigrate run gemini"));

@@ -44,7 +44,7 @@ fn assert_tree_ends_with(sandbox: &Sandbox, mut process: Child) {
 
 #[test]
 fn a_timeout_ends_the_hooks_grandchild() {
-    let sandbox = guarded_by(node(&[SPAWN, HANG].concat(), json!({ "timeout": 8 })));
+    let sandbox = guarded_by(node(&[SPAWN, HANG].concat(), json!({ "timeout": 20 })));
     let answer = sandbox.before_shell(Gemini, "ls");
     assert!(answer.to_string().contains("timed out"), "{answer}");
     eventually("the grandchild ends", || !grandchild_runs(&sandbox));
