@@ -91,7 +91,10 @@ impl<'a> Judge<'a> {
     fn refuse_early(&mut self, event: &HookEvent, reply: &mut Reply) -> Result<()> {
         let (call, subject) = (self.call, &self.call.incoming.envelope.subject);
         if let Some(cause) = event.why_unseen()
-            && self.rules.guards().matches(subject)
+            && self
+                .rules
+                .guards()
+                .matches(event.stands_for.unwrap_or(subject))
         {
             reply.decision = Decision::Block(cause);
             return Ok(());

@@ -135,6 +135,8 @@ pub struct HookEvent {
     pub agent_transcript: Option<PathBuf>,
     /// Why the host's call could not be translated whole.
     pub why_unknown: Option<String>,
+    /// The host's tool that it stands for, if that is not the one which was called.
+    pub stands_for: Option<&'static str>,
     /// The action has already happened, so a block comes too late.
     pub is_past: bool,
     /// It stands for a file that a shell command reads. That command has an event of its own.
@@ -162,6 +164,7 @@ impl HookEvent {
             cwd: None,
             agent_transcript: None,
             why_unknown: None,
+            stands_for: None,
             is_past: false,
             is_part_of_command: false,
             fields: Object::new(),

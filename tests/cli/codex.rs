@@ -85,12 +85,45 @@ fn a_patch_that_codex_would_not_show_is_refused_where_files_have_a_guard() {
         "apply_patch <<'END'\n{}\nEND",
         wrapped("*** Delete File: a")
     );
-    for hidden in [format!("mkdir a && {plain}"), format!("{plain}\nls")] {
+    for hidden in [
+        format!("mkdir a && {plain}"),
+        format!("{plain}\nls"),
+        format!("{plain}\n# done"),
+        format!("{plain}\nA=1\nEND"),
+        format!("timeout 9 env {plain}"),
+        format!("bash -lc \"{plain}\""),
+        format!("cd -- a && {plain}"),
+        format!("cd \"$PWD\" && {plain}"),
+        format!("cd 2024 && {plain}"),
+    ] {
         assert!(is_refusal(&shell(&guarded, &hidden)), "{hidden}");
         assert!(!is_refusal(&shell(&unguarded, &hidden)));
     }
-    for shown in [&plain, &format!("cd a && {plain}"), "rg apply_patch"] {
+    for shown in [
+        &plain,
+        &format!("cd a && {plain}\n"),
+        &format!("cd 'a b' && {plain}"),
+        "rg apply_patch",
+        "bash -c 'rg apply_patch'",
+    ] {
         assert!(!is_refusal(&shell(&guarded, shown)), "{shown}");
+    }
+}
+
+#[test]
+fn only_a_rule_on_files_refuses_a_patch_that_codex_would_not_show() {
+    let patch = wrapped("*** Delete File: vendor/a");
+    let hidden = format!("mkdir a && apply_patch <<'END'\n{patch}\nEND");
+    for (permissions, is_refused) in [
+        (json!({ "ask": ["Edit(vendor/**)"] }), true),
+        (json!({ "deny": ["Edit(vendor/**)"] }), true),
+        (json!({ "deny": ["Bash(git push *)"] }), false),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write_json(SHARED, &json!({ "permissions": permissions }));
+        sandbox.run("--to codex --yes").exits(0);
+        let answer = shell(&sandbox, &hidden);
+        assert_eq!(is_refusal(&answer), is_refused, "{permissions}: {answer}");
     }
 }
 

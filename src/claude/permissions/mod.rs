@@ -39,6 +39,7 @@ pub use rule::{List, PathKind, Rule, Source, Target};
 pub use rule_set::RuleSet;
 pub use search::{IgnoredFiles, MAX_WALKED, TooManyFiles};
 pub use wildcards::fits;
+pub use wrappers::layers as command_layers;
 
 use std::path::Path;
 

@@ -49,6 +49,7 @@ pub fn events(incoming: Incoming) -> Result<Vec<HookEvent>> {
     if name == SHELL && events.iter().any(hides_a_patch) {
         let mut unseen = HookEvent::before_tool(every_view(PATCH));
         unseen.why_unknown = Some(shell_patch::HIDDEN.to_owned());
+        unseen.stands_for = Some(PATCH);
         events.insert(0, unseen);
     }
     Ok(events)

@@ -2,34 +2,32 @@
 //! In any other command a helper program applies it, unseen.
 
 use crate::claude::ToolCall;
-use crate::claude::permissions::plain_program;
+use crate::claude::permissions::{command_layers, plain_program};
 use crate::json::Fields;
 use crate::sys::paths::Style;
-use crate::sys::shell::Script;
+use crate::sys::shell::{Script, SimpleCommand};
 use std::borrow::Cow;
 
 const PROGRAMS: [&str; 2] = ["apply_patch", "applypatch"];
+/// They take a command as one argument.
+const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "eval"];
+/// Each level is parsed anew, so a command that nests more shells counts as a patch.
+const MAX_SHELL_DEPTH: usize = 4;
 pub const HIDDEN: &str = "The guard on files cannot see a patch inside a longer command. \
                           Send the patch by itself, with the `apply_patch` tool.";
 
 /// Whether the command applies a patch of which no hook will hear.
 pub fn is_hidden_in(call: &ToolCall) -> bool {
     let line = call.input.text("command");
-    // The first test spares most commands the parser.
-    let mut letters = Cow::from(line);
-    if Style::HERE.ignores_case() {
-        letters = line.to_ascii_lowercase().into();
-    }
-    if !PROGRAMS.iter().any(|program| letters.contains(program)) {
+    // This spares most commands the parser.
+    if !names_helper(line) {
         return false;
     }
-    let commands = &call.script().commands;
-    let mut has_helper = commands.iter().any(|it| is_helper(it.program()));
+    let mut has_helper = starts_helper(call.script(), 0);
     if Style::HERE == Style::Windows {
-        let commands = Script::parse_powershell(line).commands;
-        has_helper |= commands.iter().any(|it| is_helper(it.program()));
+        has_helper |= starts_helper(&Script::parse_powershell(line), 0);
     }
-    has_helper && plain_command_count(line) != Some(commands.len())
+    has_helper && !is_shown_in(call)
 }
 
 /// Whether Codex will take the command for a patch.
@@ -38,15 +36,39 @@ pub fn is_shown_in(call: &ToolCall) -> bool {
     count.is_some_and(|count| count == call.script().commands.len())
 }
 
-fn is_helper(program: &str) -> bool {
-    PROGRAMS.contains(&plain_program(program).as_str())
+fn names_helper(text: &str) -> bool {
+    let mut letters = Cow::from(text);
+    if Style::HERE.ignores_case() {
+        letters = text.to_ascii_lowercase().into();
+    }
+    PROGRAMS.iter().any(|program| letters.contains(program))
 }
 
-/// 1 if the first line is like `apply_patch <<'END'`, and 2 if `cd FOLDER &&` comes before that.
+fn starts_helper(script: &Script, depth: usize) -> bool {
+    let mut commands = script.commands.iter();
+    depth > MAX_SHELL_DEPTH || commands.any(|command| is_or_wraps_helper(command, depth))
+}
+
+fn is_or_wraps_helper(command: &SimpleCommand, depth: usize) -> bool {
+    let Ok(layers) = command_layers(command.words.clone()) else {
+        return true;
+    };
+    let Some((program, arguments)) = layers.last().and_then(|words| words.split_first()) else {
+        return false;
+    };
+    let program = plain_program(&program.text);
+    if SHELLS.contains(&program.as_str()) {
+        let mut lines = arguments.iter().filter(|word| names_helper(&word.text));
+        return lines.any(|line| starts_helper(&Script::parse(&line.text), depth + 1));
+    }
+    PROGRAMS.contains(&program.as_str())
+}
+
+/// 1 for `apply_patch <<'END'` with its text and nothing more, and 2 with `cd FOLDER &&` before it.
 fn plain_command_count(command: &str) -> Option<usize> {
-    let first_line = command.trim_start().lines().next()?;
+    let (first_line, body) = command.trim().split_once('\n')?;
     let (count, rest) = match first_line.split_once("&&") {
-        Some((before, rest)) if before.starts_with("cd ") => (2, rest),
+        Some((before, rest)) if is_plain_word(before.strip_prefix("cd ")?.trim()) => (2, rest),
         _ => (1, first_line),
     };
     let (program, delimiter) = rest.split_once("<<")?;
@@ -54,5 +76,20 @@ fn plain_command_count(command: &str) -> Option<usize> {
     let is_word = delimiter
         .chars()
         .all(|it| it.is_alphanumeric() || it == '_');
-    (PROGRAMS.contains(&program.trim()) && is_word).then_some(count)
+    let mut from_delimiter = body.lines().skip_while(|line| *line != delimiter);
+    let ends_there = from_delimiter.next().is_some() && from_delimiter.next().is_none();
+    (PROGRAMS.contains(&program.trim()) && is_word && ends_there).then_some(count)
+}
+
+/// Codex takes a folder that is one bare or quoted text, with no expansion. A number is neither.
+fn is_plain_word(written: &str) -> bool {
+    for (quote, special) in [('\'', "'"), ('"', "\"$`")] {
+        if let Some(rest) = written.strip_prefix(quote) {
+            let inside = rest.strip_suffix(quote).unwrap_or_default();
+            return !inside.is_empty() && !inside.contains(|it| special.contains(it));
+        }
+    }
+    let is_bare = |it: char| it.is_alphanumeric() || "/\\._-~:@+,".contains(it);
+    written.chars().all(is_bare)
+        && written.contains(|it: char| it.is_alphabetic() || "./".contains(it))
 }
