@@ -66,7 +66,7 @@ impl<'a> Judge<'a> {
         }
         let (set, changed) = match rewritten {
             Some(input) => (self.rules.all()?, with_input(&event.views, input)),
-            None => (self.rules.own()?, Vec::new()),
+            None => (self.unchanged_call_rules()?, Vec::new()),
         };
         let views = if changed.is_empty() {
             &event.views
@@ -86,6 +86,14 @@ impl<'a> Judge<'a> {
             self.narrow_search(views, event, reply)?;
         }
         Ok(())
+    }
+
+    /// The rules that this entry holds against a call as the model made it.
+    fn unchanged_call_rules(&self) -> Result<RuleSet> {
+        if self.call.stands_in {
+            return self.rules.all();
+        }
+        self.rules.own()
     }
 
     fn refuse_early(&mut self, event: &HookEvent, reply: &mut Reply) -> Result<()> {
@@ -111,7 +119,11 @@ impl<'a> Judge<'a> {
         // Claude Code's file tools refuse a denied path before any hook runs.
         let mut views = event.views.iter();
         if views.any(|view| matches!(&*view.name, "Read" | "Edit" | "Write")) {
-            match strongest(&self.rules.own()?, &event.views, folders(call, event)) {
+            match strongest(
+                &self.unchanged_call_rules()?,
+                &event.views,
+                folders(call, event),
+            ) {
                 Some(ruling) if ruling.list == List::Deny => self.apply(ruling, reply)?,
                 Some(_) => {}
                 None => self.has_passed = true,

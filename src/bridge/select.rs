@@ -82,7 +82,8 @@ pub(super) fn for_event<'a>(
     let launchers = &snapshot.header.launchers;
     owners::note_started_skills(call, event)?;
     // What the user's entry selects is only marked as taken.
-    let of_user = snapshot.candidates(Section::OfUser(event.kind), &subjects)?;
+    let mut of_user = snapshot.candidates(Section::OfUser(event.kind), &subjects)?;
+    of_user.retain(|it| !(call.stands_in && it.hook.is_guard()));
     let of_user = owners::active(call, event, of_user);
     select(env, of_user, launchers, event, cwd, &mut taken);
     let hooks = snapshot.candidates(Section::Hooks(event.kind), &subjects)?;

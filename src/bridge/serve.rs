@@ -11,6 +11,7 @@ use super::snapshot::HookSnapshot;
 use super::{combine, execute, raw_hooks};
 use crate::claude::{HookEvent, Scope};
 use crate::host::{Answer, EventEnvelope, Host, Incoming, Reply};
+use crate::tables::Event;
 use anyhow::Result;
 use std::path::Path;
 
@@ -21,6 +22,8 @@ pub struct Call<'a> {
     pub incoming: Incoming<'a>,
     pub session: &'a Session,
     pub snapshot: &'a HookSnapshot,
+    /// Another entry that should run a guard or judge a rule has not shown that it does.
+    pub stands_in: bool,
 }
 
 pub fn serve(host: &'static dyn Host, scope: Scope, incoming: Incoming) -> Result<Answer> {
@@ -49,14 +52,30 @@ pub(super) fn serve_with(
         incoming,
         session: &session,
         snapshot: &snapshot,
+        stands_in: is_guarded(host, envelope)
+            && !snapshot
+                .header
+                .leaves_to
+                .iter()
+                .all(|other| session.is_served_by(*other)),
     };
 
     let reply = reply_to(&call)?;
-    let answer = session.update(|state| host.encode(incoming, reply, state));
+    let answer = session.update(|state| {
+        state.is_serving = !snapshot.header.has_skipped_entry;
+        host.encode(incoming, reply, state)
+    });
     if snapshot.header.has_several_entries {
         delivery.record();
     }
     Ok(answer)
+}
+
+/// At other events an entry may hold its state's lock, and two that asked for each other's would
+/// wait for ever.
+fn is_guarded(host: &dyn Host, envelope: &EventEnvelope) -> bool {
+    let event = host.table().main_event_in(&envelope.event);
+    matches!(event, Some(Event::PreToolUse | Event::UserPromptSubmit))
 }
 
 fn reply_to(call: &Call) -> Result<Reply> {

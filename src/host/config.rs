@@ -240,6 +240,8 @@ pub struct Served {
     pub left_to_host: Vec<PathBuf>,
     /// Several files of entries may each start the bridge for one event.
     pub has_several_entries: bool,
+    /// The host starts some of the scope's entries, and passes over others.
+    pub has_skipped_entry: bool,
     /// What the files beside the main one provide.
     pub of_other_files: Subscriptions,
     pub notices: Vec<Reason>,

@@ -17,6 +17,8 @@ const MAX_WAITING: usize = 200;
 pub struct SessionState {
     /// The host process whose start has been seen.
     pub process: Option<u32>,
+    /// The host starts this scope's entries, and they have their hooks and rules.
+    pub is_serving: bool,
     /// A prompt has given up waiting for the start.
     lacks_start: bool,
     /// Kept only for `PermissionRequest` hooks, since a permission prompt does not name its call.

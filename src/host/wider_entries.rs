@@ -5,7 +5,7 @@ use super::{Host, Target};
 use crate::claude::{Hook, Scope, UserSettings};
 use crate::compat::Assessment;
 
-pub struct WiderEntries(Vec<Installed>);
+pub struct WiderEntries(Vec<(Scope, Installed)>);
 
 impl WiderEntries {
     /// Only those that the host loads, and whose bridge can read its settings.
@@ -22,10 +22,13 @@ impl WiderEntries {
         {
             let is_ours = file.document.path == host.entries_file(target.with_scope(file.scope));
             if is_ours && scopes.contains(&file.scope) && file.rejection.is_none() {
-                all.push(Installed::read(host.table(), Some(&file.document)));
+                all.push((
+                    file.scope,
+                    Installed::read(host.table(), Some(&file.document)),
+                ));
             }
         }
-        all.retain(|installed| !installed.subscriptions.is_empty());
+        all.retain(|(_, installed)| !installed.subscriptions.is_empty());
         Self(all)
     }
 
@@ -33,11 +36,15 @@ impl WiderEntries {
         self.0.is_empty()
     }
 
+    pub fn scopes(&self) -> impl Iterator<Item = Scope> {
+        self.0.iter().map(|(scope, _)| *scope)
+    }
+
     /// Whether one of them meets every call of the hook, and waits for it.
     pub fn serve(&self, hook: &Hook, assessment: &Assessment) -> bool {
         let needed = assessment.subscriptions.to_run();
         let time = hook.timeout() + TIMEOUT_MARGIN;
-        self.0.iter().any(|installed| {
+        self.0.iter().any(|(_, installed)| {
             needed.beyond(&installed.subscriptions).is_empty()
                 && installed.timeout.is_none_or(|given| given >= time)
         })

@@ -3,10 +3,10 @@
 use super::{Scene, Simulation, TEST_VARIABLE};
 use crate::bridge;
 use crate::bridge::log::{self, Effect, Entry, HookEntry, Log};
-use crate::claude::{self, Decision, Verdict};
+use crate::claude::{self, Decision, Scope, Verdict};
 use crate::env::{PROGRAM, STATE_VARIABLE};
 use crate::host::entries::{self, Mode};
-use crate::host::{self, EventEnvelope, Host, NOBODY_TO_ASK, Payload, Setup, Trust};
+use crate::host::{self, EventEnvelope, Host, NOBODY_TO_ASK, Payload, Setup, Target, Trust};
 use crate::jsonc::RawHook;
 use crate::sys::{self, Job, paths};
 use std::collections::HashSet;
@@ -103,12 +103,29 @@ fn why_not_loaded(
     None
 }
 
+fn scopes_with_entries(host: &dyn Host, running: &[&RawHook], scene: &Scene) -> Vec<Scope> {
+    // The project may have several files of entries, and the host starts them wherever it loads any.
+    let mut scopes = vec![Scope::Project];
+    for scope in [Scope::User, Scope::Managed] {
+        let file = host.entries_file(Target {
+            env: scene.env,
+            project: scene.project,
+            scope,
+        });
+        if running.iter().any(|hook| hook.span.file == file) {
+            scopes.push(scope);
+        }
+    }
+    scopes
+}
+
 fn send(host: &dyn Host, payload: &Payload, running: &[&RawHook], scene: &Scene) -> HostResults {
     let mut results = HostResults::default();
     let Ok(envelope) = host.envelope(scene.env, payload) else {
         return results;
     };
-    bridge::mark_started(scene.scratch, host.table(), &envelope);
+    let scopes = scopes_with_entries(host, running, scene);
+    bridge::mark_started(scene.scratch, host.table(), &envelope, &scopes);
     let input = serde_json::to_vec(&payload.0).unwrap_or_default();
     let due = due_hooks(host, &envelope, running);
     let at_once = if host.runs_hooks_in_turn() {

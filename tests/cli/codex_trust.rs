@@ -125,3 +125,23 @@ fn the_other_hosts_need_no_agreement() {
         assert_eq!(sandbox.before_shell(host, "ls")["reason"], "refused");
     }
 }
+
+#[test]
+fn no_guard_is_left_to_an_entry_of_the_users_that_codex_skips() {
+    let guard = [("PreToolUse", "Bash", hook(DENY))];
+    let sandbox = migrated(&guard);
+    sandbox.write_json("~/.claude/settings.json", &settings(&guard));
+    sandbox.run("--to codex --yes --scope user").exits(0);
+    let file = sandbox.path("~/.codex").join("hooks.json");
+    let turned_off = format!(
+        "hooks.state.'{}:pre_tool_use:0:0'.enabled = false",
+        file.display()
+    );
+    for (config, is_refused) in [("", false), (&turned_off, true)] {
+        sandbox.write("~/.codex/config.toml", config);
+        let start = payload(&sandbox, "SessionStart", json!({ "source": "startup" }));
+        sandbox.send_to("~/.codex/hooks.json", &start);
+        restart(&sandbox);
+        assert_eq!(is_refusal(&shell(&sandbox, "ls")), is_refused, "{config}");
+    }
+}

@@ -77,11 +77,39 @@ fn a_hook_in_both_scopes_runs_once() {
     );
 
     sandbox.run("--to grok --scope user --yes").exits(0);
-    sandbox.begin(Grok);
-    for file in [GROK, USER_GROK] {
-        sandbox.send_to(file, &shell_call(&sandbox, json!({})));
+    let start = sandbox.payload(Grok, "SessionStart", json!({ "source": "new" }));
+    for payload in [start, shell_call(&sandbox, json!({}))] {
+        for file in [GROK, USER_GROK] {
+            sandbox.send_to(file, &payload);
+        }
     }
     assert_eq!(sandbox.read("log"), "ran\nran\n");
+}
+
+#[test]
+fn nothing_is_left_to_an_entry_that_the_host_does_not_start() {
+    let rule = json!({ "permissions": { "deny": ["Bash(ls)"] } });
+    for of_user in [guard(DENY), rule] {
+        let sandbox = Sandbox::new();
+        sandbox.write_json(USER, &of_user);
+        let of_project = if of_user["hooks"].is_null() {
+            "true"
+        } else {
+            DENY
+        };
+        sandbox.write_json(SHARED, &guard(of_project));
+        sandbox.run("--to grok --yes").exits(0);
+        sandbox.run("--to grok --scope user --yes").exits(0);
+        sandbox.begin(Grok);
+        assert!(sandbox.blocks(Grok, "ls"), "{of_user}");
+
+        let start = sandbox.payload(Grok, "SessionStart", json!({ "source": "new" }));
+        sandbox.send_to(USER_GROK, &start);
+        assert!(
+            !sandbox.blocks(Grok, "ls"),
+            "the user's entry now does that"
+        );
+    }
 }
 
 #[test]

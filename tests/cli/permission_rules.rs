@@ -129,7 +129,10 @@ fn one_entry_judges_a_rule_and_each_judges_its_own_rewrite() {
     assert!(sandbox.blocks(Host::Gemini, "halt"));
 
     sandbox.run("--to gemini --scope user --yes").exits(0);
-    sandbox.begin(Host::Gemini);
+    let start = sandbox.payload(Host::Gemini, "SessionStart", json!({ "source": "startup" }));
+    for file in [GEMINI_OF_USER, GEMINI] {
+        sandbox.send_to(file, &start);
+    }
     let call = json!({ "tool_name": "run_shell_command", "tool_input": { "command": "halt" } });
     let call = sandbox.payload(Host::Gemini, "BeforeTool", call);
     assert!(is_refusal(&sandbox.send_to(GEMINI_OF_USER, &call)));

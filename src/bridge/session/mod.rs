@@ -99,6 +99,14 @@ impl Session {
         store.is_held = store.file.as_ref().is_some_and(|file| file.lock().is_ok());
     }
 
+    /// Whether that scope's entries have served this session, for this project, in this run of the
+    /// host. A file of entries does not show that: the host may reject it, or not trust it.
+    pub fn is_served_by(&self, scope: Scope) -> bool {
+        let process = self.update(|state| state.process);
+        let other = Self::open(self.place.clone(), scope);
+        other.update(|state| state.is_serving && state.process == process)
+    }
+
     /// Whether the last change reached the disk.
     pub fn is_lasting(&self) -> bool {
         self.store.borrow().file.is_some()
@@ -138,14 +146,20 @@ impl Session {
     }
 }
 
-/// For a program that stands in for a host and sends no start: its first prompt need not wait.
-pub fn mark_started(state_folder: &Path, host: &HostTable, envelope: &EventEnvelope) {
-    if envelope.turn != Turn::AwaitsStart {
-        return;
-    }
-    for scope in Scope::ALL {
-        let session = Session::open(SessionPlace::own(state_folder, host, envelope), scope);
-        session.update(|state| state.process = Some(std::process::id()));
+/// For a program that stands in for a host and sends no start. `scopes` are those whose entries it
+/// will start.
+pub fn mark_started(
+    state_folder: &Path,
+    host: &HostTable,
+    envelope: &EventEnvelope,
+    scopes: &[Scope],
+) {
+    for scope in scopes {
+        let session = Session::open(SessionPlace::own(state_folder, host, envelope), *scope);
+        session.update(|state| {
+            state.process = Some(std::process::id());
+            state.is_serving = true;
+        });
     }
 }
 

@@ -19,6 +19,7 @@ use crate::tables::Event;
 use anyhow::Result;
 use rules::RuleLayout;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Differs between any two builds whose code or tables differ.
@@ -80,6 +81,10 @@ pub struct Header {
     pub skills: Vec<Owner>,
     /// Several files of entries may each start the bridge for one event.
     pub has_several_entries: bool,
+    /// The scopes whose entries should run some guard or judge some rule of this one's.
+    pub leaves_to: BTreeSet<Scope>,
+    /// The host passes over some of this scope's entries.
+    pub has_skipped_entry: bool,
     /// `None` if there are no permission rules.
     rules: Option<RuleLayout>,
     host_process: Option<u32>,

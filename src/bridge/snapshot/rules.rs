@@ -6,7 +6,7 @@ use crate::compat::{Skips, Subscriptions, ToolList};
 use crate::host::{Host, Target};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -87,6 +87,8 @@ pub(super) struct RuleReader {
     names: Vec<RuleName>,
     /// The indexes of the rules that the other scope's entry judges.
     left_to_other: HashSet<usize>,
+    /// The scopes of those entries.
+    pub leaves_to: BTreeSet<Scope>,
     files: Vec<PathBuf>,
     needed: Subscriptions,
     /// A rule of this scope that the installed entries do not wholly serve.
@@ -116,10 +118,14 @@ impl RuleReader {
                 project,
                 scope: its_scope,
             });
+            let already_left = self.left_to_other.len();
             for loaded in of_scope {
                 if !skips.has_rule(loaded, host.table()) {
                     self.add_rule(host, loaded, its_scope == scope, &installed.subscriptions);
                 }
+            }
+            if self.left_to_other.len() > already_left {
+                self.leaves_to.insert(its_scope);
             }
         }
         Ok(())

@@ -96,6 +96,8 @@ pub(super) fn read(
     }
     reader.write_policy_copies(&left_to_wider, &settings, &mut lines)?;
     reader.header.skills = reader.skills();
+    reader.header.leaves_to.extend(&reader.rules.leaves_to);
+    reader.header.has_skipped_entry = served.has_skipped_entry;
     if let Some((layout, text)) = reader.rules.finish()? {
         reader.header.rules = Some(layout);
         lines.push_str(&text);
@@ -276,6 +278,7 @@ impl Reader<'_> {
                     .is_empty();
             if is_served && let Some(row) = assessment.rows.first() {
                 write_line(lines, Section::OfUser(row.claude), matcher, hook)?;
+                self.header.leaves_to.insert(Scope::User);
             }
         }
         Ok(())

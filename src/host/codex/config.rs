@@ -2,20 +2,21 @@
 
 use super::entries::entries_at;
 use super::table::{GUARDS_ENTRY_CHANGED, LINKED_WORKTREE, OWN, TABLE};
-use super::{Codex, assess, files, importer, inline_hooks, lints, rules};
+use super::{Codex, assess, files, importer, inline_hooks, lints, review, rules};
 use crate::claude::permissions::LoadedRule;
-use crate::claude::{Hook, JsRegex, LoadedHook, Matcher, Scope};
+use crate::claude::{Hook, JsRegex, LoadedHook, Matcher, Scope, Settings};
 use crate::compat::{Assessment, RuleAssessment};
 use crate::env::Env;
 use crate::host::entries::{EntryPlan, Installed};
 use crate::host::{
-    Companions, Config, Headless, HostFile, Lint, Migration, NativeEntries, Setup, Target, Trust,
+    Companions, Config, Headless, HostFile, Lint, Migration, NativeEntries, Served, Setup, Target,
+    Trust,
 };
 use crate::json::Fields;
 use crate::jsonc::{Document, Group, RawHook, Rejection, Shape, Span};
-use crate::sys::git;
+use crate::sys::{OrLog, git};
 use crate::tables::{HostTable, Reason, forward};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 impl Config for Codex {
     fn table(&self) -> &'static HostTable {
@@ -152,11 +153,8 @@ impl Config for Codex {
     fn companions(&self, migration: &Migration) -> Companions {
         let mut companions = Companions::default();
         let target = migration.target;
-        let written = self.entries_file(target);
-        let loaded = git::in_main_checkout(&written);
-        if target.scope == Scope::Project
-            && loaded != written
-            && Installed::in_file(&TABLE, &loaded).mode.is_none()
+        let loaded = self.loaded_entries_file(target);
+        if loaded != self.entries_file(target) && Installed::in_file(&TABLE, &loaded).mode.is_none()
         {
             let reason = LINKED_WORKTREE.reason(&[("file", &target.shown(&loaded))]);
             let hooks = migration.hooks.iter();
@@ -169,6 +167,16 @@ impl Config for Codex {
         companions
     }
 
+    fn served(&self, target: Target, _cwd: &Path, _settings: &Settings) -> Served {
+        let document = Document::read(&self.loaded_entries_file(target));
+        let document = document.or_log("read the entries").flatten();
+        Served {
+            has_skipped_entry: document
+                .is_some_and(|it| review::skips_some_entries(target.env, &it)),
+            ..Served::default()
+        }
+    }
+
     fn notes(&self, migration: &Migration) -> Vec<Reason> {
         let installed = self.installed(migration.target);
         let gains_first_guard =
@@ -177,6 +185,17 @@ impl Config for Codex {
             return vec![GUARDS_ENTRY_CHANGED.reason(&[])];
         }
         Vec::new()
+    }
+}
+
+impl Codex {
+    /// In a linked worktree, Codex takes a project's hooks from the main checkout.
+    fn loaded_entries_file(&self, target: Target) -> PathBuf {
+        let written = self.entries_file(target);
+        match target.scope {
+            Scope::Project => git::in_main_checkout(&written),
+            Scope::User | Scope::Managed => written,
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 use super::files;
 use super::table::{OWN, TABLE};
 use crate::env::Env;
+use crate::host::entries;
 use crate::host::tools::snake_case;
 use crate::json::{Fields, object};
 use crate::jsonc::{Document, RawHook, Shape};
@@ -47,6 +48,16 @@ pub fn skipped<'a>(env: &Env, document: &'a Document) -> Vec<(&'a RawHook, Skip)
         }
     }
     skipped
+}
+
+/// Whether Codex may start some of our entries and skip others. With none trusted it starts none,
+/// or all if its review is lifted.
+pub fn skips_some_entries(env: &Env, document: &Document) -> bool {
+    let is_ours = |hook: &RawHook| entries::mode_of(&hook.handler).is_some();
+    let mut skipped = skipped(env, document);
+    skipped.retain(|(hook, _)| is_ours(hook));
+    let all = document.hooks.iter().filter(|hook| is_ours(hook)).count();
+    (1..all).contains(&skipped.len()) || skipped.iter().any(|(_, skip)| *skip == Skip::TurnedOff)
 }
 
 /// What Codex calls each handler of an event, in order.

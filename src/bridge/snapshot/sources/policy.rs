@@ -34,6 +34,9 @@ impl Reader<'_> {
             .into_iter()
             .partition(|it| wider.serve(&it.hook.hook, &it.assessment));
         self.running.extend(own);
+        if !left.is_empty() {
+            self.header.leaves_to.extend(wider.scopes());
+        }
         Ok(left)
     }
 
@@ -47,6 +50,10 @@ impl Reader<'_> {
         for Running { hook, assessment } in left {
             if let Some(row) = assessment.rows.first() {
                 write_line(lines, Section::OfUser(row.claude), &hook.hook.matcher, hook)?;
+                // It runs here if the wider entry turns out not to.
+                if hook.hook.is_guard() {
+                    write_line(lines, Section::Hooks(row.claude), &hook.hook.matcher, hook)?;
+                }
             }
         }
         if self.scope != Scope::Managed && !left.is_empty() {
