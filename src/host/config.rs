@@ -71,6 +71,11 @@ pub trait Config {
         Installed::in_file(self.table(), &self.entries_file(target))
     }
 
+    /// For a host that may start a project's entries from a file elsewhere.
+    fn installed_for_session(&self, target: Target) -> Installed {
+        self.installed(target)
+    }
+
     fn is_set_up(&self, env: &Env, project: &Path) -> bool {
         let scope = Scope::Project;
         project.join(self.table().files.home).is_dir()

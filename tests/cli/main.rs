@@ -14,6 +14,7 @@ mod batch;
 mod calls;
 mod codex;
 mod codex_judges;
+mod codex_places;
 mod codex_trust;
 mod copies;
 mod debug_log;

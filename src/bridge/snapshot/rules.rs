@@ -113,7 +113,7 @@ impl RuleReader {
                 Err(error) if its_scope == scope => return Err(error.into()),
                 skips => skips.unwrap_or_default(),
             };
-            let installed = host.installed(Target {
+            let installed = host.installed_for_session(Target {
                 env,
                 project,
                 scope: its_scope,

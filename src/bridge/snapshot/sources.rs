@@ -109,7 +109,7 @@ pub(super) fn read(
 impl Reader<'_> {
     fn installed(&self, project: &Path, scope: Scope) -> Installed {
         let env = self.env;
-        self.host.installed(Target {
+        self.host.installed_for_session(Target {
             env,
             project,
             scope,

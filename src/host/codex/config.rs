@@ -40,8 +40,8 @@ impl Config for Codex {
                 None => {}
             }
             let mut path = folder.join(TABLE.files.user_entries);
-            // In a linked worktree, Codex takes the hooks of the main checkout.
-            if scope == Scope::Project {
+            // Codex takes the main checkout's hooks, but only for a folder that the worktree has.
+            if scope == Scope::Project && folder.is_dir() {
                 path = git::in_main_checkout(&path);
             }
             match Document::read(&path) {
@@ -165,6 +165,14 @@ impl Config for Codex {
             }
         }
         companions
+    }
+
+    fn installed_for_session(&self, target: Target) -> Installed {
+        let own = self.installed(target);
+        if own.mode.is_some() {
+            return own;
+        }
+        Installed::in_file(&TABLE, &self.loaded_entries_file(target))
     }
 
     fn served(&self, target: Target, _cwd: &Path, _settings: &Settings) -> Served {
