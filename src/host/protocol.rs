@@ -125,6 +125,9 @@ pub struct BlindSpot {
 pub struct EventEnvelope {
     pub session_id: String,
     pub project: PathBuf,
+    /// Set where `project` was worked out from files, which a session can change. It tells this
+    /// entry from the session's others, so that the first project can be kept.
+    pub entry_key: Option<String>,
     pub cwd: PathBuf,
     pub transcript: PathBuf,
     pub permission_mode: String,

@@ -52,3 +52,13 @@ fn a_test_says_that_a_worktree_without_codexs_folder_has_no_hooks() {
     sandbox.write("new/.codex/config.toml", "");
     sandbox.shell(test).says("Codex blocked");
 }
+
+#[test]
+fn a_new_repository_in_a_package_does_not_end_the_roots_rules() {
+    let sandbox = migrated(&denying("Bash(rm *)"));
+    sandbox.write_json("app/.claude/settings.json", &denying("Bash(halt)"));
+    sandbox.run("--to codex --yes app").exits(0);
+    assert!(is_refusal(&answer(&sandbox, CODEX, "app", "rm a")));
+    sandbox.write("app/.git/HEAD", "ref: refs/heads/main\n");
+    assert!(is_refusal(&answer(&sandbox, CODEX, "app", "rm a")));
+}

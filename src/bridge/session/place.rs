@@ -46,12 +46,15 @@ impl SessionPlace {
         envelope: &EventEnvelope,
     ) -> (Self, Option<PathBuf>) {
         let state_folder = writable_state_folder(env, host);
-        let own = Self::own(&state_folder, host, envelope);
+        let mut own = Self::own(&state_folder, host, envelope);
         let pointers = Pointers {
             folder: state_folder.join(POINTERS),
             host,
             scope,
         };
+        if let Some(key) = &envelope.entry_key {
+            own = pointers.first_place(own, key, envelope.role);
+        }
         match envelope.role {
             Role::Ordinary => (own, None),
             Role::Subagent => (pointers.parent_of(&own.id).unwrap_or(own), None),
@@ -70,7 +73,7 @@ impl SessionPlace {
     }
 }
 
-/// Files that each name the session of a host process, or of a subagent.
+/// Files that each name the session of a host process, of a subagent or of an entry.
 struct Pointers<'a> {
     folder: PathBuf,
     host: &'a HostTable,
@@ -91,6 +94,19 @@ impl Pointers<'_> {
         if let Some(bytes) = serde_json::to_vec(target).or_log("name a session") {
             sys::write_private(&self.path(name), &bytes).or_log("write a pointer");
         }
+    }
+
+    /// The place that this entry had when the session started, so that `git init` in a package does
+    /// not change whose guards it runs.
+    fn first_place(&self, now: SessionPlace, entry_key: &str, role: Role) -> SessionPlace {
+        let name = format!("{} {entry_key}", now.id);
+        if role != Role::Starts
+            && let Some(first) = self.follow(&name)
+        {
+            return first;
+        }
+        self.aim(&name, &now);
+        now
     }
 
     /// At first sight, the parent is the session that the host process last spawned from.

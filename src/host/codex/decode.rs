@@ -72,6 +72,7 @@ pub fn envelope(env: &Env, payload: &LazyObject) -> Result<EventEnvelope> {
     Ok(EventEnvelope {
         session_id: common.session_id.to_owned(),
         project: files::served_project(env, &start),
+        entry_key: Some(files::entry_key(env, &start)),
         cwd: start,
         transcript: common.transcript_path.unwrap_or(Path::new("")).to_owned(),
         permission_mode: common.permission_mode.unwrap_or("default").to_owned(),

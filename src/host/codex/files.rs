@@ -58,6 +58,11 @@ pub fn served_project(env: &Env, start: &Path) -> PathBuf {
     nearest.unwrap_or(named).to_owned()
 }
 
+pub fn entry_key(env: &Env, start: &Path) -> String {
+    let depth = env.var(DEPTH_VARIABLE).unwrap_or_default();
+    format!("{depth} {}", start.display())
+}
+
 fn has_entries_file(folder: &Path) -> bool {
     folder.join(TABLE.files.entries).exists()
 }

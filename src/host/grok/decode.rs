@@ -50,6 +50,7 @@ pub fn envelope(env: &Env, payload: &LazyObject) -> Result<EventEnvelope> {
     let entry_name = env.var(OWN.variables.hook_name).unwrap_or_default();
     Ok(EventEnvelope {
         turn,
+        entry_key: None,
         delivery: Some((event_id.join(" "), entry_name.to_owned())),
         session_id: common.session_id.to_owned(),
         project: absolute(common.cwd, common.workspace_root),
