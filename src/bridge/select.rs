@@ -137,10 +137,14 @@ fn matching_view(
         Some(rule) if event.why_unknown.is_none() => Condition::parse(rule),
         _ => None,
     };
-    let home = env.home();
+    let folders = Folders {
+        home: env.home(),
+        project,
+        cwd,
+        others: &[],
+    };
     let mut matching = event.views.iter().enumerate().filter(|(_, call)| {
-        matcher.matches(&call.name)
-            && (condition.as_ref()).is_none_or(|it| it.holds(call, Folders { home, project, cwd }))
+        matcher.matches(&call.name) && (condition.as_ref()).is_none_or(|it| it.holds(call, folders))
     });
     let (first, _) = matching.next()?;
     // A hook that knows of both shells is told which one it is.

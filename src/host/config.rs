@@ -241,6 +241,8 @@ pub struct Mark {
 pub struct Served {
     /// A folder below the project whose hooks run too.
     pub package: Option<PathBuf>,
+    /// Other projects whose own entries run in this session.
+    pub neighbours: Vec<PathBuf>,
     /// Claude files that the host still runs itself.
     pub left_to_host: Vec<PathBuf>,
     /// Several files of entries may each start the bridge for one event.

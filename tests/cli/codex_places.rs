@@ -62,3 +62,22 @@ fn a_new_repository_in_a_package_does_not_end_the_roots_rules() {
     sandbox.write("app/.git/HEAD", "ref: refs/heads/main\n");
     assert!(is_refusal(&answer(&sandbox, CODEX, "app", "rm a")));
 }
+
+#[test]
+fn a_rewrite_meets_the_rules_of_every_project_of_the_session() {
+    let rewrite = specific(
+        "PreToolUse",
+        json!({ "updatedInput": { "command": "halt" } }),
+    );
+    let rewriting = settings(&[("PreToolUse", "Bash", says(rewrite))]);
+    let rule = denying("Bash(halt)");
+    for (file, of_root, of_package) in [
+        (CODEX, &rewriting, &rule),
+        ("app/.codex/hooks.json", &rule, &rewriting),
+    ] {
+        let sandbox = migrated(of_root);
+        sandbox.write_json("app/.claude/settings.json", of_package);
+        sandbox.run("--to codex --yes app").exits(0);
+        assert!(is_refusal(&answer(&sandbox, file, "app", "ls")), "{file}");
+    }
+}

@@ -282,3 +282,35 @@ fn review_can_skip_a_rule() {
     assert!(!sandbox.blocks(Host::Gemini, "rm x"));
     assert!(sandbox.blocks(Host::Gemini, "halt"));
 }
+
+/// A call in a Grok session that started below the package `app`.
+fn below_package(sandbox: &Sandbox, command: &str) -> Value {
+    sandbox.write("app/src/keep", "");
+    let call = json!({ "command": command });
+    let call = sandbox.payload_before(Host::Grok, "run_terminal_command", call);
+    merged(call, json!({ "cwd": sandbox.path("app/src") }))
+}
+
+#[test]
+fn a_packages_relative_rule_holds_in_its_subfolders() {
+    let sandbox = migrated(&denying(&["Bash(rm *)"]));
+    sandbox.write_json("app/.claude/settings.json", &denying(&["Read(config/key)"]));
+    sandbox.run("--to grok --yes app").exits(0);
+    for (command, is_refused) in [("cat ../config/key", true), ("cat ../key", false)] {
+        let answer = sandbox.send_to(GROK, &below_package(&sandbox, command));
+        assert_eq!(is_refusal(&answer), is_refused, "{command}");
+    }
+}
+
+#[test]
+fn a_rewrite_by_the_users_hook_meets_a_packages_rule() {
+    let mut sandbox = Sandbox::new();
+    sandbox.env.push(("GROK_FOLDER_TRUST", "0".into()));
+    sandbox.write_json(USER, &rewriting_to("halt"));
+    sandbox.write_json("app/.claude/settings.json", &denying(&["Bash(halt)"]));
+    sandbox.run("--to grok --yes app").exits(0);
+    sandbox.run("--to grok --yes --scope user").exits(0);
+    let call = below_package(&sandbox, "ls");
+    let answer = sandbox.send_to("~/.grok/hooks/hookmigrate.json", &call);
+    assert!(is_refusal(&answer), "{answer}");
+}

@@ -64,6 +64,8 @@ pub struct LostGuards {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Header {
     pub project: PathBuf,
+    /// Where the session started, and the other projects around that folder.
+    pub other_folders: Vec<PathBuf>,
     /// The project's, then that of the package in which the session started.
     pub launchers: Vec<Launcher>,
     pub log_name: String,

@@ -131,6 +131,20 @@ impl RuleReader {
         Ok(())
     }
 
+    /// Another project's entry judges these, but it never sees a rewrite that this entry makes.
+    pub fn add_of_neighbour(&mut self, host: &dyn Host, settings: &Settings) {
+        let mut rules = settings.rules();
+        rules.retain(|it| it.scope == Some(Scope::Project) && !self.files.contains(&it.span.file));
+        let skips = Skips::read(&settings.env, &settings.project, Scope::Project);
+        let (skips, first) = (skips.unwrap_or_default(), self.rules.len());
+        for loaded in &rules {
+            if !skips.has_rule(loaded, host.table()) {
+                self.add_rule(host, loaded, false, &Subscriptions::default());
+            }
+        }
+        self.left_to_other.extend(first..self.rules.len());
+    }
+
     /// `installed` is what the entries of the rule's own scope provide.
     fn add_rule(
         &mut self,

@@ -13,7 +13,7 @@ use crate::claude::{
 use crate::compat::{Assessment, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList};
 use crate::env::{Env, PROGRAM};
 use crate::host::entries::Installed;
-use crate::host::{Host, Target, Trust};
+use crate::host::{Host, Served, Target, Trust};
 use crate::jsonc::{Unreadable, read_bytes};
 use crate::tables::{CLAUDE, Event, HostTable, claude as gaps};
 use anyhow::Result;
@@ -80,6 +80,7 @@ pub(super) fn read(
     if let Some(package) = &served.package {
         reader.add_package(package)?;
     }
+    reader.add_neighbours(&served, session);
     installed.subscriptions.add_all(&served.of_other_files);
     reader.note_missing_entries(project, &installed);
     reader.header.tools_served_after = entries::tools_served_after(reader.table, &installed);
@@ -127,11 +128,8 @@ impl Reader<'_> {
 
     /// Adds the hooks that the folder's settings hold for this scope.
     fn add_folder(&mut self, folder: &Path, installed: &Installed) -> Result<Settings> {
-        // Even a project's `env` can start a program, and some hosts run the user's entry anywhere.
-        let is_trusted =
-            self.scope == Scope::Project || self.host.trust(self.env, folder) == Trust::Trusted;
         let (mut settings, broken) =
-            Settings::load_what_can_be(&self.user, is_trusted.then_some(folder));
+            Settings::load_what_can_be(&self.user, self.may_read(folder).then_some(folder));
         folder.clone_into(&mut settings.project);
         let main_file = Settings::main_file(self.env, folder, self.scope);
         for error in broken {
@@ -206,6 +204,22 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    fn add_neighbours(&mut self, served: &Served, session: &Session) {
+        for folder in &served.neighbours {
+            if self.may_read(folder) {
+                let (settings, _) = Settings::load_what_can_be(&self.user, Some(folder));
+                self.rules.add_of_neighbour(self.host, &settings);
+            }
+        }
+        let folders = served.package.iter().chain(&served.neighbours);
+        self.header.other_folders = folders.chain([&session.place.cwd]).cloned().collect();
+    }
+
+    /// Even a project's `env` can start a program, and some hosts run the user's entry anywhere.
+    fn may_read(&self, project: &Path) -> bool {
+        self.scope == Scope::Project || self.host.trust(self.env, project) == Trust::Trusted
     }
 
     fn skills(&self) -> Vec<Owner> {

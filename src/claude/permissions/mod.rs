@@ -41,7 +41,7 @@ pub use search::{IgnoredFiles, MAX_WALKED, TooManyFiles};
 pub use wildcards::fits;
 pub use wrappers::layers as command_layers;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub const BASH: &str = "Bash";
 pub const POWERSHELL: &str = "PowerShell";
@@ -54,6 +54,8 @@ pub struct Folders<'a> {
     pub project: &'a Path,
     /// Where the call runs. A relative pattern counts from here and from the project.
     pub cwd: &'a Path,
+    /// Further folders from which it counts, such as the package of a monorepo.
+    pub others: &'a [PathBuf],
 }
 
 /// A command that is too long or too deeply nested to be read to its end.

@@ -167,7 +167,11 @@ impl<'a> PathRules<'a> {
     fn working_folders(&self) -> &[PathBuf] {
         self.working_folders.get_or_init(|| {
             let mut folders = Vec::new();
-            for folder in [self.folders.project, self.folders.cwd] {
+            let others = self.folders.others.iter().map(PathBuf::as_path);
+            for folder in [self.folders.project, self.folders.cwd]
+                .into_iter()
+                .chain(others)
+            {
                 if !folders.iter().any(|known| known == folder) {
                     folders.extend([folder.to_owned(), paths::real(folder)]);
                 }

@@ -175,10 +175,13 @@ impl Config for Codex {
         Installed::in_file(&TABLE, &self.loaded_entries_file(target))
     }
 
-    fn served(&self, target: Target, _cwd: &Path, _settings: &Settings) -> Served {
+    fn served(&self, target: Target, cwd: &Path, _settings: &Settings) -> Served {
         let document = Document::read(&self.loaded_entries_file(target));
         let document = document.or_log("read the entries").flatten();
+        let mut neighbours = files::migrated_projects(cwd);
+        neighbours.retain(|project| project != target.project);
         Served {
+            neighbours,
             has_skipped_entry: document
                 .is_some_and(|it| review::skips_some_entries(target.env, &it)),
             ..Served::default()

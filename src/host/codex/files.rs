@@ -49,7 +49,7 @@ pub fn served_project(env: &Env, start: &Path) -> PathBuf {
     let of_entry = env.var(DEPTH_VARIABLE).and_then(|it| it.parse().ok());
     let steps_up = depth(start).saturating_sub(of_entry.unwrap_or(0));
     let named = start.ancestors().nth(steps_up).unwrap_or(start);
-    if has_entries_file(named) || has_entries_file(&git::in_main_checkout(named)) {
+    if is_migrated(named) {
         return named.to_owned();
     }
     // The repository's root has moved since the migration.
@@ -61,6 +61,19 @@ pub fn served_project(env: &Env, start: &Path) -> PathBuf {
 pub fn entry_key(env: &Env, start: &Path) -> String {
     let depth = env.var(DEPTH_VARIABLE).unwrap_or_default();
     format!("{depth} {}", start.display())
+}
+
+/// The projects whose entries Codex starts in a session that starts in `start`.
+pub fn migrated_projects(start: &Path) -> Vec<PathBuf> {
+    let folders = start.ancestors().take(depth(start) + 1);
+    folders
+        .filter(|it| is_migrated(it))
+        .map(Path::to_owned)
+        .collect()
+}
+
+fn is_migrated(folder: &Path) -> bool {
+    has_entries_file(folder) || has_entries_file(&git::in_main_checkout(folder))
 }
 
 fn has_entries_file(folder: &Path) -> bool {

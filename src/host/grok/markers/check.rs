@@ -27,8 +27,11 @@ pub fn served(target: Target, cwd: &Path, settings: &Settings) -> Served {
         let installed = Installed::in_file(&TABLE, file);
         served.of_other_files.add_all(&installed.subscriptions);
     }
+    let package = files::package_around(target.with_scope(Scope::Project), cwd);
     if target.scope == Scope::Project {
-        served.package = files::package_around(target, cwd);
+        served.package = package;
+    } else {
+        served.neighbours.extend(package);
     }
     let setup = Grok.setup(target.env, target.project);
     for layer in settings.layers_of(target.scope) {
