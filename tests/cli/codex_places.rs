@@ -43,12 +43,14 @@ fn a_worktree_that_lacks_the_settings_of_the_main_checkouts_rules_refuses() {
 
 #[test]
 #[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
-fn a_test_says_that_a_worktree_without_codexs_folder_has_no_hooks() {
+fn test_and_doctor_say_that_a_worktree_without_codexs_folder_has_no_hooks() {
     let sandbox = migrated(&settings(&[("PreToolUse", "Bash", hook(DENY))]));
     let setup = format!("git init -q && git add .claude && {COMMIT} && git worktree add -q new");
     sandbox.shell(&setup).exits(0);
     let test = "cd new && hookmigrate test Bash command=ls --on codex";
     sandbox.shell(test).says("Codex allowed");
+    let doctor = sandbox.shell("cd new && hookmigrate doctor");
+    doctor.says("Codex is set up here, and runs none of the hooks");
     sandbox.write("new/.codex/config.toml", "");
     sandbox.shell(test).says("Codex blocked");
 }

@@ -124,7 +124,7 @@ impl Config for Codex {
     fn is_set_up(&self, env: &Env, project: &Path) -> bool {
         let mut layers = files::layers(env, project).into_iter();
         layers.any(|(folder, scope)| match scope {
-            Scope::Project => folder.is_dir(),
+            Scope::Project => folder.is_dir() || git::in_main_checkout(&folder).is_dir(),
             Scope::User => folder.join(TABLE.files.user_entries).exists(),
             Scope::Managed => false,
         })
