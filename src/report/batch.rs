@@ -3,7 +3,7 @@
 use super::Project;
 use super::text::{BOLD, CYAN, Columns, DIM, Page, RED, count, paint, style_of};
 use crate::compat::Outcome;
-use crate::migrate::Planned;
+use crate::jsonc::Span;
 use crate::sys::paths::Base;
 use crate::tables::Reason;
 use anstyle::Style;
@@ -58,10 +58,12 @@ fn cells(project: &Project, base: Base, any_has_hooks: bool) -> [String; 3] {
     [name, state, counts.join(", ")]
 }
 
-/// What a gap is about. Hooks sort before notes.
+/// What a gap is about. Hooks and rules sort before notes.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
-    Hook {
+    Row {
+        /// `hook` or `rule`.
+        noun: &'static str,
         outcome: Outcome,
         host: &'static str,
     },
@@ -71,7 +73,7 @@ enum Subject {
 /// Where one kind of gap occurs.
 #[derive(Default)]
 struct Kind<'a> {
-    hooks: usize,
+    rows: usize,
     projects: BTreeSet<&'a Path>,
     /// The first place that has each wording.
     wordings: BTreeMap<&'a Reason, String>,
@@ -87,10 +89,14 @@ pub fn gaps(page: &mut Page, projects: &[Project], base: Base) {
     for ((subject, id), kind) in &kinds {
         let projects = count(kind.projects.len(), "project");
         page.raw(match subject {
-            Subject::Hook { outcome, host } => format!(
+            Subject::Row {
+                noun,
+                outcome,
+                host,
+            } => format!(
                 "  {} on {host}: {id}, {} in {projects}",
                 paint(style_of(*outcome), outcome.name()),
-                count(kind.hooks, "hook")
+                count(kind.rows, noun)
             ),
             Subject::Note => format!("  {}: {id}, in {projects}", paint(CYAN, "note")),
         });
@@ -112,18 +118,23 @@ pub fn gaps(page: &mut Page, projects: &[Project], base: Base) {
 fn gaps_by_kind<'a>(projects: &'a [Project], base: Base) -> BTreeMap<(Subject, &'a str), Kind<'a>> {
     let mut kinds: BTreeMap<_, Kind> = BTreeMap::new();
     for plan in projects.iter().filter_map(|project| project.plan.as_ref()) {
-        for planned in &plan.hooks {
-            for reason in &planned.reasons {
-                let subject = Subject::Hook {
-                    outcome: planned.outcome,
-                    host: planned.host.id,
+        let hooks = plan.hooks.iter();
+        let hooks = hooks.map(|it| ("hook", it.outcome, it.host, &it.span, &it.reasons));
+        let rules = plan.rules.iter();
+        let rules = rules.map(|it| ("rule", it.outcome, it.host, &it.rule.span, &it.reasons));
+        for (noun, outcome, host, span, reasons) in hooks.chain(rules) {
+            for reason in reasons {
+                let subject = Subject::Row {
+                    noun,
+                    outcome,
+                    host: host.id,
                 };
                 let kind = kinds.entry((subject, reason.id)).or_default();
-                kind.hooks += 1;
+                kind.rows += 1;
                 kind.projects.insert(&plan.project);
                 kind.wordings
                     .entry(reason)
-                    .or_insert_with(|| place_of(planned, base));
+                    .or_insert_with(|| place_of(span, base));
             }
         }
         for note in &plan.notes {
@@ -137,7 +148,6 @@ fn gaps_by_kind<'a>(projects: &'a [Project], base: Base) -> BTreeMap<(Subject, &
     kinds
 }
 
-fn place_of(planned: &Planned, base: Base) -> String {
-    let span = &planned.span;
+fn place_of(span: &Span, base: Base) -> String {
     format!("{}:{}", base.shown(&span.file), span.line)
 }

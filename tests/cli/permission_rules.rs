@@ -314,3 +314,16 @@ fn a_rewrite_by_the_users_hook_meets_a_packages_rule() {
     let answer = sandbox.send_to("~/.grok/hooks/hookmigrate.json", &call);
     assert!(is_refusal(&answer), "{answer}");
 }
+
+#[test]
+fn a_batch_says_why_a_rule_is_not_enforced() {
+    let sandbox = Sandbox::new();
+    for name in ["a", "b"] {
+        let file = format!("{name}/.claude/settings.json");
+        sandbox.write_json(&file, &denying(&["WebSearch"]));
+    }
+    let output = sandbox.run("--to codex --dry-run --recursive .");
+    output
+        .says("unsupported on codex")
+        .says("2 rules in 2 projects");
+}
