@@ -82,14 +82,10 @@ pub(super) fn write(
         return Ok(());
     };
     if document.bytes == after {
-        return Ok(());
+        return ensure_loadable(host, document);
     }
     let written = Document::parse(path, after)?;
-    if let Some(rejection) = host.rejection(&written) {
-        let (host, cause) = (table.title, rejection.cause);
-        let cause = format!("{host} would not load this file, because of {cause}");
-        bail!(Unreadable::new(path, rejection.line, cause));
-    }
+    ensure_loadable(host, &written)?;
 
     if let Some(flaw) = document.flaw_besides(table.accepted_flaws()) {
         draft.plan.notes.push(gaps::REPAIRED.reason(&[
@@ -109,6 +105,15 @@ pub(super) fn write(
     draft
         .edits
         .change(path, Some(document), after, Step::Entries);
+    Ok(())
+}
+
+fn ensure_loadable(host: &dyn Host, document: &Document) -> Result<()> {
+    if let Some(rejection) = host.rejection(document) {
+        let (host, cause) = (host.table().title, rejection.cause);
+        let cause = format!("{host} would not load this file, because of {cause}");
+        bail!(Unreadable::new(&document.path, rejection.line, cause));
+    }
     Ok(())
 }
 

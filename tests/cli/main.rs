@@ -26,6 +26,7 @@ mod failing;
 mod gemini_calls;
 mod grok_calls;
 mod growth;
+mod host_files;
 mod judges;
 mod layers;
 mod layout;

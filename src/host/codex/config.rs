@@ -220,10 +220,37 @@ fn type_error(hook: &RawHook) -> Option<Rejection> {
         (hook.timeout_line, cause.into())
     } else if !OWN.handler_types.contains(&hook.handler.text("type")) {
         (hook.span.line, "a type of handler that it lacks".into())
+    } else if let Some(key) = mistyped_key(hook) {
+        (hook.span.line, format!("a missing or wrong `{key}`"))
     } else {
         return None;
     };
     Some(Rejection { line, cause })
+}
+
+fn mistyped_key(hook: &RawHook) -> Option<&'static str> {
+    let matcher = hook.group.field("matcher");
+    if !matcher.is_null() && !matcher.is_string() {
+        return Some("matcher");
+    }
+    let handler = &hook.handler;
+    if handler["type"] != "command" {
+        return None;
+    }
+    let on_failure = &handler["onFailure"];
+    if !handler["command"].is_string() {
+        return Some("command");
+    } else if handler.get("async").is_some_and(|it| !it.is_boolean()) {
+        return Some("async");
+    } else if !on_failure.is_null() && !OWN.on_failure.iter().any(|it| on_failure == it) {
+        return Some("onFailure");
+    }
+    let texts = OWN.text_keys.iter().filter(|key| !handler[key].is_string());
+    let numbers = OWN.number_keys.iter().filter(|key| !handler[key].is_u64());
+    texts
+        .chain(numbers)
+        .copied()
+        .find(|key| !handler[key].is_null())
 }
 
 /// Whether a name in one of Codex's own matchers meets this tool.

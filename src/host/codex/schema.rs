@@ -27,6 +27,12 @@ pub struct Own {
     pub file_keys: List,
     /// Any other type of handler loses the whole file.
     pub handler_types: List,
+    /// So does any other value of `onFailure`.
+    pub on_failure: List,
+    /// Handler keys that must hold a text or null.
+    pub text_keys: List,
+    /// Handler keys that must hold a whole number or null.
+    pub number_keys: List,
     /// Handler keys without a default that are part of the hash which Codex trusts.
     pub hashed_keys: List,
     /// Handler keys that Codex passes over.
