@@ -60,6 +60,8 @@ fn agree(env: &Env, project: &Path, host: &HostTable, now: &Agreement, yes: bool
         return Ok(Exit::Unmet);
     }
     let path = Agreement::path(env, project, host);
+    // The record has a copy of `env`, and a home folder may be a repository.
+    sys::keep_out_of_git(&env.data_folder()).context("cannot hide the record from git")?;
     sys::write_private(&path, &now.bytes()?)
         .with_context(|| format!("cannot write {}", path.display()))?;
     console::say(&format!("Agreed. Restart {}.", host.title));

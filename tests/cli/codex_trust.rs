@@ -145,3 +145,13 @@ fn no_guard_is_left_to_an_entry_of_the_users_that_codex_skips() {
         assert_eq!(is_refusal(&shell(&sandbox, "ls")), is_refused, "{config}");
     }
 }
+
+#[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
+fn an_agreement_stays_out_of_a_repository_in_the_home() {
+    let sandbox = Sandbox::new();
+    sandbox.write_json(LOCAL, &json!({ "env": { "KEY": "SECRET" } }));
+    sandbox.run("trust --yes").exits(0).says("Agreed");
+    let untracked = "cd ~ && git init -q && git status --porcelain --untracked-files=all";
+    assert_eq!(sandbox.shell(untracked).exits(0).out, "");
+}
