@@ -36,6 +36,17 @@ pub struct Edit {
 }
 
 impl Edit {
+    pub fn new(path: &Path, before: Option<Vec<u8>>, after: Option<Vec<u8>>, step: Step) -> Self {
+        Self {
+            path: path.to_owned(),
+            real: paths::real(path),
+            before,
+            after,
+            step,
+            readers: Readers::Everyone,
+        }
+    }
+
     /// In the user's data folder, and not shown in diffs.
     pub fn is_private(&self) -> bool {
         matches!(self.step, Step::Remember | Step::Forget)
@@ -148,20 +159,13 @@ impl Edits {
     }
 
     fn put(&mut self, path: &Path, before: Option<Vec<u8>>, after: Option<Vec<u8>>, step: Step) {
-        let real = paths::real(path);
-        if let Some(earlier) = self.list.iter_mut().find(|edit| edit.real == real) {
-            earlier.after = after;
+        let edit = Edit::new(path, before, after, step);
+        if let Some(earlier) = self.list.iter_mut().find(|it| it.real == edit.real) {
+            earlier.after = edit.after;
             earlier.step = step;
             return;
         }
-        self.list.push(Edit {
-            path: path.to_owned(),
-            real,
-            before,
-            after,
-            step,
-            readers: Readers::Everyone,
-        });
+        self.list.push(edit);
     }
 
     /// False if the edits only take files out of the folder.

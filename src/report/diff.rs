@@ -2,7 +2,7 @@
 
 mod hunks;
 
-use super::mask::Masked;
+use super::mask::{Masked, is_fixed_text};
 use super::text::{BOLD, CYAN, GREEN, Page, RED, paint};
 use crate::compat::ProjectConfig;
 use crate::env::PROGRAM;
@@ -52,6 +52,12 @@ fn masked_sides(edit: &Edit) -> [Masked; 2] {
     }
     if edit.path.extension() == Some("json".as_ref()) {
         return sides.map(Masked::json);
+    }
+    if edit.path.extension() == Some("toml".as_ref()) {
+        // Even our own block may hold a line of the user's, so only new lines are known to be ours.
+        let old_lines = sides[0].lines().map(str::trim);
+        let old_lines = old_lines.filter(|line| !is_fixed_text(line)).collect();
+        return sides.clone().map(|side| Masked::lines(side, &old_lines));
     }
     // In a list such as an ignore file, the lines that we add or remove are ours.
     let new_lines: HashSet<_> = sides[1].lines().map(str::trim).collect();
@@ -109,4 +115,26 @@ fn header_name(side: &str, path: &Path, exists: bool) -> String {
 
 fn is_plain(byte: u8) -> bool {
     byte.is_ascii_graphic() && byte != b'"' && byte != b'\\'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::migrate::Step;
+
+    #[test]
+    fn no_old_line_of_a_toml_file_is_shown() {
+        let kept = "args = ['/opt/hookmigrate/x', 'SECRET']\n";
+        let before = format!("{kept}token = 'SECRET'\n# END hookmigrate\n");
+        let after = format!("{kept}[[hooks.Stop]]\n# END hookmigrate\n");
+        let path = Path::new("requirements.toml");
+        let edit = Edit::new(path, Some(before.into()), Some(after.into()), Step::Entries);
+        let [before, after] = masked_sides(&edit);
+        let shown = hunks::between(&before, &after, View::Masked).text;
+        assert!(!shown.contains("SECRET"), "{shown}");
+        assert!(
+            shown.contains("+[[hooks.Stop]]\n # END hookmigrate"),
+            "{shown}"
+        );
+    }
 }

@@ -4,6 +4,8 @@
 
 mod public;
 
+pub use public::is_fixed_text;
+
 use std::collections::HashSet;
 use std::ops::Range;
 

@@ -1,6 +1,6 @@
 //! The hook files that Grok loads, its own and Claude's, and our entries among them.
 
-use super::system_file::SystemFile;
+use super::system_file::{self, SystemFile};
 use super::table::{NOT_GIT_ROOT, OWN, TABLE};
 use super::{Grok, files, hook_policy, lints, markers, raw_hooks, rules};
 use crate::claude::permissions::LoadedRule;
@@ -146,7 +146,7 @@ impl Config for Grok {
     }
 
     fn fixed_texts(&self) -> Vec<&'static str> {
-        vec![OWN.marker.command]
+        vec![OWN.marker.command, system_file::BEGIN, system_file::END]
     }
 
     fn program_path(&self, hook: &RawHook) -> Option<PathBuf> {

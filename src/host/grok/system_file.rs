@@ -11,8 +11,8 @@ use serde_json::Value;
 use std::fmt::Write;
 use std::path::Path;
 
-const BEGIN: &str = "# BEGIN hookmigrate. It replaces all lines up to END.\n";
-const END: &str = "# END hookmigrate\n";
+pub const BEGIN: &str = "# BEGIN hookmigrate. It replaces all lines up to END.";
+pub const END: &str = "# END hookmigrate";
 
 pub struct SystemFile;
 
@@ -29,14 +29,24 @@ impl EntriesFormat for SystemFile {
         let Some(before) = read_text(path)? else {
             return Ok((!wanted.is_empty()).then(|| block(wanted).into_bytes()));
         };
-        let after = match split_at_block(&before) {
-            Some(("", "")) if wanted.is_empty() => return Ok(None),
-            // The line end before the block is ours too.
-            Some((head, "")) if wanted.is_empty() => head.strip_suffix('\n').unwrap_or(head).into(),
-            Some((head, tail)) => format!("{head}{}{tail}", block(wanted)),
-            None if wanted.is_empty() => before.clone(),
-            None => format!("{before}\n{}", block(wanted)),
+        let line_end = if before.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
         };
+        let block = block(wanted).replace('\n', line_end);
+        let after = match split_at_block(&before) {
+            Some(("", _, "")) if wanted.is_empty() => return Ok(None),
+            // The line end before the block is ours too.
+            Some((head, _, "")) if wanted.is_empty() => without_line_end(head).into(),
+            Some((_, old, _)) if old.lines().eq(block.lines()) => before.clone(),
+            Some((head, _, tail)) => format!("{head}{block}{tail}"),
+            None if wanted.is_empty() => before.clone(),
+            None => format!("{before}{line_end}{block}"),
+        };
+        if !wanted.is_empty() {
+            refuse_key_after_block(path, &before)?;
+        }
         if after != before {
             parse::<Value>(path, &before)?;
         }
@@ -73,10 +83,36 @@ fn our_groups(root: &Value) -> Vec<Group> {
     groups
 }
 
-/// What stands before our block, and after it.
-fn split_at_block(text: &str) -> Option<(&str, &str)> {
-    let (head, rest) = text.split_once(BEGIN)?;
-    Some((head, rest.split_once(END)?.1))
+/// What stands before our block, the block, and what stands after it.
+fn split_at_block(text: &str) -> Option<(&str, &str, &str)> {
+    let (head, rest) = text.split_at(text.find(BEGIN)?);
+    let last_line = rest.find(END)?;
+    let length = rest[last_line..].split_inclusive('\n').next()?.len();
+    let (block, tail) = rest.split_at(last_line + length);
+    Some((head, block, tail))
+}
+
+fn without_line_end(text: &str) -> &str {
+    let mut ends = ["\r\n", "\n"].into_iter();
+    ends.find_map(|end| text.strip_suffix(end)).unwrap_or(text)
+}
+
+/// TOML takes such a key for a field of our last entry, so a policy there would not count.
+fn refuse_key_after_block(path: &Path, text: &str) -> Result<(), Unreadable> {
+    let Some((head, block, tail)) = split_at_block(text) else {
+        return Ok(());
+    };
+    for (index, line) in tail.lines().map(str::trim).enumerate() {
+        if line.starts_with('[') {
+            break;
+        }
+        if !line.is_empty() && !line.starts_with('#') {
+            let number = head.lines().count() + block.lines().count() + index + 1;
+            let cause = format!("this key would belong to an entry of {PROGRAM}; move it up");
+            return Err(Unreadable::new(path, number, cause));
+        }
+    }
+    Ok(())
 }
 
 /// Our handlers hold only ASCII strings and whole numbers, which JSON and TOML spell alike.
@@ -84,7 +120,7 @@ fn block(groups: &[Group]) -> String {
     if groups.is_empty() {
         return String::new();
     }
-    let mut text = BEGIN.to_owned();
+    let mut text = format!("{BEGIN}\n");
     for group in groups {
         let fields = group.handler.as_object().into_iter().flatten();
         let fields: Vec<_> = fields.map(|(key, it)| format!("{key} = {it}")).collect();
@@ -95,5 +131,5 @@ fn block(groups: &[Group]) -> String {
         }
         writeln!(text, "hooks = [{{ {fields} }}]").ok();
     }
-    text + END
+    text + END + "\n"
 }

@@ -179,3 +179,33 @@ fn grok_needs_system_entries_where_only_managed_hooks_are_allowed() {
     let plan = machine.migrate("grok", Scope::Managed);
     assert!(plan.hooks[0].outcome.runs());
 }
+
+#[cfg(unix)]
+#[test]
+fn groks_system_file_may_be_saved_in_other_ways() {
+    let machine = Machine::with(&guard("Bash"));
+    let file = machine
+        .migrate("grok", Scope::Managed)
+        .changes()
+        .next()
+        .unwrap()
+        .path
+        .clone();
+    let written = format!("a = 1\n\n{}", fs::read_to_string(&file).unwrap());
+    for saved in [written.replace('\n', "\r\n"), written.trim_end().to_owned()] {
+        fs::write(&file, &saved).unwrap();
+        assert_eq!(machine.migrate("grok", Scope::Managed).changes().count(), 0);
+    }
+
+    fs::write(&file, written.replace('\n', "\r\n")).unwrap();
+    machine.drop_in("write.json", &guard("Write"));
+    machine.migrate("grok", Scope::Managed);
+    let text = fs::read_to_string(&file).unwrap();
+    assert!(text.contains("search_replace") && !text.replace("\r\n", "").contains('\n'));
+
+    fs::write(&file, format!("{written}allow_managed_hooks_only = true\n")).unwrap();
+    let request = machine.request("grok", Scope::Managed);
+    let error = Plan::of(&machine.project, &request, None).unwrap_err();
+    let line = written.lines().count() + 1;
+    assert!(error.to_string().contains(&format!(":{line}:")), "{error}");
+}

@@ -55,7 +55,7 @@ fn of_handler<'a>(handler: &'a Object<'a>) -> Vec<&'a Value<'a>> {
             ("type" | "timeout", _)
             | ("name", Some(_))
             | ("command" | "description", Some(Mode::Bridge)) => public.push(&field.value),
-            ("command", None) if is_fixed_text(&field.value) => public.push(&field.value),
+            ("command", None) if is_fixed_value(&field.value) => public.push(&field.value),
             ("env", Some(Mode::Bridge)) => public.extend(our_variables(&field.value)),
             _ => {}
         }
@@ -63,11 +63,15 @@ fn of_handler<'a>(handler: &'a Object<'a>) -> Vec<&'a Value<'a>> {
     public
 }
 
-fn is_fixed_text(value: &Value) -> bool {
-    let mut texts = host::ALL.iter().flat_map(|host| host.fixed_texts());
-    value
-        .as_string_lit()
-        .is_some_and(|written| texts.any(|text| text == written.value))
+/// Whether a migration writes just this text, whatever the settings.
+pub fn is_fixed_text(text: &str) -> bool {
+    let mut hosts = host::ALL.iter();
+    hosts.any(|host| host.fixed_texts().contains(&text))
+}
+
+fn is_fixed_value(value: &Value) -> bool {
+    let written = value.as_string_lit();
+    written.is_some_and(|written| is_fixed_text(&written.value))
 }
 
 /// The user may have added variables of their own to our entry.
@@ -75,5 +79,5 @@ fn our_variables<'a>(env: &'a Value<'a>) -> impl Iterator<Item = &'a Value<'a>> 
     let variables = env.as_object().into_iter().flat_map(|env| &env.properties);
     variables
         .map(|variable| &variable.value)
-        .filter(|value| is_fixed_text(value))
+        .filter(|value| is_fixed_value(value))
 }
