@@ -42,7 +42,9 @@ pub(super) fn find(
             own_hooks.like(&loaded.hook, |own| host.is_imported_copy(&loaded.hook, own))
         {
             let is_replaced = match likeness {
-                Likeness::Imported => own.span.file == entries_file,
+                Likeness::Imported => {
+                    own.span.file == entries_file && fates.reaches_as_far(&loaded.hook, own)
+                }
                 Likeness::SameHook => {
                     is_editable(own)
                         && is_beside(own, entries_file, table, target)
@@ -113,6 +115,12 @@ struct Fates<'a> {
 impl Fates<'_> {
     fn are_shared(&mut self, one: &Path, other: &Path) -> bool {
         one == other || self.of(one) == self.of(other)
+    }
+
+    /// Whether everyone who has the copy also has the hook.
+    fn reaches_as_far(&mut self, hook: &Hook, copy: &RawHook) -> bool {
+        self.of(&copy.span.file).is_none()
+            || hook.origin != Origin::Personal && self.are_shared(&copy.span.file, &hook.span.file)
     }
 
     fn of(&mut self, file: &Path) -> Option<PathBuf> {

@@ -332,6 +332,30 @@ fn imported_copies_are_replaced_and_come_back_on_undo() {
 }
 
 #[test]
+fn a_copy_that_does_more_than_its_hook_stays() {
+    let guard = settings(&[("PreToolUse", "Bash", hook(DENY))]);
+    let sandbox = Sandbox::new();
+    sandbox.write_json(LOCAL, &guard);
+    sandbox.write_json(CODEX, &guard);
+    sandbox.run("--to codex --yes").exits(0);
+    assert!(
+        sandbox.read(CODEX).contains(DENY),
+        "teammates have only the copy"
+    );
+
+    for (of_copy, stays) in [("exit 0", false), ("exit 2", true)] {
+        let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook("sh .claude/hooks/g.sh"))]);
+        sandbox.write(".claude/hooks/g.sh", "exit 0");
+        sandbox.write(".codex/hooks/g.sh", of_copy);
+        let project = sandbox.project.display();
+        let copy = hook(&format!("sh '{project}/.codex/hooks/g.sh'"));
+        sandbox.write_json(CODEX, &settings(&[("PreToolUse", "Bash", copy)]));
+        sandbox.run("--to codex --yes").exits(0);
+        assert_eq!(sandbox.read(CODEX).contains("g.sh"), stays);
+    }
+}
+
+#[test]
 fn a_made_up_call_goes_through_the_entries() {
     let sandbox = migrated(&[("PreToolUse", "Read|Edit", hook(DENY))]);
     for call in [
