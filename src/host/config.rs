@@ -105,7 +105,17 @@ pub trait Config {
     }
 
     /// Why the host runs no such entries on this machine. They are still written, for other ones.
-    fn why_entries_never_run(&self, _target: Target) -> Option<Reason> {
+    fn why_entries_never_run(&self, target: Target, setup: &Setup) -> Option<Reason> {
+        setup.why_entries_are_off(self.table(), target)
+    }
+
+    /// What the user must do because an edit moves the host's own hooks within this file.
+    fn note_on_moved_hooks(
+        &self,
+        _target: Target,
+        _before: &Document,
+        _after: &Document,
+    ) -> Option<Reason> {
         None
     }
 

@@ -1,13 +1,13 @@
 //! What a host has loaded from its settings files.
 
-use super::entries;
+use super::{Target, entries};
 use crate::claude::Scope;
-use crate::env::Env;
+use crate::env::{Env, PROGRAM};
 use crate::jsonc::{Document, FlawKind, RawHook, Rejection, Shape, Span, Unreadable};
 use crate::limits;
 use crate::sys::git;
 use crate::sys::paths::{self, Style};
-use crate::tables::HostTable;
+use crate::tables::{HostTable, Reason, claude as gaps};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -88,6 +88,24 @@ impl Setup {
             .flat_map(|file| &file.document.hooks)
             .filter(|hook| self.is_on(hook) && host.own_event(&hook.event).is_some())
             .collect()
+    }
+
+    /// The setting that turns our entries off, alone or with every other hook.
+    pub fn switch_of_entries(&self) -> Option<&Span> {
+        let by_name = self.disabled.get(PROGRAM).and_then(|spans| spans.first());
+        self.all_off.as_ref().or(by_name)
+    }
+
+    /// A project's setting does not concern the entries of a wider scope, which also run elsewhere.
+    pub fn why_entries_are_off(&self, host: &HostTable, target: Target) -> Option<Reason> {
+        let span = self.switch_of_entries()?;
+        let concerns = match target.scope {
+            Scope::Project => true,
+            Scope::User => span.file.starts_with(host.home(target.env)),
+            Scope::Managed => false,
+        };
+        let place = format!("{}:{}", target.shown(&span.file), span.line);
+        concerns.then(|| gaps::ENTRIES_OFF.reason(&[("place", &place), ("host", host.title)]))
     }
 
     fn loads(&self, file: &HostFile, trust: Trust) -> bool {

@@ -3,8 +3,8 @@
 use super::copies;
 use super::edits::Step;
 use super::plan::{Draft, Source};
-use crate::host::Host;
 use crate::host::entries::{self, Installed};
+use crate::host::{self, Host, Target};
 use crate::jsonc::{Document, Editor, Group, Unreadable};
 use crate::sys::paths;
 use crate::tables::claude as gaps;
@@ -25,6 +25,7 @@ pub(super) fn read(
     if let Some(format) = host.entries_format(draft.plan.scope) {
         return Ok(format.read(path)?);
     }
+    refuse_link_to_other_host(host, path, source.target())?;
     let document = match draft.edits.document(path) {
         Ok(Some(document)) => document,
         // With nothing to write, a broken file is not our concern.
@@ -37,15 +38,29 @@ pub(super) fn read(
     for layer in source.settings.layers() {
         let other = &layer.document;
         if other.bytes == document.bytes && paths::real(&other.path) == paths::real(path) {
-            let cause = format!(
-                "this is the same file as {}, and {} needs one of its own",
-                draft.plan.shown(&other.path),
-                host.table().title
-            );
-            bail!(Unreadable::new(path, 1, cause));
+            bail!(shared_with(&other.path, host, path, source.target()));
         }
     }
     Ok(Some(document))
+}
+
+/// Each host's entries would replace the other's.
+fn refuse_link_to_other_host(host: &dyn Host, path: &Path, target: Target) -> Result<()> {
+    if !path.is_symlink() {
+        return Ok(());
+    }
+    for other in host::ALL.iter().map(|it| it.entries_file(target)) {
+        if other != path && paths::real(&other) == paths::real(path) {
+            bail!(shared_with(&other, host, path, target));
+        }
+    }
+    Ok(())
+}
+
+fn shared_with(other: &Path, host: &dyn Host, path: &Path, target: Target) -> Unreadable {
+    let (other, host) = (target.shown(other), host.table().title);
+    let cause = format!("this is the same file as {other}, and {host} needs one of its own");
+    Unreadable::new(path, 1, cause)
 }
 
 /// `copies` are other entries of the file that ours replace.
@@ -115,6 +130,23 @@ fn ensure_loadable(host: &dyn Host, document: &Document) -> Result<()> {
         bail!(Unreadable::new(&document.path, rejection.line, cause));
     }
     Ok(())
+}
+
+/// Adds a note if the edits so far change how the host treats its own hooks in the file.
+pub(super) fn note_moved_hooks(
+    host: &dyn Host,
+    target: Target,
+    before: &Document,
+    draft: &mut Draft,
+) {
+    if host.needs_agreement()
+        && let Ok(Some(after)) = draft.edits.document(&before.path)
+    {
+        draft
+            .plan
+            .notes
+            .extend(host.note_on_moved_hooks(target, before, &after));
+    }
 }
 
 /// Takes what is ours out of a file, and brings back what it replaced.

@@ -6,6 +6,7 @@ mod copies;
 mod discover;
 mod edits;
 mod entries_file;
+mod idle;
 mod notes;
 mod outcomes;
 mod plan;

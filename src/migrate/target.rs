@@ -2,15 +2,15 @@
 
 use super::outcomes::Outcomes;
 use super::plan::{Draft, Planned, Source};
-use super::rules::{PlannedRule, RuleOutcomes};
-use super::{companions, copies, entries_file, policy};
+use super::rules::RuleOutcomes;
+use super::{companions, copies, entries_file, idle, policy};
 use crate::claude::permissions::LoadedRule;
 use crate::claude::{LoadedHook, Origin};
 use crate::compat::{Assessment, Outcome, Subscriptions};
 use crate::host::entries::{EntryPlan, Installed, Mode, TIMEOUT_MARGIN};
 use crate::host::{Host, Migration};
 use crate::jsonc::Group;
-use crate::tables::{CLAUDE, HostTable, Reason, claude as gaps};
+use crate::tables::{CLAUDE, HostTable, claude as gaps};
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -56,6 +56,9 @@ pub(super) fn plan(
     let mut copies = copies::find(host, &setup, &path, &mut outcomes.hooks, source);
     let in_same_file = copies.remove(&path).unwrap_or_default();
     entries_file::write(host, &path, document.as_ref(), &wanted, in_same_file, draft)?;
+    if let Some(before) = &document {
+        entries_file::note_moved_hooks(host, source.target(), before, draft);
+    }
     for (file, groups) in copies {
         copies::remove(&file, groups, draft)?;
     }
@@ -82,33 +85,15 @@ pub(super) fn plan(
     super::agreement::plan(host, source, draft)?;
     remember_local_guards(table, &outcomes.hooks, &rules, source, draft);
     let mut rule_rows = rules.rows;
-    if let Some(reason) = host.why_entries_never_run(source.target()) {
-        mark_unsupported(&reason, &mut outcomes, &mut rule_rows, source);
+    if let Some(reason) = idle::why(host, &setup, &path, source) {
+        idle::mark_unsupported(&reason, &mut outcomes, &mut rule_rows, source);
+        if !wanted.is_empty() {
+            idle::fail_check(reason, &setup, &path, source, draft);
+        }
     }
     draft.plan.rules.extend(rule_rows);
     add_rows(table, outcomes, source, draft);
     Ok(())
-}
-
-/// Managed hooks and rules are left alone, since the system's entries may still run them.
-fn mark_unsupported(
-    reason: &Reason,
-    outcomes: &mut Outcomes,
-    rules: &mut [PlannedRule],
-    source: &Source,
-) {
-    for ((loaded, _), assessment) in source.hooks.iter().zip(&mut outcomes.hooks) {
-        if assessment.outcome.runs() && loaded.hook.origin != Origin::Managed {
-            assessment.outcome = Outcome::Unsupported;
-            assessment.reasons = vec![reason.clone()];
-        }
-    }
-    for row in rules {
-        if row.outcome.runs() && row.rule.origin != Origin::Managed {
-            row.outcome = Outcome::Unsupported;
-            row.reasons = vec![reason.clone()];
-        }
-    }
 }
 
 fn keep_native_copies_private(

@@ -24,6 +24,7 @@ pub fn plan_undo(target: Target, hosts: &[&'static dyn Host]) -> Result<Plan> {
             draft.edits.store(&path, after, Step::Entries)?;
         } else if let Some(document) = entries_file::read_if_ours(&path, &draft)? {
             restore(&document, &is_entry, Step::Entries, &mut draft)?;
+            entries_file::note_moved_hooks(*host, target, &document, &mut draft);
         }
         draft.record.forget(&path);
 

@@ -83,3 +83,16 @@ fn a_rewrite_meets_the_rules_of_every_project_of_the_session() {
         assert!(is_refusal(&answer(&sandbox, file, "app", "ls")), "{file}");
     }
 }
+
+#[test]
+#[cfg_attr(wine, ignore = "needs git, which Wine lacks")]
+fn a_rule_is_unsupported_in_a_worktree_until_the_main_checkout_has_entries() {
+    let mut sandbox = Sandbox::new();
+    let setup = format!("git init -q && {COMMIT} && git worktree add -q ../linked");
+    sandbox.shell(&setup).exits(0);
+    sandbox.project = sandbox.root.join("linked");
+    sandbox.write_json(SHARED, &denying("Bash(rm *)"));
+    let rule = &sandbox.plan("codex")["rules"][0];
+    assert_eq!(rule["outcome"], "unsupported");
+    assert_eq!(rule["gaps"][0], "linked-worktree");
+}

@@ -155,3 +155,28 @@ fn an_agreement_stays_out_of_a_repository_in_the_home() {
     let untracked = "cd ~ && git init -q && git status --porcelain --untracked-files=all";
     assert_eq!(sandbox.shell(untracked).exits(0).out, "");
 }
+
+#[test]
+fn a_migration_names_a_trusted_hook_that_it_moves() {
+    let copies = [
+        ("PreToolUse", "Edit", hook("echo a")),
+        ("PreToolUse", "Write", hook("echo b")),
+    ];
+    let sandbox = Sandbox::with(&copies);
+    let own = [("PreToolUse", "Bash", hook("true"))];
+    sandbox.write_json(
+        ".codex/hooks.json",
+        &settings(&[&copies[..], &own].concat()),
+    );
+    let warning = "Codex trusts a hook by its position";
+    assert!(!sandbox.run("--to codex --dry-run").out.contains(warning));
+
+    let file = sandbox.path(".codex").join("hooks.json");
+    let hash = "sha256:39057ebd30cc98418da09c661f1ff844e076ba83820ea7f8a14b085993f1a440";
+    let key = format!("{}:pre_tool_use:2:0", file.display());
+    sandbox.write(
+        "~/.codex/config.toml",
+        format!("hooks.state.'{key}'.trusted_hash = '{hash}'"),
+    );
+    sandbox.run("--to codex --dry-run").says(warning);
+}

@@ -38,3 +38,41 @@ fn a_file_that_the_host_rejects_is_never_up_to_date() {
         }
     }
 }
+
+#[test]
+fn a_projects_setting_that_turns_the_entries_off_fails_the_check() {
+    for (host, config) in [
+        ("gemini", json!({ "enabled": false })),
+        ("gemini", json!({ "disabled": ["hookmigrate"] })),
+        ("codex", Value::Null),
+    ] {
+        let sandbox = migrated();
+        change(&sandbox, GEMINI, |root| root["hooksConfig"] = config);
+        sandbox.write(".codex/config.toml", "features.hooks = false");
+        let check = sandbox.run(&format!("--to {host} --check"));
+        check.exits(1).says("from starting the entries");
+        assert_eq!(sandbox.plan(host)["hooks"][0]["outcome"], "unsupported");
+    }
+}
+
+#[test]
+fn the_users_setting_is_reported_and_fails_no_projects_check() {
+    let sandbox = migrated();
+    sandbox.write("~/.codex/config.toml", "features.hooks = false");
+    assert_eq!(sandbox.plan("codex")["hooks"][0]["outcome"], "unsupported");
+    sandbox.run("--to codex --check").exits(0);
+}
+
+#[test]
+#[cfg_attr(wine, ignore = "Wine makes no symlinks")]
+fn two_hosts_cannot_share_a_file() {
+    let sandbox = Sandbox::with(&[("PreToolUse", "Bash", hook(DENY))]);
+    sandbox.write(GEMINI, "{}");
+    sandbox.write(".codex/config.toml", "");
+    crate::system::symlink(sandbox.path(GEMINI), sandbox.path(CODEX)).unwrap();
+    let output = sandbox.run("--to gemini,codex --yes");
+    output
+        .exits(2)
+        .says("the same file as .gemini/settings.json");
+    assert_eq!(sandbox.read(GEMINI), "{}");
+}

@@ -82,7 +82,10 @@ impl Run<'_> {
 
     /// How much would change, in words.
     fn extent(&self) -> String {
-        let files = count(self.plans().flat_map(Plan::changes).count(), "file");
+        let files = match self.plans().flat_map(Plan::changes).count() {
+            0 => return "what is recorded for you".into(),
+            number => count(number, "file"),
+        };
         if !self.selection.is_batch() {
             return files;
         }

@@ -1,7 +1,7 @@
 //! The hook files that Codex loads, and our entries among them.
 
 use super::entries::entries_at;
-use super::table::{GUARDS_ENTRY_CHANGED, LINKED_WORKTREE, OWN, TABLE};
+use super::table::{GUARDS_ENTRY_CHANGED, LINKED_WORKTREE, MOVED_HOOKS, OWN, TABLE};
 use super::{Codex, assess, files, importer, inline_hooks, lints, review, rules};
 use crate::claude::permissions::LoadedRule;
 use crate::claude::{Hook, JsRegex, LoadedHook, Matcher, Scope, Settings};
@@ -9,13 +9,12 @@ use crate::compat::{Assessment, RuleAssessment};
 use crate::env::Env;
 use crate::host::entries::{EntryPlan, Installed};
 use crate::host::{
-    Companions, Config, Headless, HostFile, Lint, Migration, NativeEntries, Served, Setup, Target,
-    Trust,
+    Config, Headless, HostFile, Lint, Migration, NativeEntries, Served, Setup, Target, Trust,
 };
 use crate::json::Fields;
 use crate::jsonc::{Document, Group, RawHook, Rejection, Shape, Span};
 use crate::sys::{OrLog, git};
-use crate::tables::{HostTable, Reason, forward};
+use crate::tables::{HostTable, Reason, forward, short_list};
 use std::path::{Path, PathBuf};
 
 impl Config for Codex {
@@ -150,21 +149,26 @@ impl Config for Codex {
         true
     }
 
-    fn companions(&self, migration: &Migration) -> Companions {
-        let mut companions = Companions::default();
-        let target = migration.target;
+    fn why_entries_never_run(&self, target: Target, setup: &Setup) -> Option<Reason> {
         let loaded = self.loaded_entries_file(target);
         if loaded != self.entries_file(target) && Installed::in_file(&TABLE, &loaded).mode.is_none()
         {
-            let reason = LINKED_WORKTREE.reason(&[("file", &target.shown(&loaded))]);
-            let hooks = migration.hooks.iter();
-            let mut files: Vec<_> = hooks.map(|it| &it.0.hook.span.file).collect();
-            files.dedup();
-            for file in files {
-                companions.differences.push((file.clone(), reason.clone()));
-            }
+            return Some(LINKED_WORKTREE.reason(&[("file", &target.shown(&loaded))]));
         }
-        companions
+        setup.why_entries_are_off(&TABLE, target)
+    }
+
+    fn note_on_moved_hooks(
+        &self,
+        target: Target,
+        before: &Document,
+        after: &Document,
+    ) -> Option<Reason> {
+        let lost = review::newly_skipped(target.env, before, after);
+        let places = lost
+            .iter()
+            .map(|it| format!("{}:{}", target.shown(&it.span.file), it.span.line));
+        Some(MOVED_HOOKS.reason(&[("places", &short_list(places)?)]))
     }
 
     fn installed_for_session(&self, target: Target) -> Installed {

@@ -7,9 +7,10 @@ use crate::env::Env;
 use crate::host::entries;
 use crate::host::tools::snake_case;
 use crate::json::{Fields, object};
-use crate::jsonc::{Document, RawHook, Shape};
+use crate::jsonc::{Document, Group, RawHook, Shape};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -58,6 +59,20 @@ pub fn skips_some_entries(env: &Env, document: &Document) -> bool {
     skipped.retain(|(hook, _)| is_ours(hook));
     let all = document.hooks.iter().filter(|hook| is_ours(hook)).count();
     (1..all).contains(&skipped.len()) || skipped.iter().any(|(_, skip)| *skip == Skip::TurnedOff)
+}
+
+/// The user's own hooks that Codex ran before an edit of their file, and will skip after it.
+pub fn newly_skipped<'a>(env: &Env, before: &Document, after: &'a Document) -> Vec<&'a RawHook> {
+    let mut running: HashSet<_> = before.hooks.iter().map(Group::from).collect();
+    for (hook, _) in skipped(env, before) {
+        running.remove(&Group::from(hook));
+    }
+    let hooks = skipped(env, after).into_iter().map(|(hook, _)| hook);
+    hooks
+        .filter(|hook| {
+            entries::mode_of(&hook.handler).is_none() && running.contains(&Group::from(*hook))
+        })
+        .collect()
 }
 
 /// What Codex calls each handler of an event, in order.

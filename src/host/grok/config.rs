@@ -121,7 +121,7 @@ impl Config for Grok {
         assessment
     }
 
-    fn why_entries_never_run(&self, target: Target) -> Option<Reason> {
+    fn why_entries_never_run(&self, target: Target, _setup: &Setup) -> Option<Reason> {
         hook_policy::why_entries_never_run(target)
     }
 

@@ -209,3 +209,23 @@ fn groks_system_file_may_be_saved_in_other_ways() {
     let line = written.lines().count() + 1;
     assert!(error.to_string().contains(&format!(":{line}:")), "{error}");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_system_file_that_users_cannot_read_guards_nobody() {
+    use std::os::unix::fs::PermissionsExt;
+    let machine = Machine::with(&guard("Bash"));
+    let file = machine
+        .migrate("grok", Scope::Managed)
+        .changes()
+        .next()
+        .unwrap()
+        .path
+        .clone();
+    fs::set_permissions(file, fs::Permissions::from_mode(0o600)).unwrap();
+    let mut request = machine.request("grok", Scope::Managed);
+    request.as_team = true;
+    let plan = Plan::of(&machine.project, &request, None).unwrap();
+    assert_eq!(plan.hooks[0].outcome, Outcome::Unsupported);
+    assert_eq!(plan.failures.len(), 1);
+}
