@@ -284,7 +284,7 @@ pub fn judge_as_claude(settings: &Settings, event: &HookEvent, results: &mut Hoo
         home: settings.env.home(),
         project: &settings.project,
         cwd: &settings.project,
-        others: &[],
+        monorepo: None,
     };
     let ruling = match updated_input {
         Some(input) => strongest(&set, &with_input(&event.views, input), folders),
@@ -302,7 +302,7 @@ fn folders<'a>(call: &'a Call, event: &'a HookEvent) -> Folders<'a> {
         home: call.incoming.env.home(),
         project: &call.snapshot.header.project,
         cwd: call.cwd_of(event),
-        others: &call.snapshot.header.other_folders,
+        monorepo: Some(&call.snapshot.header.monorepo),
     }
 }
 

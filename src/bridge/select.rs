@@ -141,7 +141,7 @@ fn matching_view(
         home: env.home(),
         project,
         cwd,
-        others: &[],
+        monorepo: None,
     };
     let mut matching = event.views.iter().enumerate().filter(|(_, call)| {
         matcher.matches(&call.name) && (condition.as_ref()).is_none_or(|it| it.holds(call, folders))

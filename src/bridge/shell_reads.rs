@@ -29,7 +29,7 @@ pub(super) fn of(call: &Call, event: &HookEvent) -> Result<Vec<HookEvent>> {
         home: call.incoming.env.home(),
         project: &call.session.place.project,
         cwd: call.cwd_of(event),
-        others: &[],
+        monorepo: None,
     };
     let Some(reads) = reads(command, folders) else {
         let mut unknown = implied_by(event, views(folders.cwd, Some("")));

@@ -292,11 +292,11 @@ fn below_package(sandbox: &Sandbox, command: &str) -> Value {
 }
 
 #[test]
-fn a_packages_relative_rule_holds_in_its_subfolders() {
+fn a_packages_relative_rule_counts_from_the_package() {
     let sandbox = migrated(&denying(&["Bash(rm *)"]));
     sandbox.write_json("app/.claude/settings.json", &denying(&["Read(config/key)"]));
     sandbox.run("--to grok --yes app").exits(0);
-    for (command, is_refused) in [("cat ../config/key", true), ("cat ../key", false)] {
+    for (command, is_refused) in [("cat ../config/key", true), ("cat ../../config/key", false)] {
         let answer = sandbox.send_to(GROK, &below_package(&sandbox, command));
         assert_eq!(is_refusal(&answer), is_refused, "{command}");
     }

@@ -121,7 +121,7 @@ fn our_verdict(
         home: &folders.home,
         project: &folders.project,
         cwd: &folders.project,
-        others: &[],
+        monorepo: None,
     };
     Ok(match rules.judge(&call, folders) {
         Some(ruling) if ruling.list == List::Deny => (Verdict::Deny, Some(ruling.index)),

@@ -10,6 +10,7 @@ pub use rules::{RuleName, SessionRules};
 
 use super::Launcher;
 use super::session::Session;
+use crate::claude::permissions::Monorepo;
 use crate::claude::{Hook, Matcher, Owner, PluginServer, Scope};
 use crate::compat::ToolList;
 use crate::env::PROGRAM;
@@ -64,8 +65,7 @@ pub struct LostGuards {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Header {
     pub project: PathBuf,
-    /// Where the session started, and the other projects around that folder.
-    pub other_folders: Vec<PathBuf>,
+    pub monorepo: Monorepo,
     /// The project's, then that of the package in which the session started.
     pub launchers: Vec<Launcher>,
     pub log_name: String,

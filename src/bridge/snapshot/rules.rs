@@ -1,14 +1,15 @@
 //! The permission rules of a session: which of them this entry judges, and how they are kept.
 
-use crate::claude::permissions::{LoadedRule, Rule, RuleSet};
+use crate::bridge::session::SessionPlace;
+use crate::claude::permissions::{LoadedRule, Monorepo, Rule, RuleSet};
 use crate::claude::{Scope, Settings};
 use crate::compat::{Skips, Subscriptions, ToolList};
 use crate::host::{Host, Target};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const DAMAGED: &str = "this session's copy of the permission rules is damaged";
 
@@ -90,6 +91,8 @@ pub(super) struct RuleReader {
     /// The scopes of those entries.
     pub leaves_to: BTreeSet<Scope>,
     files: Vec<PathBuf>,
+    /// The project of each file that has one, by the file's number.
+    projects: BTreeMap<usize, PathBuf>,
     needed: Subscriptions,
     /// A rule of this scope that the installed entries do not wholly serve.
     pub unserved: Option<RuleName>,
@@ -121,7 +124,13 @@ impl RuleReader {
             let already_left = self.left_to_other.len();
             for loaded in of_scope {
                 if !skips.has_rule(loaded, host.table()) {
-                    self.add_rule(host, loaded, its_scope == scope, &installed.subscriptions);
+                    self.add_rule(
+                        host,
+                        loaded,
+                        project,
+                        its_scope == scope,
+                        &installed.subscriptions,
+                    );
                 }
             }
             if self.left_to_other.len() > already_left {
@@ -139,7 +148,13 @@ impl RuleReader {
         let (skips, first) = (skips.unwrap_or_default(), self.rules.len());
         for loaded in &rules {
             if !skips.has_rule(loaded, host.table()) {
-                self.add_rule(host, loaded, false, &Subscriptions::default());
+                self.add_rule(
+                    host,
+                    loaded,
+                    &settings.project,
+                    false,
+                    &Subscriptions::default(),
+                );
             }
         }
         self.left_to_other.extend(first..self.rules.len());
@@ -150,6 +165,7 @@ impl RuleReader {
         &mut self,
         host: &dyn Host,
         loaded: &LoadedRule,
+        project: &Path,
         is_own: bool,
         installed: &Subscriptions,
     ) {
@@ -167,9 +183,21 @@ impl RuleReader {
         self.needed.add_all(&needed);
         if self.files.last() != Some(&loaded.span.file) {
             self.files.push(loaded.span.file.clone());
+            if loaded.scope == Some(Scope::Project) {
+                self.projects.insert(self.files.len(), project.to_owned());
+            }
         }
         self.rules.push(rule.renumbered(index, self.files.len()));
         self.names.push(RuleName::of(loaded));
+    }
+
+    pub fn monorepo(&self, place: &SessionPlace) -> Monorepo {
+        let mut projects = self.projects.clone();
+        projects.retain(|_, project| *project != place.project);
+        Monorepo {
+            start: place.cwd.clone(),
+            projects,
+        }
     }
 
     /// `None` if there are no rules.

@@ -13,12 +13,12 @@ use crate::claude::{
 use crate::compat::{Assessment, Likeness, LocalGuards, OwnHooks, Skips, Subscription, ToolList};
 use crate::env::{Env, PROGRAM};
 use crate::host::entries::Installed;
-use crate::host::{Host, Served, Target, Trust};
+use crate::host::{Host, Target, Trust};
 use crate::jsonc::{Unreadable, read_bytes};
 use crate::tables::{CLAUDE, Event, HostTable, claude as gaps};
 use anyhow::Result;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A hook that runs on this host.
 struct Running {
@@ -80,7 +80,8 @@ pub(super) fn read(
     if let Some(package) = &served.package {
         reader.add_package(package)?;
     }
-    reader.add_neighbours(&served, session);
+    reader.add_neighbours(&served.neighbours);
+    reader.header.monorepo = reader.rules.monorepo(&session.place);
     installed.subscriptions.add_all(&served.of_other_files);
     reader.note_missing_entries(project, &installed);
     reader.header.tools_served_after = entries::tools_served_after(reader.table, &installed);
@@ -206,15 +207,13 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn add_neighbours(&mut self, served: &Served, session: &Session) {
-        for folder in &served.neighbours {
+    fn add_neighbours(&mut self, folders: &[PathBuf]) {
+        for folder in folders {
             if self.may_read(folder) {
                 let (settings, _) = Settings::load_what_can_be(&self.user, Some(folder));
                 self.rules.add_of_neighbour(self.host, &settings);
             }
         }
-        let folders = served.package.iter().chain(&served.neighbours);
-        self.header.other_folders = folders.chain([&session.place.cwd]).cloned().collect();
     }
 
     /// Even a project's `env` can start a program, and some hosts run the user's entry anywhere.

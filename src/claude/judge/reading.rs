@@ -72,7 +72,7 @@ impl ReadAccess {
             home: &self.home,
             project: &self.project,
             cwd: &self.cwd,
-            others: &[],
+            monorepo: None,
         };
         if rules.judge(call, folders).is_some() {
             return Err("A permission rule denies this.");

@@ -41,6 +41,8 @@ pub use search::{IgnoredFiles, MAX_WALKED, TooManyFiles};
 pub use wildcards::fits;
 pub use wrappers::layers as command_layers;
 
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub const BASH: &str = "Bash";
@@ -54,8 +56,16 @@ pub struct Folders<'a> {
     pub project: &'a Path,
     /// Where the call runs. A relative pattern counts from here and from the project.
     pub cwd: &'a Path,
-    /// Further folders from which it counts, such as the package of a monorepo.
-    pub others: &'a [PathBuf],
+    pub monorepo: Option<&'a Monorepo>,
+}
+
+/// What else a relative pattern counts from, in a session that has the rules of several projects.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Monorepo {
+    /// Where the host was started.
+    pub start: PathBuf,
+    /// By the number of a settings file, the project that takes the place of `Folders::project`.
+    pub projects: BTreeMap<usize, PathBuf>,
 }
 
 /// A command that is too long or too deeply nested to be read to its end.

@@ -8,6 +8,7 @@ use super::{Folders, List, PathKind, RuleSet};
 use crate::sys::paths::{self, Style};
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// As many links in a row as Linux follows.
@@ -16,7 +17,8 @@ const MAX_LINKS: usize = 40;
 pub struct PathRules<'a> {
     rules: Vec<PathRule<'a>>,
     folders: Folders<'a>,
-    working_folders: OnceCell<Vec<PathBuf>>,
+    /// By the number of a settings file. `None` stands for all the other files.
+    working_folders: OnceCell<BTreeMap<Option<usize>, Vec<PathBuf>>>,
 }
 
 struct PathRule<'a> {
@@ -120,7 +122,7 @@ impl<'a> PathRules<'a> {
             let glob = rule.entry.pattern();
             let mark = if rule.is_exception() { "!" } else { "" };
             let depth = if floats(&glob) { "**/" } else { "" };
-            for folder in self.working_folders() {
+            for folder in self.working_folders(rule.entry.file()) {
                 let glob = glob.trim_start_matches('/');
                 patterns.push(format!("{mark}{}/{depth}{glob}", escaped(folder)));
             }
@@ -151,12 +153,11 @@ impl<'a> PathRules<'a> {
         }
         // An exception holds only for the rules of its own settings file.
         relative.sort_by_key(|rule| rule.entry.file());
-        for folder in self.working_folders() {
-            let Some(path) = below(&path, &key(folder)) else {
-                continue;
-            };
-            for of_one_file in relative.chunk_by(|a, b| a.entry.file() == b.entry.file()) {
-                if let Some(index) = deciding_rule(of_one_file, path) {
+        for of_one_file in relative.chunk_by(|a, b| a.entry.file() == b.entry.file()) {
+            for folder in self.working_folders(of_one_file[0].entry.file()) {
+                if let Some(path) = below(&path, &key(folder))
+                    && let Some(index) = deciding_rule(of_one_file, path)
+                {
                     return Some(index);
                 }
             }
@@ -164,21 +165,28 @@ impl<'a> PathRules<'a> {
         None
     }
 
-    fn working_folders(&self) -> &[PathBuf] {
-        self.working_folders.get_or_init(|| {
-            let mut folders = Vec::new();
-            let others = self.folders.others.iter().map(PathBuf::as_path);
-            for folder in [self.folders.project, self.folders.cwd]
-                .into_iter()
-                .chain(others)
-            {
-                if !folders.iter().any(|known| known == folder) {
-                    folders.extend([folder.to_owned(), paths::real(folder)]);
-                }
+    /// What the relative patterns of this settings file count from.
+    fn working_folders(&self, file: usize) -> &[PathBuf] {
+        let by_file = self.working_folders.get_or_init(|| {
+            let mut by_file = BTreeMap::from([(None, self.folders_with(self.folders.project))]);
+            for (file, project) in self.folders.monorepo.iter().flat_map(|it| &it.projects) {
+                by_file.insert(Some(*file), self.folders_with(project));
             }
-            folders.dedup();
-            folders
-        })
+            by_file
+        });
+        by_file.get(&Some(file)).unwrap_or(&by_file[&None])
+    }
+
+    fn folders_with(&self, project: &Path) -> Vec<PathBuf> {
+        let start = self.folders.monorepo.map(|it| it.start.as_path());
+        let mut folders = Vec::new();
+        for folder in [project, self.folders.cwd].into_iter().chain(start) {
+            if !folders.iter().any(|known| known == folder) {
+                folders.extend([folder.to_owned(), paths::real(folder)]);
+            }
+        }
+        folders.dedup();
+        folders
     }
 }
 

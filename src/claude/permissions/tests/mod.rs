@@ -17,7 +17,7 @@ fn folders() -> Folders<'static> {
         home: Path::new(HOME),
         project: Path::new(PROJECT),
         cwd: Path::new(PROJECT),
-        others: &[],
+        monorepo: None,
     }
 }
 

@@ -46,7 +46,7 @@ fn a_read_denial_stops_searches_and_edits() {
 fn a_relative_pattern_counts_from_both_folders() {
     let folders = Folders {
         cwd: Path::new("/nowhere/project/sub"),
-        others: &[],
+        monorepo: None,
         ..folders()
     };
     let set = deny(&["Read(a/s)"]);
@@ -126,7 +126,7 @@ fn a_walk_finds_denied_files_and_links_to_them() -> anyhow::Result<()> {
     let denials = set.read_denials(Folders {
         project,
         cwd: project,
-        others: &[],
+        monorepo: None,
         ..folders()
     });
 
