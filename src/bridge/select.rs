@@ -81,7 +81,7 @@ pub(super) fn for_event<'a>(
     let (env, snapshot, cwd) = (call.incoming.env, call.snapshot, call.cwd_of(event));
     let launchers = &snapshot.header.launchers;
     owners::note_started_skills(call, event)?;
-    // What the user's entry selects is only marked as taken.
+    // What the user's entry selects is marked as taken, unless it is a guard that may not run there.
     let mut of_user = snapshot.candidates(Section::OfUser(event.kind), &subjects)?;
     of_user.retain(|it| !(call.stands_in && it.hook.is_guard()));
     let of_user = owners::active(call, event, of_user);

@@ -71,8 +71,8 @@ pub(super) fn serve_with(
     Ok(answer)
 }
 
-/// At other events an entry may hold its state's lock, and two that asked for each other's would
-/// wait for ever.
+/// Whether a guard or a rule can stop this event. At a session's start each entry holds its state's
+/// lock, so two that asked for each other's state there would wait for ever.
 fn is_guarded(host: &dyn Host, envelope: &EventEnvelope) -> bool {
     let event = host.table().main_event_in(&envelope.event);
     matches!(event, Some(Event::PreToolUse | Event::UserPromptSubmit))

@@ -15,8 +15,8 @@ pub struct Args {
     /// Whose hooks
     #[arg(long, value_enum, default_value_t)]
     scope: Scope,
-    /// The host's tools to refuse if the hooks cannot be run, joined by `+` [default: all before a
-    /// tool]
+    /// The host's tools to refuse if the hooks cannot be run, joined by `+`. With no list,
+    /// every tool, even if the payload cannot be read [default: all before a tool]
     #[arg(long, value_name = "TOOLS", num_args = 0..=1, default_missing_value = ANY_TOOL)]
     guards: Option<String>,
     /// How many folders below the root of its repository the entry's project lies

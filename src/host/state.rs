@@ -15,7 +15,7 @@ const MAX_WAITING: usize = 200;
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SessionState {
-    /// The host process whose start has been seen.
+    /// The host process that the session runs in, once its start or first prompt has been seen.
     pub process: Option<u32>,
     /// The host starts this scope's entries, and they have their hooks and rules.
     pub is_serving: bool,

@@ -104,15 +104,18 @@ fn why_not_loaded(
 }
 
 fn scopes_with_entries(host: &dyn Host, running: &[&RawHook], scene: &Scene) -> Vec<Scope> {
-    // The project may have several files of entries, and the host starts them wherever it loads any.
-    let mut scopes = vec![Scope::Project];
-    for scope in [Scope::User, Scope::Managed] {
-        let file = host.entries_file(Target {
-            env: scene.env,
-            project: scene.project,
-            scope,
-        });
-        if running.iter().any(|hook| hook.span.file == file) {
+    let target = Target {
+        env: scene.env,
+        project: scene.project,
+        scope: Scope::Project,
+    };
+    let mut scopes = Vec::new();
+    for hook in running {
+        // A project may have several files of entries, and the other scopes have one each.
+        let mut wider = [Scope::User, Scope::Managed].into_iter();
+        let scope = wider.find(|it| host.entries_file(target.with_scope(*it)) == hook.span.file);
+        let scope = scope.unwrap_or(Scope::Project);
+        if entries::mode_of(&hook.handler) == Some(Mode::Bridge) && !scopes.contains(&scope) {
             scopes.push(scope);
         }
     }

@@ -76,3 +76,25 @@ fn two_hosts_cannot_share_a_file() {
         .says("the same file as .gemini/settings.json");
     assert_eq!(sandbox.read(GEMINI), "{}");
 }
+
+#[test]
+fn a_test_knows_that_the_users_entry_stands_in_for_a_rejected_file() {
+    let mut sandbox = Sandbox::new();
+    sandbox.env.push(("GROK_FOLDER_TRUST", "0".into()));
+    sandbox.write_json(
+        SHARED,
+        &json!({ "permissions": { "deny": ["Bash(halt)"] } }),
+    );
+    sandbox.write_json(
+        "~/.claude/settings.json",
+        &settings(&[("Stop", "", hook("true"))]),
+    );
+    sandbox.run("--to grok --yes").exits(0);
+    sandbox.run("--to grok --yes --scope user").exits(0);
+    change(&sandbox, GROK, |root| {
+        root["hooks"]["Stop"][0]["hooks"][0]["timeout"] = 1.5.into()
+    });
+    sandbox
+        .run("test Bash command=halt --on grok")
+        .says("Grok blocked");
+}

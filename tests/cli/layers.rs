@@ -109,6 +109,11 @@ fn nothing_is_left_to_an_entry_that_the_host_does_not_start() {
             !sandbox.blocks(Grok, "ls"),
             "the user's entry now does that"
         );
+
+        let name = "global/hookmigrate:pre_tool_use[0].hooks[0]";
+        sandbox.write("~/.grok/disabled-hooks", name);
+        sandbox.send_to(USER_GROK, &start);
+        assert!(sandbox.blocks(Grok, "ls"), "{of_user}");
     }
 }
 

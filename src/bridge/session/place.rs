@@ -59,9 +59,11 @@ impl SessionPlace {
             Role::Ordinary => (own, None),
             Role::Subagent => (pointers.parent_of(&own.id).unwrap_or(own), None),
             Role::Starts | Role::Restarts | Role::Spawns => {
-                let Some(process) = HostProcess::find().map(|it| it.id.to_string()) else {
+                let Some(process) = HostProcess::find() else {
                     return (own, None);
                 };
+                let entry_key = envelope.entry_key.as_deref().unwrap_or_default();
+                let process = format!("{}{entry_key}", process.id);
                 let mut predecessor = None;
                 if envelope.role == Role::Restarts {
                     predecessor = pointers.follow(&process).map(|earlier| earlier.folder);

@@ -182,7 +182,7 @@ impl Config for Codex {
     fn served(&self, target: Target, cwd: &Path, _settings: &Settings) -> Served {
         let document = Document::read(&self.loaded_entries_file(target));
         let document = document.or_log("read the entries").flatten();
-        let mut neighbours = files::migrated_projects(cwd);
+        let mut neighbours = files::projects_around(cwd);
         neighbours.retain(|project| project != target.project);
         Served {
             neighbours,

@@ -49,7 +49,7 @@ pub fn served_project(env: &Env, start: &Path) -> PathBuf {
     let of_entry = env.var(DEPTH_VARIABLE).and_then(|it| it.parse().ok());
     let steps_up = depth(start).saturating_sub(of_entry.unwrap_or(0));
     let named = start.ancestors().nth(steps_up).unwrap_or(start);
-    if is_migrated(named) {
+    if has_hooks_file(named) {
         return named.to_owned();
     }
     // The repository's root has moved since the migration.
@@ -58,21 +58,22 @@ pub fn served_project(env: &Env, start: &Path) -> PathBuf {
     nearest.unwrap_or(named).to_owned()
 }
 
+/// Tells apart the entries of a root and of its packages, which one session may all start.
 pub fn entry_key(env: &Env, start: &Path) -> String {
     let depth = env.var(DEPTH_VARIABLE).unwrap_or_default();
-    format!("{depth} {}", start.display())
+    format!("+{depth} {}", start.display())
 }
 
-/// The projects whose entries Codex starts in a session that starts in `start`.
-pub fn migrated_projects(start: &Path) -> Vec<PathBuf> {
+/// The folders whose hooks Codex starts in a session that starts in `start`.
+pub fn projects_around(start: &Path) -> Vec<PathBuf> {
     let folders = start.ancestors().take(depth(start) + 1);
     folders
-        .filter(|it| is_migrated(it))
+        .filter(|it| has_hooks_file(it))
         .map(Path::to_owned)
         .collect()
 }
 
-fn is_migrated(folder: &Path) -> bool {
+fn has_hooks_file(folder: &Path) -> bool {
     has_entries_file(folder) || has_entries_file(&git::in_main_checkout(folder))
 }
 

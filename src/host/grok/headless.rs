@@ -1,7 +1,7 @@
 //! Starts Grok for `verify`, and speaks its model's protocol.
 
-use super::Grok;
-use super::table::{OWN, TABLE};
+use super::table::{ENTRY_DISABLED, OWN, TABLE};
+use super::{Grok, hook_policy};
 use crate::env::{Env, PROGRAM};
 use crate::host::headless::{SAMPLE_WORD, print_command};
 use crate::host::toml_file;
@@ -9,8 +9,7 @@ use crate::host::{
     Headless, Installation, ModelMove, ModelRequest, ModelResponse, ModelTurn, ModelWire, Stage,
     ToolUse,
 };
-use crate::jsonc::read_bytes;
-use crate::sys::{self, OrLog, paths};
+use crate::sys::{self, paths};
 use crate::tables::HeadlessTable;
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -97,15 +96,8 @@ fn managed_only(env: &Env) -> Option<String> {
 }
 
 fn disabled_entry(env: &Env) -> Option<String> {
-    let path = TABLE.home(env).join(OWN.files.disabled_hooks);
-    let names = read_bytes(&path).or_log("read the disabled hooks")??;
-    if !String::from_utf8_lossy(&names).contains(PROGRAM) {
-        return None;
-    }
-    Some(format!(
-        "{} turns an entry off. Enable it in Grok's `/hooks`.",
-        paths::shown(env, &path, env.home())
-    ))
+    let file = paths::shown(env, &hook_policy::disabled_entry(env)?.file, env.home());
+    Some(ENTRY_DISABLED.reason(&[("file", &file)]).sentence())
 }
 
 /// The Chat Completions API.

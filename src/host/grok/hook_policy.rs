@@ -1,10 +1,10 @@
-//! The policy that keeps Grok from running our entries on one machine.
+//! What keeps Grok from running our entries on one machine: a policy, or the user's choice.
 
 use super::table::{MANAGED_HOOKS_ONLY, OWN, TABLE};
 use crate::claude::{Managed, Scope};
-use crate::env::Env;
+use crate::env::{Env, PROGRAM};
 use crate::host::{Target, toml_file};
-use crate::jsonc::Span;
+use crate::jsonc::{Span, read_bytes};
 use crate::sys::OrLog;
 use crate::tables::Reason;
 use serde_json::Value;
@@ -18,6 +18,16 @@ pub fn managed_only(env: &Env) -> Option<Span> {
     }
     files.push(Managed::main_file(env));
     files.iter().find_map(|file| set_in(file))
+}
+
+/// Where Grok has noted that the user turned one of our entries off.
+pub fn disabled_entry(env: &Env) -> Option<Span> {
+    let path = TABLE.home(env).join(OWN.files.disabled_hooks);
+    let bytes = read_bytes(&path).or_log("read the disabled hooks")??;
+    let names = String::from_utf8_lossy(&bytes);
+    let mut lines = names.lines();
+    let index = lines.position(|name| !name.starts_with('#') && name.contains(PROGRAM))?;
+    Some(Span::at(&path, index + 1))
 }
 
 pub fn why_entries_never_run(target: Target) -> Option<Reason> {

@@ -79,6 +79,9 @@ pub fn put_back_dropped(history: &Path, agent_id: Option<&str>, session: &mut Se
         if sent.agent_id.as_deref() == agent_id {
             arrival = transcript::arrival_of_context(history, &sent.call_id, &sent.text);
         }
+        if !matches!(arrival, Arrival::Unknown) {
+            state.history_is_stuck = false;
+        }
         match arrival {
             Arrival::Delivered => {}
             Arrival::Dropped => session.add_context(agent_id, sent.text, true),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct GrokState {
     pub unshown_messages: Vec<String>,
-    /// A wait for a call to reach the history was in vain, so later calls do not wait for context.
+    /// A wait for a call to reach the history was in vain, so none waits until the history moves.
     pub history_is_stuck: bool,
     pub sent_context: Vec<SentContext>,
 }

@@ -1,6 +1,7 @@
 //! The rules of `doctor` for Grok, one to a file. `docs/doctor.md` has a section for each.
 
 mod cuts_hook_short;
+mod entry_disabled;
 mod file_skipped;
 mod fires_twice;
 mod managed_hooks_only;
@@ -12,6 +13,7 @@ mod unset_variable;
 pub static ALL: &[&crate::host::Lint] = &[
     &no_repository::LINT,
     &managed_hooks_only::LINT,
+    &entry_disabled::LINT,
     &file_skipped::LINT,
     &marker_without_bridge::LINT,
     &unset_variable::LINT,

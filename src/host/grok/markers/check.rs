@@ -6,7 +6,7 @@ use crate::claude::{Scope, Settings};
 use crate::compat::Subscription;
 use crate::host::entries::{self, Installed};
 use crate::host::grok::table::{MARKER_ALONE, MARKER_STAGED_ALONE, OWN, TABLE, UNMARKED};
-use crate::host::grok::{Grok, files};
+use crate::host::grok::{Grok, files, hook_policy};
 use crate::host::{Config, HostFile, Served, Setup, Target};
 use crate::jsonc::Span;
 use crate::sys::{git, paths};
@@ -20,6 +20,7 @@ pub fn served(target: Target, cwd: &Path, settings: &Settings) -> Served {
     let has_main_entries = entry_files.contains(&main_file);
     let mut served = Served {
         has_several_entries: entry_files.len() > usize::from(has_main_entries),
+        has_skipped_entry: hook_policy::disabled_entry(target.env).is_some(),
         ..Served::default()
     };
     entry_files.retain(|file| *file != main_file);
