@@ -103,6 +103,9 @@ fn a_patch_that_codex_would_not_show_is_refused_where_files_have_a_guard() {
         &plain,
         &format!("cd a && {plain}\n"),
         &format!("cd 'a b' && {plain}"),
+        &format!("cd 2024-01 && {}", plain.replace("END", "THE-END")),
+        &plain.replace("<<", "<<-"),
+        "bash scripts/apply_patch",
         "rg apply_patch",
         "bash -c 'rg apply_patch'",
     ] {

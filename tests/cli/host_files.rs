@@ -92,7 +92,7 @@ fn a_test_knows_that_the_users_entry_stands_in_for_a_rejected_file() {
     sandbox.run("--to grok --yes").exits(0);
     sandbox.run("--to grok --yes --scope user").exits(0);
     change(&sandbox, GROK, |root| {
-        root["hooks"]["Stop"][0]["hooks"][0]["timeout"] = 1.5.into()
+        root["hooks"]["Stop"][0]["hooks"][0]["timeout"] = 1.5.into();
     });
     sandbox
         .run("test Bash command=halt --on grok")

@@ -9,8 +9,8 @@ use crate::sys::shell::{Script, SimpleCommand};
 use std::borrow::Cow;
 
 const PROGRAMS: [&str; 2] = ["apply_patch", "applypatch"];
-/// They take a command as one argument.
-const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "eval"];
+/// With `-c`, they take a command as one argument.
+const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
 /// Each level is parsed anew, so a command that nests more shells counts as a patch.
 const MAX_SHELL_DEPTH: usize = 4;
 pub const HIDDEN: &str = "The guard on files cannot see a patch inside a longer command. \
@@ -57,7 +57,10 @@ fn is_or_wraps_helper(command: &SimpleCommand, depth: usize) -> bool {
         return false;
     };
     let program = plain_program(&program.text);
-    if SHELLS.contains(&program.as_str()) {
+    let has_line = arguments
+        .iter()
+        .any(|it| it.text.starts_with('-') && it.text.contains('c'));
+    if program == "eval" || has_line && SHELLS.contains(&program.as_str()) {
         let mut lines = arguments.iter().filter(|word| names_helper(&word.text));
         return lines.any(|line| starts_helper(&Script::parse(&line.text), depth + 1));
     }
@@ -72,11 +75,14 @@ fn plain_command_count(command: &str) -> Option<usize> {
         _ => (1, first_line),
     };
     let (program, delimiter) = rest.split_once("<<")?;
+    let delimiter = delimiter.strip_prefix('-').unwrap_or(delimiter);
     let delimiter = delimiter.trim().trim_matches(['\'', '"']);
     let is_word = delimiter
         .chars()
-        .all(|it| it.is_alphanumeric() || it == '_');
-    let mut from_delimiter = body.lines().skip_while(|line| *line != delimiter);
+        .all(|it| it.is_alphanumeric() || "_-".contains(it));
+    let mut from_delimiter = body
+        .lines()
+        .skip_while(|line| line.trim_start() != delimiter);
     let ends_there = from_delimiter.next().is_some() && from_delimiter.next().is_none();
     (PROGRAMS.contains(&program.trim()) && is_word && ends_there).then_some(count)
 }
@@ -89,7 +95,10 @@ fn is_plain_word(written: &str) -> bool {
             return !inside.is_empty() && !inside.contains(|it| special.contains(it));
         }
     }
-    let is_bare = |it: char| it.is_alphanumeric() || "/\\._-~:@+,".contains(it);
-    written.chars().all(is_bare)
-        && written.contains(|it: char| it.is_alphabetic() || "./".contains(it))
+    let digits = written.strip_prefix('-').unwrap_or(written);
+    let is_number = digits.chars().all(|it| it.is_ascii_digit());
+    !is_number
+        && written
+            .chars()
+            .all(|it| it.is_alphanumeric() || "/\\._-~:@+,=%".contains(it))
 }
