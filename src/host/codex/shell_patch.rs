@@ -95,7 +95,7 @@ fn is_plain_word(written: &str) -> bool {
             return !inside.is_empty() && !inside.contains(|it| special.contains(it));
         }
     }
-    let digits = written.strip_prefix('-').unwrap_or(written);
+    let digits = written.trim_start_matches('-').trim_start_matches("0x");
     let is_number = digits.chars().all(|it| it.is_ascii_digit());
     !is_number
         && written
