@@ -13,6 +13,7 @@ mod inline_hooks;
 mod lints;
 mod mcp;
 mod nested_run;
+mod rejection;
 mod responses;
 mod review;
 mod rewrite;

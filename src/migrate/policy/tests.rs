@@ -71,6 +71,12 @@ impl Machine {
         plan
     }
 
+    #[cfg(unix)]
+    fn write_groks_system_file(&self) -> PathBuf {
+        let plan = self.migrate("grok", Scope::Managed);
+        plan.changes().next().unwrap().path.clone()
+    }
+
     fn installed(&self, id: &str, scope: Scope) -> Installed {
         let (env, project) = (&self.env, &self.project);
         host(id).installed(Target {
@@ -184,13 +190,7 @@ fn grok_needs_system_entries_where_only_managed_hooks_are_allowed() {
 #[test]
 fn groks_system_file_may_be_saved_in_other_ways() {
     let machine = Machine::with(&guard("Bash"));
-    let file = machine
-        .migrate("grok", Scope::Managed)
-        .changes()
-        .next()
-        .unwrap()
-        .path
-        .clone();
+    let file = machine.write_groks_system_file();
     let written = format!("a = 1\n\n{}", fs::read_to_string(&file).unwrap());
     for saved in [written.replace('\n', "\r\n"), written.trim_end().to_owned()] {
         fs::write(&file, &saved).unwrap();
@@ -215,13 +215,7 @@ fn groks_system_file_may_be_saved_in_other_ways() {
 fn a_system_file_that_users_cannot_read_guards_nobody() {
     use std::os::unix::fs::PermissionsExt;
     let machine = Machine::with(&guard("Bash"));
-    let file = machine
-        .migrate("grok", Scope::Managed)
-        .changes()
-        .next()
-        .unwrap()
-        .path
-        .clone();
+    let file = machine.write_groks_system_file();
     fs::set_permissions(file, fs::Permissions::from_mode(0o600)).unwrap();
     let mut request = machine.request("grok", Scope::Managed);
     request.as_team = true;
