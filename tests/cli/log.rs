@@ -40,7 +40,9 @@ fn the_log_is_private_and_holds_no_secret() {
         "true https://example.com/SECRET.js",
         "echo SECRET; echo SECRET >&2; exit 2",
     ];
-    let sandbox = Sandbox::migrated(&commands.map(|command| ("PreToolUse", "", hook(command))));
+    // Under Wine a subshell can hang, and would then take the default ten minutes.
+    let hooks = commands.map(|command| hook_with(command, json!({ "timeout": 20 })));
+    let sandbox = Sandbox::migrated(&hooks.map(|handler| ("PreToolUse", "", handler)));
     sandbox.before_shell(Gemini, "echo SECRET");
     let file = &log_files(&sandbox)[0];
     let line = std::fs::read_to_string(file).unwrap();
