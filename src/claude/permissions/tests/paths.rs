@@ -46,7 +46,6 @@ fn a_read_denial_stops_searches_and_edits() {
 fn a_relative_pattern_counts_from_both_folders() {
     let folders = Folders {
         cwd: Path::new("/nowhere/project/sub"),
-        monorepo: None,
         ..folders()
     };
     let set = deny(&["Read(a/s)"]);
@@ -126,7 +125,6 @@ fn a_walk_finds_denied_files_and_links_to_them() -> anyhow::Result<()> {
     let denials = set.read_denials(Folders {
         project,
         cwd: project,
-        monorepo: None,
         ..folders()
     });
 
